@@ -1,0 +1,1 @@
+"""Turns a `Batch` into machine code. Nothing here knows any reinforcement learning."""

@@ -1,0 +1,135 @@
+"""Solving the Bellman equations, including the cases at γ = 1 where episodes need not end."""
+
+import numpy as np
+
+from tdsim.errors import NoExactValuesError
+from tdsim.exact.graph import any_action, any_outcome, can_lead_into, steps_to
+from tdsim.world import BoolArray, FloatArray, IntArray, World
+
+TIE = 1e-10  # relative difference below which two actions are equally good
+LOOKAHEAD_SWEEPS = 40  # cheap sweeps between linear solves; they cut the solves on large worlds
+
+
+def action_values(world: World, v: FloatArray, gamma: float) -> FloatArray:
+    """q(s, a) = Σ p(s′, r|s, a) [r + γ v(s′)] (4.6). NaN where there is no such action."""
+    table = world.table
+    ahead = np.where(table.ends, 0.0, v[table.next_state])
+    terms = table.probability * (table.reward + gamma * ahead)
+    q = np.bincount(table.pair, terms, world.action_ids.size).reshape(world.action_ids.shape)
+    return np.where(world.available, q, np.nan)
+
+
+def best_actions(q: FloatArray) -> BoolArray:
+    best = np.fmax.reduce(q, axis=1, keepdims=True)
+    return np.asarray(q >= best - TIE * abs(best))
+
+
+def evenly(pairs: BoolArray) -> FloatArray:
+    """The policy that takes each of these actions with equal probability."""
+    return np.asarray(pairs / np.maximum(pairs.sum(axis=1, keepdims=True), 1))
+
+
+def never_ending(world: World, policy: FloatArray) -> BoolArray:
+    """The states from which the policy has some chance of going on for ever."""
+    taken = policy > 0
+    exits = any_action(taken & any_outcome(world, world.table.ends)) | world.terminal
+    return steps_to(world, steps_to(world, exits, taken) < 0, taken) >= 0
+
+
+def policy_values(world: World, policy: FloatArray, gamma: float) -> FloatArray:
+    """v_π from the linear system (4.4). NaN where, at γ = 1, the rewards may never stop.
+
+    Going on for ever is harmless once no more rewards can come: that is worth 0.
+    """
+    from scipy.sparse import csc_array, eye_array
+    from scipy.sparse.linalg import splu
+
+    table, size = world.table, len(world.states)
+    v, unknown = np.zeros(size), ~world.terminal
+    if gamma == 1:
+        taken = policy > 0
+        paid = any_action(taken & any_outcome(world, table.reward != 0))
+        finished = steps_to(world, paid, taken) < 0
+        exits = any_action(taken & any_outcome(world, table.ends)) | finished
+        undefined = steps_to(world, steps_to(world, exits, taken) < 0, taken) >= 0
+        v[undefined], unknown = np.nan, ~finished & ~undefined
+    if not unknown.any():
+        return v
+
+    origin, chance = table.pair // world.width, policy.ravel()[table.pair] * table.probability
+    rewards = np.bincount(origin, chance * table.reward, size)[unknown]
+    inner = (chance > 0) & ~table.ends & unknown[origin] & unknown[table.next_state]
+    number = np.cumsum(unknown) - 1
+    places = (number[origin[inner]], number[table.next_state[inner]])
+    moves = csc_array((gamma * chance[inner], places), shape=(len(rewards),) * 2)
+    system = eye_array(len(rewards), format="csc") - moves
+    try:
+        solve = splu(system).solve
+        duration = solve(np.ones(len(rewards)))
+    except RuntimeError:
+        duration = np.array([np.inf])
+    # The expected length of an episode is the system's condition number, near enough.
+    if not (duration.min() > 0 and duration.max() < 1e11):
+        raise NoExactValuesError(
+            "This policy almost never ends: its episodes last over 10¹¹ steps on average, too "
+            "long for its values to be computed accurately. Try a smaller gamma."
+        )
+    first = solve(rewards)
+    v[unknown] = first + solve(rewards - system @ first)  # one round of refinement
+    return v
+
+
+def _free_loops(world: World) -> BoolArray:
+    """The pairs with which the agent can avoid all further rewards, good or bad."""
+    pairs = world.available & ~any_outcome(world, world.table.reward != 0)
+    while (leaks := pairs & can_lead_into(world, ~any_action(pairs))).any():
+        pairs &= ~leaks
+    return pairs
+
+
+def _safe_start(world: World, gamma: float) -> tuple[BoolArray, IntArray]:
+    """The pairs that keep a return finite, and a policy of them that heads for an end."""
+    free = _free_loops(world) if gamma == 1 else np.zeros_like(world.available)
+    stops, safe = free | any_outcome(world, world.table.ends), world.available.copy()
+    while True:
+        distance = steps_to(world, any_action(safe & stops), safe)
+        risky = safe & (can_lead_into(world, distance < 0) | (distance < 0)[:, None])
+        if gamma < 1 or not risky.any():
+            break
+        safe &= ~risky
+    table = world.table
+    nearer = table.ends | (distance[table.next_state] < distance[table.pair // world.width])
+    progress = np.bincount(table.pair, table.probability * nearer).reshape(safe.shape)
+    return safe, np.where(safe, progress + 2 * free, -1).argmax(axis=1)
+
+
+def best_soft_values(world: World, gamma: float, epsilon: float) -> FloatArray:
+    """The best values of any ε-soft policy, by policy iteration. With ε = 0 they are v*."""
+    safe, choice = _safe_start(world, gamma)
+    states, exploring = np.arange(len(world.states)), epsilon * evenly(world.available)
+    finite = None
+    while True:
+        policy = exploring.copy()
+        policy[states, choice] += (1 - epsilon) * ~world.terminal
+        exact = v = policy_values(world, policy, gamma)
+        if finite is not None and np.isnan(v[finite]).any():
+            state = world.states[np.argmax(np.isnan(v) & finite)]
+            raise NoExactValuesError(
+                f"The optimal values are infinite: from {state} the agent can collect reward for "
+                "ever by going round a cycle. Use gamma below 1."
+            )
+        finite = np.isfinite(v)
+        # Rounding errors scale with the largest values, and must not pass for improvements.
+        noise = 1e-13 * np.abs(v[finite]).max(initial=0) if gamma == 1 else 0.0
+        for sweep in range(LOOKAHEAD_SWEEPS):
+            q = action_values(world, v, gamma)
+            allowed = np.where(safe & ~np.isnan(q), q, -np.inf)
+            challenger, held = allowed.argmax(axis=1), q[states, choice]
+            better = allowed[states, challenger] > held + TIE / 100 * abs(held) + noise
+            if not better.any():
+                if sweep == 0:
+                    return exact
+                break
+            choice = np.where(better, challenger, choice)
+            v = (1 - epsilon) * q[states, choice] + np.nansum(exploring * q, axis=1)
+            v = np.where(finite, np.where(world.terminal, 0.0, v), np.nan)

@@ -1,0 +1,62 @@
+"""Policies as tables of probabilities."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from tdsim.errors import InputError
+from tdsim.exact.bellman import action_values, best_actions, best_soft_values, evenly
+from tdsim.exact.graph import reachable
+from tdsim.parsing import GREEDY, PolicySpec
+from tdsim.world import FloatArray, World
+
+
+@lru_cache(maxsize=8)
+def best_soft_q(world: World, gamma: float, epsilon: float) -> FloatArray:
+    return action_values(world, best_soft_values(world, gamma, epsilon), gamma)
+
+
+def epsilon_greedy(world: World, q: FloatArray, epsilon: float) -> FloatArray:
+    best = best_actions(q)
+    best = np.where(best.any(axis=1, keepdims=True), best, world.available)
+    return (1 - epsilon) * evenly(best) + epsilon * evenly(world.available)
+
+
+def softmax(world: World, q: FloatArray, temperature: float) -> FloatArray:
+    weights = np.exp(np.nan_to_num((q - np.fmax.reduce(q, axis=1)[:, None]) / temperature))
+    return _normalised(weights * world.available)
+
+
+def _normalised(weights: FloatArray) -> FloatArray:
+    totals = weights.sum(axis=1, keepdims=True)
+    return np.asarray(weights / np.where(totals > 0, totals, 1))
+
+
+def fixed_policy(world: World, policy: PolicySpec, gamma: float) -> FloatArray:
+    """π(a|s) for a policy that does not follow the learned values."""
+    if policy.kind == "optimal":
+        return epsilon_greedy(world, best_soft_q(world, gamma, 0.0), policy.epsilon.value)
+    given = dict(policy.weights)
+    weights = np.array([given.get(name, 0.0) for name in world.action_names])[world.action_ids]
+    weights *= world.available
+    # A state that offers none of the weighted actions chooses at random.
+    return _normalised(np.where(weights.any(axis=1, keepdims=True), weights, world.available))
+
+
+def check_coverage(world: World, behavior: PolicySpec, target: PolicySpec, gamma: float) -> None:
+    """Importance sampling needs b(a|s) > 0 wherever π(a|s) > 0."""
+    if behavior.follows_q and behavior != GREEDY:
+        return
+    if behavior == GREEDY:
+        sure = world.available & (world.action_counts == 1)[:, None]
+    else:
+        sure = fixed_policy(world, behavior, gamma) > 0
+    wanted = world.available if target.follows_q else fixed_policy(world, target, gamma) > 0
+    gaps = wanted & ~sure
+    if gaps.any() and (gaps := gaps & reachable(world, wanted)[:, None]).any():
+        state, action = np.argwhere(gaps)[0]
+        raise InputError(
+            f"The behaviour {behavior} does not cover the target {target}: it may never take "
+            f"{world.action_name(state, action)} in {world.states[state]}, so the importance "
+            "ratio is undefined. Use a behaviour that explores, such as random."
+        )

@@ -1,0 +1,121 @@
+"""Policies: the probability of each action, and how to draw one."""
+
+import math
+
+from tdsim.kernel.dice import Dice
+from tdsim.kernel.part import Fixed, Floats, Part, rarely
+from tdsim.kernel.schedules import Schedule
+from tdsim.kernel.table import Table
+
+
+class Policy(Part):
+    def begin_episode(self, number: int) -> None:
+        pass
+
+    def probability(self, q: Table, state: int, action: int) -> float:
+        raise NotImplementedError
+
+    def explores(self, q: Table, state: int, action: int) -> bool:
+        """Whether the action is not a greedy one."""
+        return q.width > 1 and q.get(state, action) < q.best(state)
+
+    def draw(self, q: Table, state: int, dice: Dice, roll: int) -> tuple[int, float, bool]:
+        """An action, its probability, and whether it explores."""
+        raise NotImplementedError
+
+    def expected(self, q: Table, state: int) -> float:
+        """V̄(s) = Σ π(a|s) Q(s, a)   (7.8)"""
+        total = 0.0
+        for action in range(q.actions(state)):
+            total += self.probability(q, state, action) * q.get(state, action)
+        return total
+
+
+class EpsilonGreedy(Policy):
+    """Any action with probability ε, otherwise a greedy one. Tied actions share equally."""
+
+    schedule: Schedule
+    epsilon: float = 0.0
+    threshold: int = 0  # ε on the scale of a roll's 53 high bits
+
+    def begin_episode(self, number: int) -> None:
+        self.epsilon = self.schedule.at(number)
+        self.threshold = int(self.epsilon * 2.0**53)
+
+    def greedy_share(self, actions: int, ties: int) -> float:
+        return self.epsilon / actions + (1.0 - self.epsilon) / ties
+
+    def probability(self, q: Table, state: int, action: int) -> float:
+        best = q.best(state)
+        if q.get(state, action) < best:
+            return self.epsilon / q.actions(state)
+        return self.greedy_share(q.actions(state), q.ties(state, best))
+
+    def draw(self, q: Table, state: int, dice: Dice, roll: int) -> tuple[int, float, bool]:
+        if rarely(roll >> 10 < self.threshold):
+            action = dice.below(roll, q.actions(state))
+            return action, self.probability(q, state, action), self.explores(q, state, action)
+        for action in range(q.actions(state)):
+            if q.get(state, action) > q.best_other(state, action):  # no tie: the usual case
+                return action, self.greedy_share(q.actions(state), 1), False
+        best = q.best(state)
+        ties = q.ties(state, best)
+        action = q.greedy(state, best, dice.below(roll, ties))
+        return action, self.greedy_share(q.actions(state), ties), False
+
+
+class Greedy(EpsilonGreedy):
+    def expected(self, q: Table, state: int) -> float:
+        return q.best(state)
+
+
+class Softmax(Policy):
+    """π(a|s) ∝ exp(Q(s, a) / temperature)"""
+
+    temperature: float
+
+    def weight(self, q: Table, state: int, action: int, best: float) -> float:
+        return math.exp((q.get(state, action) - best) / self.temperature)
+
+    def total_weight(self, q: Table, state: int, best: float) -> float:
+        total = 0.0
+        for action in range(q.actions(state)):
+            total += self.weight(q, state, action, best)
+        return total
+
+    def probability(self, q: Table, state: int, action: int) -> float:
+        best = q.best(state)
+        return self.weight(q, state, action, best) / self.total_weight(q, state, best)
+
+    def draw(self, q: Table, state: int, dice: Dice, roll: int) -> tuple[int, float, bool]:
+        best = q.best(state)
+        total = self.total_weight(q, state, best)
+        point = dice.fraction(roll) * total
+        action = 0
+        weight = running = self.weight(q, state, action, best)
+        while running <= point and action + 1 < q.actions(state):
+            action += 1
+            weight = self.weight(q, state, action, best)
+            running += weight
+        return action, weight / total, self.explores(q, state, action)
+
+
+class Tabulated(Policy):
+    """A policy that learning does not change: random, optimal or given by weights."""
+
+    width: Fixed[int]
+    probabilities: Floats
+    cumulative: Floats  # exactly 1 from each state's last possible action on
+
+    def probability(self, q: Table, state: int, action: int) -> float:
+        return self.probabilities[state * self.width + action]
+
+    def explores(self, q: Table, state: int, action: int) -> bool:
+        return False
+
+    def draw(self, q: Table, state: int, dice: Dice, roll: int) -> tuple[int, float, bool]:
+        point = dice.fraction(roll)
+        action = 0
+        for earlier in range(self.width - 1):
+            action += point >= self.cumulative[state * self.width + earlier]
+        return action, self.probability(q, state, action), False

@@ -1,0 +1,191 @@
+"""What a step returns: every number that went into it."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tdsim.world import FloatArray, Outcome
+
+
+class Term(NamedTuple):
+    """One summand of a target: `weight * value`. The kinds:
+
+    reward: R_time · V, Q: the estimate that is bootstrapped from · max Q · mean Q: V̄(state) ·
+    other Q: Double Q-learning's second opinion · leaf: an action that the tree did not take ·
+    control: a control variate · return: the Monte Carlo return from `time` on
+    """
+
+    kind: str
+    time: int | None
+    state: str
+    action: str | None
+    weight: float
+    value: float
+
+    @property
+    def amount(self) -> float:
+        return self.weight * self.value
+
+
+class Ratio(NamedTuple):
+    time: int
+    state: str
+    action: str
+    pi: float  # at the moment of the update
+    b: float  # at the moment the action was drawn
+    rho: float
+
+
+class Update(NamedTuple):
+    """new = old + alpha * rho * (target - old) or, with a trace, old + alpha * td_error * trace."""
+
+    state: str
+    action: str | None  # None for a state value
+    old: float
+    target: float
+    rho: float
+    alpha: float
+    new: float
+    time: int | None = None  # the t of G_t:h; None if planned
+    horizon: int | None = None  # its h
+    terms: tuple[Term, ...] = ()  # they add up to the target
+    ratios: tuple[Ratio, ...] = ()
+    branches: tuple[tuple[int, float], ...] = ()  # (time, the weight of going on past its action)
+    trace: float | None = None
+    table: int | None = None  # 1 or 2, in Double Q-learning
+    planned: bool = False  # replayed from Dyna-Q's model
+
+    def as_dict(self) -> dict[str, Any]:
+        result = dict(zip(self._fields[:7], self, strict=False))
+        extras = {"trace": self.trace, "table": self.table, "planned": self.planned or None}
+        return result | {name: value for name, value in extras.items() if value is not None}
+
+
+class Moment(NamedTuple):
+    """S_time, A_time and the reward that followed them."""
+
+    time: int
+    state: str
+    action: str
+    reward: float
+    b: float
+    explored: bool
+
+
+class ActionBackup(NamedTuple):
+    """One action's part in a Bellman sum: q = Σ p (r + γ V)."""
+
+    action: str
+    pi: float | None  # its weight in the backup; None if the best action is taken instead
+    q: float
+    outcomes: tuple[tuple[Outcome, float], ...]  # each with the V of its next state
+
+
+class Backup(NamedTuple):
+    actions: tuple[ActionBackup, ...]
+    largest_change: float  # Δ so far in this sweep
+    improved_policy: tuple[float, ...] | None = None  # in policy iteration's improvement sweep
+    policy_changes: int | None = None  # in the latest improvement sweep
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A transition and the updates that fell due. In dynamic programming, one state's backup."""
+
+    number: int  # steps so far, this one included
+    episode: int  # from 1
+    t: int  # from 0
+    state: str
+    action: str | None = None
+    reward: float | None = None
+    next_state: str | None = None
+    next_action: str | None = None  # None if it has not been drawn yet
+    terminated: bool = False
+    truncated: bool = False
+    b: float | None = None
+    pi: float | None = None
+    td_error: float | None = None  # reward + γ bootstrap.value − estimate, before the updates
+    updates: tuple[Update, ...] = ()
+    rho: float | None = None  # pi / b
+    estimate: float | None = None
+    bootstrap: Term | None = None  # None at the end of an episode
+    explored: bool = False  # the action was not a greedy one
+    next_explored: bool = False
+    window: tuple[Moment, ...] = ()  # the latest transitions that had not been learned from
+    waiting: int = 0  # transitions that still wait for their update
+    traces_cut: int = 0
+    backup: Backup | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        """A line of `tdtui trace --format jsonl`."""
+        result = {name: getattr(self, name) for name in TRACE_FIELDS}
+        return result | {"explored": self.explored, "updates": [u.as_dict() for u in self.updates]}
+
+    def __str__(self) -> str:
+        head = f"episode {self.episode}, t = {self.t}: {self.state}"
+        if self.action is not None:
+            head += f", {self.action} → reward {self.reward:g}, {self.next_state}"
+        lines = [head if self.td_error is None else f"{head}; δ = {self.td_error:g}"]
+        for u in self.updates:
+            entry = f"V({u.state})" if u.action is None else f"Q({u.state}, {u.action})"
+            change = f"{u.rho:g} · ({u.target:g} − {u.old:g})"
+            if u.trace is not None:
+                change = f"{self.td_error:g} · {u.trace:g}"
+            lines.append(f"  {entry} ← {u.old:g} + {u.alpha:g} · {change} = {u.new:g}")
+        return "\n".join(lines)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+
+TRACE_FIELDS = (
+    "episode", "t", "state", "action", "reward", "next_state", "next_action",
+    "terminated", "truncated", "b", "pi", "td_error",
+)  # fmt: skip
+
+
+class Episode(NamedTuple):
+    number: int
+    length: int
+    reward: float  # the plain sum
+    return_: float  # G_0, discounted
+    rmse: float  # NaN unless the error is being measured
+    truncated: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Episodes:
+    """Finished episodes, numbered from `first`, as arrays with the meanings of `Episode`."""
+
+    first: int
+    rows: FloatArray  # columns as in `tdsim.kernel.score`
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: int) -> Episode:
+        length, reward, return_, rmse, cut = self.rows[index].tolist()
+        return Episode(self.first + index % len(self), int(length), reward, return_, rmse, cut > 0)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} episodes, {self.length.sum():,.0f} steps, {self.truncated} cut off>"
+
+    @property
+    def length(self) -> FloatArray:
+        return self.rows[:, 0]
+
+    @property
+    def reward(self) -> FloatArray:
+        return self.rows[:, 1]
+
+    @property
+    def return_(self) -> FloatArray:
+        return self.rows[:, 2]
+
+    @property
+    def rmse(self) -> FloatArray:
+        return self.rows[:, 3]
+
+    @property
+    def truncated(self) -> int:
+        """How many were cut off."""
+        return int(self.rows[:, 4].sum())

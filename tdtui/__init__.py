@@ -1,0 +1,1 @@
+"""The terminal simulator and command line for `tdsim`."""
