@@ -1,5 +1,6 @@
 """A finite Markov decision process, stored as flat tables of outcomes."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -53,12 +54,19 @@ class World:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     layout: Layout = None
     description: str = ""
+    notes: tuple[str, ...] = ()  # what the user should be told on loading it
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "table", _tidy(self.table, self.action_ids))
 
     def __repr__(self) -> str:
         return f"<World {self.name}: {len(self.states)} states, up to {self.width} actions>"
+
+    def with_notes(self, *notes: str) -> "World":
+        """The same world with more notes. Unlike `replace`, it does not sort the table again."""
+        twin = copy.copy(self)
+        object.__setattr__(twin, "notes", (*self.notes, *notes))
+        return twin
 
     @property
     def width(self) -> int:
@@ -123,17 +131,20 @@ def _tidy(table: OutcomeTable, action_ids: IntArray) -> OutcomeTable:
 
     So in a deterministic world an outcome's row is its pair's number, which saves a look-up.
     """
-    table = OutcomeTable._make(column[table.probability > 0] for column in table)
+    if not (possible := table.probability > 0).all():
+        table = OutcomeTable._make(column[possible] for column in table)
     missing = np.flatnonzero(np.bincount(table.pair, minlength=action_ids.size) == 0)
     filler: tuple[Any, ...] = (missing, missing // action_ids.shape[1], 0.0, 0.0, True, 1.0)
     table = OutcomeTable._make(
         np.concatenate([column, np.broadcast_to(extra, missing.shape)])
         for column, extra in zip(table, filler, strict=True)
     )
-    table = table._replace(ends=table.ends | (action_ids[table.next_state, 0] < 0))
-    order = np.lexsort(table[4::-1])
-    keys = [column[order] for column in table[:5]]
-    differs = np.any([key[1:] != key[:-1] for key in keys], axis=0)
+    table = table._replace(ends=table.ends | (action_ids[:, 0] < 0)[table.next_state])
+    # Sorting is most of the cost of a large world, so it gets as few keys as possible.
+    keys = [key for key in (table.ends, table.reward_sd, table.reward) if (key != key[0]).any()]
+    keys.append(table.pair * len(action_ids) + table.next_state)
+    order = np.lexsort(keys)
+    differs = np.any([np.diff(key[order]) != 0 for key in keys], axis=0)
     firsts = np.flatnonzero(np.concatenate([[True], differs]))
-    merged = (*(key[firsts] for key in keys), np.add.reduceat(table.probability[order], firsts))
-    return OutcomeTable._make(merged)
+    probability, kept = np.add.reduceat(table.probability[order], firsts), order[firsts]
+    return OutcomeTable._make([*(column[kept] for column in table[:5]), probability])

@@ -1,9 +1,9 @@
 """The built-in worlds. To add one, put a file in `data/`."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tdsim.errors import InputError, unknown
 from tdsim.parsing import whole_number
@@ -33,9 +33,16 @@ def world_names() -> list[str]:
     return sorted([*FAMILIES, *(path.stem for path in DATA.glob("*.toml"))])
 
 
-def load_world(name: str, size: int | str | None = None) -> World:
+def load_world(
+    name_or_path: str | Path,
+    size: int | str | None = None,
+    *,
+    dialect: str | None = None,
+    gym_args: Mapping[str, Any] | None = None,
+) -> World:
     """A built-in world. `size` resizes the grid, the chain and the walks."""
-    key = str(name).strip().lower()
+    name = str(name_or_path)
+    key = name.strip().lower()
     if family := FAMILIES.get(key):
         if size is None:
             return family.build(family.usual_size)

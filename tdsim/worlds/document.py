@@ -22,4 +22,4 @@ def world_from_document(document: dict[str, Any], name: str) -> World:
     rows = tuple(map(tuple, rules.pop("map").split()))
     cells = {symbol: CellKind(**kind) for symbol, kind in rules.pop("cells", {}).items()}
     wind = tuple(rules.pop("wind", ()))
-    return grid_world(Grid(rows, STANDARD_CELLS | cells, wind=wind, **rules), **about)
+    return grid_world(Grid(rows, {**STANDARD_CELLS, **cells}, wind=wind, **rules), **about)

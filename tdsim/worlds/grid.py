@@ -1,56 +1,50 @@
 """Gridworlds: from a map and its rules to outcome tables."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tdsim.layouts import MOVES, CellKind, GridLayout
+from tdsim.errors import InputError
+from tdsim.layouts import EXIT, MOVE_SETS, MOVES, STANDARD_CELLS, CellKind, Grid, GridLayout
 from tdsim.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
+from tdsim.worlds.limits import MAX_OUTCOMES
 
-MOVE_SETS = {"four": tuple(MOVES)[:4], "king": tuple(MOVES)[:8], "king-stay": tuple(MOVES)}
-STANDARD_CELLS = {
-    ".": CellKind(),
-    "S": CellKind(start=True),
-    "#": CellKind(wall=True),
-    "G": CellKind(terminal=True),
-    "H": CellKind(reward=-100.0, terminal=True),
-    "C": CellKind(reward=-100.0, goto="S"),
-}
+__all__ = ["MOVE_SETS", "STANDARD_CELLS", "Grid", "grid_world"]
 
 
-@dataclass(frozen=True)
-class Grid:
-    rows: tuple[tuple[str, ...], ...]
-    kinds: dict[str, CellKind] = field(default_factory=lambda: dict(STANDARD_CELLS))
-    moves: str = "four"
-    step_reward: float = -1.0
-    bump_reward: float | None = None  # for a move that a wall or the edge blocks
-    slip: float = 0.0
-    wind: tuple[int, ...] = ()
-    gusts: bool = False  # where there is wind, it varies by -1, 0 or +1
+def _either(value: float | None, otherwise: float) -> float:
+    return float(otherwise if value is None else value)
 
 
 class _Builder:
+    """Works on all states at once, so that the cost in Python does not grow with the map."""
+
     def __init__(self, grid: Grid) -> None:
-        self.grid = grid
-        self.symbols = np.array(grid.rows)
-        self.height, self.breadth = self.symbols.shape
-        self.wall = self.where("wall")
-        self.cells = np.argwhere(~self.wall & ~self.where("goto"))
-        self.state_at = np.full(self.symbols.shape, -1)
-        self.state_at[tuple(self.cells.T)] = np.arange(len(self.cells))
+        self.grid, self.layout = grid, GridLayout(grid)
+        self.height, self.breadth = self.layout.shape
         self.wind = np.array(grid.wind or (0,) * self.breadth)
         self.width = len(MOVE_SETS[grid.moves])
+        self.outcome_count = 0
 
-    def where(self, attribute: str) -> BoolArray:
-        symbols = [symbol for symbol, kind in self.grid.kinds.items() if getattr(kind, attribute)]
-        return np.isin(self.symbols, symbols)
+        self.wall = self.per_cell(lambda kind: kind.wall)
+        # The stretch of each cell's column between walls: the wind cannot take the agent out of it.
+        row = np.arange(self.height)[:, None]
+        self.ceiling = np.maximum.accumulate(np.where(self.wall, row + 1, 0))
+        self.floor = np.minimum.accumulate(np.where(self.wall, row - 1, row[-1])[::-1])[::-1]
 
-    def is_wall(self, row: IntArray, column: IntArray) -> BoolArray:
-        inside = (row >= 0) & (row < self.height)
-        return np.asarray(inside & self.wall[row.clip(0, self.height - 1), column])
+        codes = self.layout.codes[tuple(self.layout.cells.T)]
+        self.states_by_symbol = np.argsort(codes, kind="stable")
+        self.symbol_size = np.bincount(codes, minlength=len(grid.kinds))
+        self.symbol_first = np.cumsum(self.symbol_size) - self.symbol_size
+        self.code = {symbol: code for code, symbol in enumerate(grid.kinds)}
+
+    def per_cell(self, value: Callable[[CellKind], object]) -> NDArray[Any]:
+        return np.array([value(kind) for kind in self.grid.kinds.values()])[self.layout.codes]
+
+    def per_state(self, value: Callable[[CellKind], object]) -> NDArray[Any]:
+        return self.per_cell(value)[tuple(self.layout.cells.T)]
 
     def directions(self, move: str) -> Iterator[tuple[float, int, int]]:
         down, right = MOVES[move]
@@ -70,84 +64,91 @@ class _Builder:
         old_row, old_column = cells.T
         row, column = old_row + down, (old_column + right).clip(0, self.breadth - 1)
         off_edge = (row < 0) | (row >= self.height) | (column != old_column + right)
-        stays = self.is_wall(row.clip(0, self.height - 1), column) | (off_edge & ~self.wind.any())
+        stays = self.wall[row.clip(0, self.height - 1), column] | (off_edge & ~self.wind.any())
         row, column = np.where(stays, old_row, row), np.where(stays, old_column, column)
-        wind = self.wind[old_column]
-        wind = wind + gust * np.sign(wind)
-        for distance in range(min(abs(wind).max(initial=0), self.height + 1)):
-            pushed = row - np.sign(wind) * (abs(wind) > distance)
-            row = np.where(self.is_wall(pushed, column), row, pushed)
-        return row.clip(0, self.height - 1), column, stays | off_edge
+        wind, moved = self.wind[old_column], (row.clip(0, self.height - 1), column)
+        row = (row - wind - gust * np.sign(wind)).clip(self.ceiling[moved], self.floor[moved])
+        return row, column, stays | off_edge
+
+    def count(self, outcomes: int) -> None:
+        self.outcome_count += outcomes
+        if self.outcome_count > MAX_OUTCOMES:
+            raise InputError(
+                f"This world has over {MAX_OUTCOMES:,} outcomes, which is the limit. Each move "
+                "into a goto cell or out of a jump cell has one for every cell that it may lead "
+                "to, so use fewer of those cells, or fewer starts or other destinations."
+            )
 
     def spread(
-        self, pair: IntArray, symbol: str, reward: FloatArray, probability: float
+        self, pair: IntArray, symbol: IntArray, reward: FloatArray, chance: float
     ) -> OutcomeTable:
-        """Outcomes that lead to each of a symbol's cells with equal chance."""
-        targets = self.state_at[self.symbols == symbol]
-        pair, reward = pair.repeat(len(targets)), reward.repeat(len(targets))
-        return _outcomes(pair, np.resize(targets, len(pair)), reward, probability / len(targets))
+        """For each pair, outcomes that lead to each cell of its symbol with equal chance."""
+        sizes = self.symbol_size[symbol]
+        self.count(int(sizes.sum()))
+        source = np.arange(len(pair)).repeat(sizes)
+        nth = np.arange(len(source)) - (np.cumsum(sizes) - sizes)[source]
+        targets = self.states_by_symbol[self.symbol_first[symbol][source] + nth]
+        return _outcomes(pair[source], targets, reward[source], chance / sizes[source])
 
     def walks(self, states: IntArray) -> Iterator[OutcomeTable]:
-        grid = self.grid
-        entry_reward = np.full(self.symbols.shape, grid.step_reward, dtype=float)
-        for symbol, kind in grid.kinds.items():
-            if kind.reward is not None:
-                entry_reward[self.symbols == symbol] = kind.reward
-        gusts = (-1, 0, 1) if grid.gusts else (0,)
+        grid, cells = self.grid, self.layout.cells[states]
+        entry_reward = self.per_cell(lambda kind: _either(kind.reward, grid.step_reward))
+        goto = self.per_cell(lambda kind: self.code.get(kind.goto or "", -1))
+        gusts = (-1, 0, 1) if grid.gusts and self.wind.any() else (0,)
         for action, move in enumerate(MOVE_SETS[grid.moves]):
             pair = states * self.width + action
             for chance, down, right in self.directions(move):
                 for gust in gusts:
-                    row, column, blocked = self.landing(self.cells[states], down, right, gust)
-                    reward = entry_reward[row, column]
+                    row, column, blocked = self.landing(cells, down, right, gust)
+                    reward, to = entry_reward[row, column], self.layout.state_at[row, column]
                     if grid.bump_reward is not None:
-                        stayed = blocked & (self.state_at[row, column] == states)
-                        reward[stayed] = grid.bump_reward
-                    yield from self.arrivals(pair, row, column, reward, chance / len(gusts))
+                        reward[blocked & (to == states)] = grid.bump_reward
+                    sent, share = to < 0, chance / len(gusts)
+                    self.count(int((~sent).sum()))
+                    yield _outcomes(pair[~sent], to[~sent], reward[~sent], share)
+                    yield self.spread(pair[sent], goto[row, column][sent], reward[sent], share)
 
-    def arrivals(
-        self, pair: IntArray, row: IntArray, column: IntArray, reward: FloatArray, chance: float
-    ) -> Iterator[OutcomeTable]:
-        next_state = self.state_at[row, column]
-        stands = next_state >= 0
-        yield _outcomes(pair[stands], next_state[stands], reward[stands], chance)
-        for symbol, kind in self.grid.kinds.items():
-            if kind.goto and (sent := self.symbols[row, column] == symbol).any():
-                yield self.spread(pair[sent], kind.goto, reward[sent], chance)
+    def jumps(self, states: IntArray) -> OutcomeTable:
+        symbol = self.per_state(lambda kind: self.code.get(kind.jump or "", -1))
+        reward = self.per_state(lambda kind: _either(kind.jump_reward, self.grid.step_reward))
+        pair = (states[:, None] * self.width + np.arange(self.width)).ravel()
+        return self.spread(pair, symbol[pair // self.width], reward[pair // self.width], 1.0)
 
-    def jumps(self) -> Iterator[OutcomeTable]:
-        for symbol, kind in self.grid.kinds.items():
-            states = self.state_at[self.symbols == symbol]
-            if kind.jump and len(states):
-                pair = (states[:, None] * self.width + np.arange(self.width)).ravel()
-                reward = self.grid.step_reward if kind.jump_reward is None else kind.jump_reward
-                yield self.spread(pair, kind.jump, np.full(len(pair), reward, dtype=float), 1.0)
+    def exits(self, states: IntArray) -> OutcomeTable:
+        reward = self.per_state(lambda kind: _either(kind.exit_reward, 0))
+        return _outcomes(states * self.width, states, reward[states], 1.0, ends=True)
 
 
 def _outcomes(
-    pair: IntArray, next_state: IntArray, reward: FloatArray, probability: float
+    pair: IntArray, to: IntArray, reward: FloatArray, chance: float | FloatArray, ends: bool = False
 ) -> OutcomeTable:
-    size = len(pair)
-    return OutcomeTable(
-        pair, next_state, reward, np.zeros(size), np.zeros(size, bool), np.full(size, probability)
-    )
+    no_noise, ending, probability = (np.broadcast_to(x, len(pair)) for x in (0.0, ends, chance))
+    return OutcomeTable(pair, to, reward, no_noise, ending, probability)
 
 
 def grid_world(grid: Grid, **about: Any) -> World:
-    """`about` is the world's name, title, description and defaults."""
+    """`about` is the world's name, title, description and defaults. The grid is trusted."""
     builder = _Builder(grid)
-    cells = tuple(builder.cells.T)
-    terminal, start = builder.where("terminal")[cells], builder.where("start")[cells]
-    walkers = np.flatnonzero(~terminal & ~builder.where("jump")[cells])
-    pieces = [*builder.walks(walkers), *builder.jumps()]
+    terminal = builder.per_state(lambda kind: kind.terminal)
+    start = builder.per_state(lambda kind: kind.start)
+    jumps = builder.per_state(lambda kind: kind.jump is not None)
+    exits = builder.per_state(lambda kind: kind.exit_reward is not None)
+
+    action_ids = np.where((terminal | exits)[:, None], -1, np.arange(builder.width))
+    action_ids[exits, 0] = builder.width
+    pieces = [
+        builder.jumps(np.flatnonzero(jumps)),
+        builder.exits(np.flatnonzero(exits)),
+        *builder.walks(np.flatnonzero(~terminal & ~jumps & ~exits)),
+    ]
+    table = OutcomeTable(*map(np.concatenate, zip(*pieces, strict=True)))
+    pieces.clear()  # they are as large as the table
     return World(
-        states=tuple(f"r{row}c{column}" for row, column in builder.cells.tolist()),
-        action_names=MOVE_SETS[grid.moves],
-        action_ids=np.where(terminal[:, None], -1, np.arange(builder.width)),
+        states=builder.layout.state_names(),
+        action_names=MOVE_SETS[grid.moves] + ((EXIT,) if exits.any() else ()),
+        action_ids=action_ids,
         start=start / start.sum(),
-        table=OutcomeTable(*map(np.concatenate, zip(*pieces, strict=True))),
-        layout=GridLayout(
-            grid.rows, grid.kinds, builder.state_at, builder.cells, grid.wind, grid.gusts
-        ),
+        table=table,
+        layout=builder.layout,
         **about,
     )
