@@ -141,6 +141,7 @@ def _tidy(table: OutcomeTable, action_ids: IntArray) -> OutcomeTable:
     )
     table = table._replace(ends=table.ends | (action_ids[:, 0] < 0)[table.next_state])
     # Sorting is most of the cost of a large world, so it gets as few keys as possible.
+    keys: list[NDArray[Any]]
     keys = [key for key in (table.ends, table.reward_sd, table.reward) if (key != key[0]).any()]
     keys.append(table.pair * len(action_ids) + table.next_state)
     order = np.lexsort(keys)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from tdsim import parsing
-from tdsim.errors import InputError, quoted
+from tdsim.errors import InputError, NoExactValuesError, quoted
 from tdsim.options import MAX_STEPS
 from tdsim.settings import canonical_name, resolve
 from tdsim.world import World
 from tdsim.worlds import checks
+from tdsim.worlds.grid_checks import RULE_KEYS
 
 
 def plain_defaults(given: object) -> dict[str, Any]:
@@ -30,14 +31,30 @@ def plain_defaults(given: object) -> dict[str, Any]:
     return defaults
 
 
-def check_defaults(world: World) -> None:
-    """Hold a world's defaults to the rules of the command line."""
+def read_defaults(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """A file's [defaults] together with its gamma, which may stand in either place."""
+    with checks.at("[defaults]"):
+        given = checks.table("defaults", keys.get("defaults", {}))
+        if misplaced := [key for key in given if key in (*RULE_KEYS, "start", "states")]:
+            raise InputError(f"{misplaced[0]} is not a setting. Move it above the first [table].")
+        defaults = plain_defaults(given)
+    places = [place["gamma"] for place in (keys, defaults) if "gamma" in place]
+    gammas = {parsing.number("gamma", gamma, 0, 1) for gamma in places}
+    if len(gammas) > 1:
+        raise InputError("gamma has one value at the top and another in [defaults].")
+    return defaults | {"gamma": gammas.pop()} if gammas else defaults
+
+
+def check_defaults(world: World, *, all_used: bool = True) -> None:
+    """Hold a world's defaults to the rules of the command line.
+
+    Without `all_used`, they may include settings that the world's own method has no use for.
+    """
     choices = dict(world.defaults)
     # A time limit belongs to the world, so it may stand beside a method that takes no steps.
     parsing.whole_number("max_steps", choices.pop("max_steps", 1), 1, MAX_STEPS)
-    resolve(world, choices)
-
-
-def check_default_values(world: World) -> None:
-    """The weaker check for a world made in code, whose defaults may serve several methods."""
-    resolve(world, {})
+    try:
+        with checks.at("[defaults]"):
+            resolve(world, choices if all_used else {})
+    except NoExactValuesError as error:
+        raise InputError(f"[defaults]: There is no optimal policy to follow. {error}") from None

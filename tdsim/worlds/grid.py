@@ -41,7 +41,8 @@ class _Builder:
         self.code = {symbol: code for code, symbol in enumerate(grid.kinds)}
 
     def per_cell(self, value: Callable[[CellKind], object]) -> NDArray[Any]:
-        return np.array([value(kind) for kind in self.grid.kinds.values()])[self.layout.codes]
+        values = np.array([value(kind) for kind in self.grid.kinds.values()])
+        return values[self.layout.codes]
 
     def per_state(self, value: Callable[[CellKind], object]) -> NDArray[Any]:
         return self.per_cell(value)[tuple(self.layout.cells.T)]

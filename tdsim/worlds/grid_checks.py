@@ -11,6 +11,7 @@ from tdsim.worlds import checks
 from tdsim.worlds.limits import MAX_SIDE, MAX_SYMBOL_LENGTH, MAX_SYMBOLS
 
 CELL_KEYS = tuple(field.name for field in fields(CellKind))
+ROLE_KEYS = frozenset({"start", "wall", "terminal", "goto", "jump", "exit_reward"})
 RULE_KEYS = ("moves", "step_reward", "bump_reward", "slip", "wind", "gusts")
 
 

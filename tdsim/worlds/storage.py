@@ -21,7 +21,7 @@ from tdsim.errors import InputError, quoted
 from tdsim.layouts import EXIT, MOVES, Grid, GridLayout, Layout, LineLayout
 from tdsim.world import World
 from tdsim.worlds import checks, grid_checks
-from tdsim.worlds.defaults import check_default_values, plain_defaults
+from tdsim.worlds.defaults import check_defaults, plain_defaults
 from tdsim.worlds.limits import MAX_ACTIONS, MAX_OUTCOMES, MAX_STATES
 from tdsim.worlds.tabular import Outcomes, tabular_world
 
@@ -133,7 +133,7 @@ def _world(header: Mapping[str, Any], arrays: Arrays) -> World:
         ends_here = np.array([kind.terminal for kind in layout.kinds.values()])
         if (ends_here[layout.codes[tuple(layout.cells.T)]] != world.terminal).any():
             raise InputError("Its terminal states are not those of its map.")
-    check_default_values(world)
+    check_defaults(world, all_used=False)
     return world
 
 

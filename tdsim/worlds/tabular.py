@@ -59,7 +59,7 @@ def _check_start(start: FloatArray, states: Sequence[str], action_ids: IntArray)
     if abs(start.sum() - 1) > TOLERANCE:
         raise InputError(f"The probabilities in start add up to {start.sum():.7g}, not 1.")
     if (stuck := (start > 0) & (action_ids[:, 0] < 0)).any():
-        raise InputError(f"The start {quoted(states[stuck.argmax()])} is terminal.")
+        raise InputError(f"The start {quoted(states[int(stuck.argmax())])} is terminal.")
 
 
 def _check_indices(outcomes: Outcomes, action_ids: IntArray) -> None:

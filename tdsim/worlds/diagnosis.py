@@ -1,0 +1,38 @@
+"""Warnings about a world that is valid but will not behave as its author expects."""
+
+import numpy as np
+
+from tdsim.errors import NoExactValuesError
+from tdsim.exact.graph import any_action, any_outcome, reachable, steps_to
+from tdsim.exact.policies import best_soft_q
+from tdsim.settings import resolve
+from tdsim.world import World
+
+
+def diagnosed(world: World) -> World:
+    """The same world, with a note for each warning."""
+    settings = resolve(world, {})
+    undiscounted = settings.gamma == 1
+    visited, may_end = reachable(world), any_outcome(world, world.table.ends)
+    trapped = visited & (steps_to(world, any_action(may_end), world.available) < 0)
+    advice = " At gamma 1 its values may be infinite; use gamma below 1." if undiscounted else ""
+    cut_off = f"is cut off after {settings.max_steps:,} steps.{advice}"
+
+    if (trapped == visited).all():
+        return world.with_notes(
+            f"No ending can be reached from the start, so every episode {cut_off}"
+        )
+    if trapped.any():
+        state = world.states[trapped.argmax()]
+        world = world.with_notes(
+            f"No ending can be reached from {state}, so an episode that gets there {cut_off}"
+        )
+    # Only an action that pays and cannot end the episode can be part of an endless gain.
+    table = world.table
+    pays = np.bincount(table.pair, table.probability * table.reward).reshape(may_end.shape) > 0
+    if undiscounted and (pays & ~may_end).any():
+        try:
+            best_soft_q(world, 1.0, 0.0)
+        except NoExactValuesError as error:
+            return world.with_notes(str(error))
+    return world
