@@ -1,7 +1,5 @@
 """Eligibility traces: TD(λ), Sarsa(λ) and Watkins's Q(λ) (chapters 12.2, 12.7 and 12.10)."""
 
-from typing import ClassVar
-
 from tdsim.kernel.part import Floats, Ints
 from tdsim.kernel.run import Run
 from tdsim.methods.n_step import NStep
@@ -15,7 +13,6 @@ FAINTEST_TRACE = 1e-12  # fainter ones are dropped, so a step costs only what is
 class Traces(NStep):
     """z ← γλ z, plus 1 where the agent is (12.5). Then every entry moves by α δ z (12.7)."""
 
-    cuts_on_exploring: ClassVar[bool] = False
     lam: float
     replacing: bool
     z: Floats
@@ -30,11 +27,14 @@ class Traces(NStep):
             self.z[self.live[index]] = 0.0
         self.live_count = 0
 
+    def cuts_traces(self, run: Run) -> bool:
+        return False
+
     def learn(self, run: Run) -> None:
         window, table, t = run.window, run.table, run.window.t
         if t == 0:
             self.clear()
-        elif self.cuts_on_exploring and window.explored(t):
+        elif self.cuts_traces(run):
             run.notes.traces_cut(self.live_count)
             self.clear()
         self.decay(run.gamma * self.lam)
@@ -82,4 +82,7 @@ class SarsaLambda(Traces, SampledActionValues):
 class WatkinsQLambda(Traces, QLearning):
     """What follows an exploratory action says nothing about the greedy policy before it."""
 
-    cuts_on_exploring: ClassVar[bool] = True
+    def cuts_traces(self, run: Run) -> bool:
+        # The table is as it was at the draw. Ask it, since a fixed behaviour marks no exploring.
+        t = run.window.t
+        return self.estimate(run, t) < run.table.best(run.window.state(t))
