@@ -1,13 +1,13 @@
 """Action-value returns with a control variate: Sarsa's (chapter 7.4) and Q(σ) (chapter 7.6)."""
 
+from typing import ClassVar
+
 from tdsim.kernel.notes import CONTROL, MEAN_VALUE
 from tdsim.kernel.run import Run
 from tdsim.methods.expected_sarsa import ExpectedActionValues
-from tdsim.methods.n_step import NStep
-from tdsim.methods.sarsa import SampledActionValues
 
 
-class ControlVariate(NStep):
+class ControlVariate(ExpectedActionValues):
     def n_step_return(self, run: Run, t: int, h: int) -> float:
         """G_t:h = R_t+1 + γ c_t+1 (G_t+1:h − Q(S_t+1, A_t+1)) + γ V̄(S_t+1)   (7.14, 7.17)
 
@@ -30,11 +30,13 @@ class ControlVariate(NStep):
         return run.rho(k)
 
 
-class ControlVariateSarsa(ControlVariate, SampledActionValues):
+class ControlVariateSarsa(ControlVariate):
     """c = ρ   (7.14)"""
 
+    draws_ahead: ClassVar[bool] = True
 
-class QSigma(ControlVariate, ExpectedActionValues):
+
+class QSigma(ControlVariate):
     sigma: float
 
     def c(self, run: Run, k: int) -> float:
