@@ -1,10 +1,12 @@
 """Solving the Bellman equations, including the cases at γ = 1 where episodes need not end."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tdsim.errors import NoExactValuesError
 from tdsim.exact.graph import any_action, any_outcome, can_lead_into, steps_to
-from tdsim.world import BoolArray, FloatArray, IntArray, World
+from tdsim.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
 
 TIE = 1e-10  # relative difference below which two actions are equally good
 LOOKAHEAD_SWEEPS = 40  # cheap sweeps between linear solves; they cut the solves on large worlds
@@ -103,9 +105,24 @@ def _safe_start(world: World, gamma: float) -> tuple[BoolArray, IntArray]:
     return safe, np.where(safe, progress + 2 * free, -1).argmax(axis=1)
 
 
+def _with_way_out(world: World) -> World:
+    """The same world, with one more action in every state: ending the episode for nothing."""
+    live, table = np.flatnonzero(~world.terminal), world.table
+    kept = table._replace(pair=table.pair + table.pair // world.width + 1)
+    added = np.broadcast_arrays(live * (world.width + 1), live, 0.0, 0.0, True, 1.0)
+    return replace(
+        world,
+        action_ids=np.column_stack([np.where(world.terminal, -1, 0), world.action_ids]),
+        table=OutcomeTable._make(map(np.concatenate, zip(kept, added, strict=True))),
+    )
+
+
 def best_soft_values(world: World, gamma: float, epsilon: float) -> FloatArray:
     """The best values of any ε-soft policy, by policy iteration. With ε = 0 they are v*."""
     safe, choice = _safe_start(world, gamma)
+    if epsilon == 0 and (any_outcome(world, world.table.reward > 0) & ~safe).any():
+        # A trap is avoided below, but one that pays is not a trap. This raises if there is one.
+        best_soft_values(_with_way_out(world), gamma, 0.0)
     states, exploring = np.arange(len(world.states)), epsilon * evenly(world.available)
     finite = None
     while True:
