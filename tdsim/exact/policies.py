@@ -48,12 +48,13 @@ def check_coverage(world: World, behavior: PolicySpec, target: PolicySpec, gamma
     if behavior.follows_q and behavior != GREEDY:
         return
     if behavior == GREEDY:
-        sure = world.available & (world.action_counts == 1)[:, None]
+        possible, sure = world.available, world.available & (world.action_counts == 1)[:, None]
     else:
-        sure = fixed_policy(world, behavior, gamma) > 0
+        possible = sure = fixed_policy(world, behavior, gamma) > 0
     wanted = world.available if target.follows_q else fixed_policy(world, target, gamma) > 0
     gaps = wanted & ~sure
-    if gaps.any() and (gaps := gaps & reachable(world, wanted)[:, None]).any():
+    # Values are learned wherever the behaviour goes, even where the target never would.
+    if gaps.any() and (gaps := gaps & reachable(world, possible)[:, None]).any():
         state, action = np.argwhere(gaps)[0]
         raise InputError(
             f"The behaviour {behavior} does not cover the target {target}: it may never take "
