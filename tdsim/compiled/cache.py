@@ -66,6 +66,10 @@ def _load(path: Path) -> Kernel | None:
     return Kernel(code) if hashlib.sha256(code).digest() == checksum else None
 
 
+def _warn(cause: str) -> None:
+    warnings.warn(f"Compiling failed, so runs will be slow: {cause}", stacklevel=3)
+
+
 class KernelSource:
     """The machine code for one shape, whether it is on disk, being compiled or loaded."""
 
@@ -74,7 +78,12 @@ class KernelSource:
         self._path = cache_folder() / f"{name}.kernel"
         self._lock = threading.Lock()
         self.kernel = _load(self._path)
-        self.compiler = None if self.kernel else self._start_compiler(shape)
+        self.compiler: subprocess.Popen[bytes] | None = None
+        if self.kernel is None:
+            try:
+                self.compiler = self._start_compiler(shape)
+            except OSError as error:
+                _warn(str(error))
 
     def _start_compiler(self, shape: Shape) -> subprocess.Popen[bytes]:
         # It finishes even if we exit first, so that the next run finds the code ready.
@@ -103,7 +112,7 @@ class KernelSource:
                     errors.seek(0)
                     cause = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
                 if self.kernel is None:
-                    warnings.warn(f"Compiling failed, so runs will be slow: {cause}", stacklevel=2)
+                    _warn(cause)
             return self.kernel
 
 
