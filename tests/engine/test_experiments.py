@@ -1,0 +1,106 @@
+"""Means over runs, and sweeps."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import tdsim
+from tdsim.curves import Tally
+from tests.engine.mdps import TANGLE
+from tests.engine.support import VARIANTS, busy_settings, variant_id
+
+every_method = pytest.mark.parametrize("variant", VARIANTS, ids=variant_id)
+CURVES = ("length", "return_", "reward", "rmse")
+
+
+def fresh_run(index: int, episodes: int, **settings) -> tdsim.Episodes:
+    """One run of an experiment, by a simulation that has never played another."""
+    simulation = tdsim.Simulation(TANGLE.world, **settings)
+    simulation._run.restart(simulation.settings.seed, index)
+    return simulation.run(episodes)
+
+
+@every_method
+def test_one_run_is_the_simulation_of_that_seed(variant):
+    settings = busy_settings(variant) | {"seed": 5, "rmse": True, "compiled": False}
+    curves = tdsim.experiment(TANGLE.world, episodes=20, **settings)
+    episodes = tdsim.Simulation(TANGLE.world, **settings).run(20)
+    for name in CURVES:
+        assert getattr(curves, name).tolist() == getattr(episodes, name).tolist()
+    assert not curves.length_se.any()
+
+
+@every_method
+def test_curves_are_the_mean_and_standard_error_of_independent_runs(variant):
+    settings = busy_settings(variant) | {"seed": 5, "rmse": True, "compiled": False}
+    curves = tdsim.experiment(TANGLE.world, episodes=10, runs=9, jobs=1, **settings)
+    runs = [fresh_run(index, 10, **settings) for index in range(9)]
+    for name in CURVES:
+        values = np.array([getattr(run, name) for run in runs])
+        assert getattr(curves, name) == approx(values.mean(axis=0))
+        assert curves.columns[f"{name.rstrip('_')}_se"] == approx(values.std(axis=0, ddof=1) / 3)
+    assert curves.steps == sum(run.length.sum() for run in runs)
+    assert curves.truncated == sum(run.truncated for run in runs)
+
+
+@pytest.mark.parametrize(("episodes", "runs"), [(1, 3000), (40, 500)])
+def test_the_number_of_jobs_changes_no_bit(episodes, runs):
+    settings = busy_settings({"algo": "td"}) | {"episodes": episodes, "runs": runs}
+    first, *others = (
+        tdsim.experiment(TANGLE.world, jobs=jobs, compiled=True, **settings).as_dict()
+        for jobs in (1, 2, 7)
+    )
+    assert others == [first, first]
+    assert min(first["return_se"]) > 0
+
+
+def test_a_small_spread_around_a_large_mean_is_not_lost():
+    rows = 1e9 + np.random.default_rng(0).normal(0, 1e-3, (100, 3, 5))
+    tally = Tally(3, with_error=False)
+    for block in np.array_split(rows.copy(), 7):
+        tally.add(block)
+    curves = tally.curves(tdsim.Simulation("windy").settings, "")
+    assert curves.length_se == approx(rows[:, :, 0].std(axis=0, ddof=1) / 10)
+
+
+def test_a_sweep_is_an_experiment_for_each_combination():
+    options = {"episodes": 5, "runs": 3, "compiled": False}
+    swept = tdsim.sweep("random-walk", {"n": [1, 4], "alpha": [0.1, "1/n"]}, **options)
+    assert [curves.as_dict() for curves in swept] == [
+        tdsim.experiment("random-walk", n=n, alpha=alpha, **options).as_dict()
+        for n in (1, 4)
+        for alpha in (0.1, "1/n")
+    ]
+
+
+def test_swept_methods_take_only_the_settings_that_they_use():
+    over = {"algo": ["sarsa", "q-learning"], "n": [1, 2]}
+    swept = tdsim.sweep("grid", over, episodes=1, compiled=False)
+    assert [curves.settings.title for curves in swept] == ["Sarsa", "2-step Sarsa", "Q-learning"]
+    with pytest.raises(tdsim.InputError, match="does not use sigma"):
+        tdsim.sweep("grid", over, episodes=1, sigma=0.5)
+
+
+def test_the_error_is_measured_for_prediction_and_on_request():
+    options = {"episodes": 1, "compiled": False}
+    assert "rmse" in tdsim.experiment("grid", algo="td", **options).as_dict()
+    assert "rmse" not in tdsim.experiment("grid", algo="sarsa", **options).as_dict()
+    assert "rmse" in tdsim.experiment("grid", algo="sarsa", rmse=True, **options).as_dict()
+
+
+def test_progress_only_goes_forward():
+    seen = []
+    tdsim.sweep("chain", {"n": [1, 2]}, episodes=5, runs=8, compiled=False, progress=seen.append)
+    assert seen == sorted(seen)
+    assert 0 <= seen[0] < seen[-1] <= 1
+
+
+def test_an_interrupt_stops_a_run_that_would_never_end():
+    def interrupt(_: float) -> None:
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tdsim.experiment(
+            "windy", behavior="left=1", max_steps=10**9,
+            episodes=1000, compiled=False, progress=interrupt,
+        )  # fmt: skip
