@@ -38,7 +38,7 @@ def _read_text(path: Path) -> str:
         raise InputError(f"line {line}: This is not UTF-8 text. Save it as UTF-8.") from None
     if "\0" in text:
         raise InputError("This is not UTF-8 text: it has zero bytes. Save it as UTF-8.")
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _read(name: str, dialect: str | None) -> GridDescription | World:

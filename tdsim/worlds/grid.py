@@ -45,7 +45,7 @@ class _Builder:
         return values[self.layout.codes]
 
     def per_state(self, value: Callable[[CellKind], object]) -> NDArray[Any]:
-        return self.per_cell(value)[tuple(self.layout.cells.T)]
+        return np.asarray(self.per_cell(value)[tuple(self.layout.cells.T)])
 
     def directions(self, move: str) -> Iterator[tuple[float, int, int]]:
         down, right = MOVES[move]

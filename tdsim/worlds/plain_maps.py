@@ -4,6 +4,7 @@ import ast
 import csv
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from tdsim.errors import InputError, quoted
 from tdsim.worlds import checks
@@ -15,8 +16,9 @@ from tdsim.worlds.sketch import BLANK, Row, Sketch, sketch_lines, sketch_list
 Lines = list[tuple[int, str]]
 
 _SEPARATORS = "\t;|,"  # the comma is last because it may be a decimal mark
+_MOST_TITLE_LINES = 5
 _FREE_SYMBOLS = {".", "_", "F", "f"}
-_LIST = re.compile(r"[\[(]\s*+[\[(\"']")
+_LIST = re.compile(r"\[\s*+[\[(\"']")
 _QUOTED_ROWS = re.compile(r"""\s*+(?:(["'])[A-Za-z.#*]{2,}+\1[\s,]*+)++""")
 
 
@@ -27,43 +29,37 @@ def sketch_text(text: str) -> Sketch:
     if opening := _LIST.search(text):
         return _pasted(text, opening.start())
 
-    lines = [(n, line) for n, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
+    numbered = enumerate(re.split(r"\r\n?|\n", text), 1)
+    # A line of tabs may be a row of empty fields. A fence comes with a map copied from a page.
+    lines = [(n, s) for n, s in numbered if (s.strip() or "\t" in s) and not s.startswith("```")]
     if lines and re.fullmatch(r'"?sep=."?', lines[0][1].strip(" ")):  # a hint to Excel
         del lines[0]
     if not lines:
         raise InputError("The map is empty.")
-    title_line, title = lines[0][0], lines[0][1].strip(f' "#{_SEPARATORS}')
-    if len(lines) > 1 and _is_title(title, lines[1][1]):
-        sketch = _sketch(lines[1:])
-        with checks.at(f"line {title_line}"):
-            title = checks.prose("The title", title)
-        note = f"Line {title_line}, {quoted(title)}, was taken as the title."
-        return replace(sketch, title=title, notes=(note, *sketch.notes))
-    return _sketch(lines)
+    titles = []
+    for (number, line), (_, next_line) in pairwise(lines[: _MOST_TITLE_LINES + 1]):
+        if not _is_title(title := line.strip(f' "#{_SEPARATORS}'), next_line):
+            break
+        titles.append((number, checks.prose(f"line {number}: The title", title)))
+    sketch = _sketch(lines[len(titles) :])
+    notes = (f"Line {number}, {quoted(title)}, was taken as a title." for number, title in titles)
+    return replace(sketch, title=titles[0][1] if titles else "", notes=(*notes, *sketch.notes))
 
 
 def _is_title(line: str, next_line: str) -> bool:
     """Words that no slip of the finger would make of a row."""
     words = re.findall(r"[^\W\d_]{3,}", line)
-    foreign = set("".join(words).upper()) - set("SGHCF")
-    could_be_row = " " not in line and len(line) == len(next_line.strip())
+    letters = "".join(words).upper()
     fields = len(re.findall(f"[{_SEPARATORS}]", line)) + 1
-    return (
-        len(foreign) >= 3
-        and not could_be_row
-        and len(words) * 2 >= fields
-        and (sum(map(len, words)) * 3 >= len(line))
-    )
+    mostly_words = len(letters) * 3 >= len(line) and len(words) * 2 >= fields
+    could_be_row = " " not in line and len(line) == len(next_line.strip())
+    return mostly_words and len(set(letters) - set("SGHCF")) >= 3 and not could_be_row
 
 
 def _pasted(text: str, start: int) -> Sketch:
-    source = text[start : max(text.rfind("]"), text.rfind(")")) + 1]
+    source = text[start : text.rfind("]") + 1]
     if source.count(",") > MAX_SIDE * (MAX_SIDE + 1):
         raise InputError(f"The list is too long; the limit is {MAX_SIDE} by {MAX_SIDE} cells.")
-    # The list may have been copied with the call around it.
-    surplus = source.count(")") + source.count("]") - source.count("(") - source.count("[")
-    if surplus > 0:
-        source = source[: source.rfind("]") + 1]
     try:
         rows = ast.literal_eval(source)
     except LITERAL_ERRORS as error:
@@ -76,11 +72,20 @@ def _pasted(text: str, start: int) -> Sketch:
 
 
 def _sketch(lines: Lines) -> Sketch:
-    separator = max(_SEPARATORS, key=lambda mark: sum(mark in line for _, line in lines))
-    # Tabs that only indent a row, or trail after it, separate nothing.
-    if not any(separator in line.strip() for _, line in lines):
+    separator = max(_SEPARATORS, key=lambda mark: sum(mark in s for _, s in lines if s.strip()))
+    if separator != "\t":
+        lines = [(number, line) for number, line in lines if line.strip()]
+    elif not _has_columns([line for _, line in lines if line.strip()]):
         return sketch_lines((number, line.strip().strip('"')) for number, line in lines)
     return _sheet([Row(number, _fields(number, line, separator)) for number, line in lines])
+
+
+def _has_columns(lines: list[str]) -> bool:
+    """Tabs may also just indent a row, trail after it, or stand in for some of its spaces."""
+    if any("\t" in line.strip() for line in lines):
+        return not any(re.search(r"\S +\S", line) for line in lines)
+    tabs = {line.count("\t") for line in lines}
+    return len(tabs) == 1 and len({len(line) - len(line.lstrip("\t")) for line in lines}) > 1
 
 
 def _fields(number: int, line: str, separator: str) -> tuple[str, ...]:
@@ -102,11 +107,23 @@ def _sheet(rows: list[Row]) -> Sketch:
     symbols = trimmed.symbols()
     if BLANK not in symbols and (symbols & _FREE_SYMBOLS or symbols <= {"0", "1"}):
         return trimmed
+    _refuse_margin(rows, left, right)
     sketch = Sketch(tuple(rows))
     if BLANK not in sketch.symbols():
         return sketch
     size = f"{len(rows)} rows and {len(rows[0].cells)} columns"
     return replace(sketch, notes=(f"Empty fields were read as free cells, in a map of {size}.",))
+
+
+def _refuse_margin(rows: list[Row], left: int, right: int) -> None:
+    empty = [f"line {row.line}" for row in (rows[0], rows[-1]) if not any(row.cells)]
+    empty += ["column 1"] * (left > 0)
+    empty += [f"column {right + 1}"] * any(len(row.cells) > right for row in rows)
+    if empty:
+        raise InputError(
+            f"{empty[0]}: It is empty, so it could be free cells or only a margin. Delete it, or "
+            "mark one of its cells as free with a dot (_ in the berkeley dialect)."
+        )
 
 
 def _refuse_heading(row: Row) -> None:

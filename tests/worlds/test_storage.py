@@ -1,0 +1,109 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tdsim import InputError, Simulation, load_world, world_from_map, world_names
+from tdsim.worlds.grid import grid_world
+from tdsim.worlds.storage import world_from_stored, world_to_arrays
+from tests.worlds.support import assert_same_process, grids
+
+
+def assert_round_trip(world):
+    header, arrays = world_to_arrays(world)
+    again = world_from_stored(json.loads(json.dumps(header, allow_nan=False)), arrays)
+    assert_same_process(again, world)
+    for field in ("name", "title", "description", "notes"):
+        assert getattr(again, field) == getattr(world, field)
+    assert getattr(again.layout, "grid", again.layout) == getattr(
+        world.layout, "grid", world.layout
+    )
+
+
+@pytest.mark.parametrize("name", [*world_names(), "gym:FrozenLake-v1", "gym:Taxi"])
+def test_named_worlds_round_trip(name):
+    assert_round_trip(load_world(name))
+
+
+@given(grids())
+def test_any_grid_round_trips(grid):
+    assert_round_trip(grid_world(grid, name="g", title="", notes=("a note",)))
+
+
+def test_format_1_stays_readable():
+    header = json.loads(
+        '{"format": 1, "name": "n", "title": "t", "description": "", "notes": [], '
+        '"states": ["a", "z"], "actions": ["go"], "defaults": {}, "layout": null}'
+    )
+    columns = {
+        "state": 0,
+        "action": 0,
+        "next_state": 1,
+        "probability": 1.0,
+        "reward": 5.0,
+        "reward_sd": 0.0,
+        "ends": True,
+    }
+    arrays = {f"outcome_{key}": np.array([value]) for key, value in columns.items()}
+    arrays |= {"offered": np.array([[0], [-1]]), "start": np.array([1.0, 0.0])}
+    assert world_from_stored(header, arrays).outcomes("a", "go") == [(1, "z", 5, 0, True)]
+
+
+HEADER, ARRAYS = world_to_arrays(world_from_map("S _ 1\n# _ G", cells={"G": {"terminal": True}}))
+JUNK = [None, -1, 1e400, "x", "\x1b", [], [[]], ["a", "a"], {}, {"kind": []}, {"alpha": 9}, True]
+
+
+@pytest.mark.parametrize("key", ARRAYS)
+def test_a_missing_or_misshapen_array_is_refused(key):
+    array = ARRAYS[key]
+    for damaged in (
+        None,
+        array[:-1],
+        array[:0],
+        array[None],
+        array.astype(str),
+        np.array(array.flat[0]),
+    ):
+        with pytest.raises(InputError):
+            world_from_stored(HEADER, ARRAYS | {key: damaged})
+
+
+@pytest.mark.parametrize("key", [key for key in ARRAYS if key != "outcome_ends"])
+def test_a_number_out_of_range_is_refused(key):
+    for value in (-(2**40), 2**62, *([np.nan] if ARRAYS[key].dtype == float else [])):
+        damaged = ARRAYS[key].copy()
+        damaged.flat[0] = value
+        with pytest.raises(InputError):
+            world_from_stored(HEADER, ARRAYS | {key: damaged})
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(sorted(ARRAYS)), st.integers(0, 99), st.integers(-2, 6))
+def test_whatever_is_accepted_runs_within_its_tables(key, place, value):
+    damaged = ARRAYS[key].copy()
+    damaged.flat[place % damaged.size] = value
+    try:
+        world = world_from_stored(HEADER, ARRAYS | {key: damaged})
+    except InputError:
+        return
+    simulation = Simulation(world)
+    for _ in range(10):
+        simulation.step()  # interpreted, so an index out of bounds would raise
+
+
+def test_a_damaged_header_is_read_or_refused():
+    layout = HEADER["layout"]
+    first, *others = layout["cells"]
+    for junk in JUNK:
+        layouts = [layout | {key: junk} for key in layout]
+        layouts += [layout | {"cells": [first | {key: junk}, *others]} for key in first]
+        headers = [junk, *(HEADER | {key: junk} for key in HEADER)]
+        for header in headers + [HEADER | {"layout": changed} for changed in layouts]:
+            try:
+                world = world_from_stored(header, ARRAYS)
+            except InputError as error:
+                assert str(error).isprintable()
+            else:
+                assert (world.name + world.title + world.description).isprintable()
