@@ -89,14 +89,17 @@ def _free_loops(world: World) -> BoolArray:
     return pairs
 
 
-def _safe_start(world: World, gamma: float) -> tuple[BoolArray, IntArray]:
-    """The pairs that keep a return finite, and a policy of them that heads for an end."""
-    free = _free_loops(world) if gamma == 1 else np.zeros_like(world.available)
+def _safe_start(world: World, beware: bool) -> tuple[BoolArray, IntArray]:
+    """The pairs that keep a return finite, and a policy of them that heads for an end.
+
+    `beware` says that finiteness depends on the choice, as it does only at γ = 1 and ε = 0.
+    """
+    free = _free_loops(world) if beware else np.zeros_like(world.available)
     stops, safe = free | any_outcome(world, world.table.ends), world.available.copy()
     while True:
         distance = steps_to(world, any_action(safe & stops), safe)
         risky = safe & (can_lead_into(world, distance < 0) | (distance < 0)[:, None])
-        if gamma < 1 or not risky.any():
+        if not (beware and risky.any()):
             break
         safe &= ~risky
     table = world.table
@@ -119,8 +122,8 @@ def _with_way_out(world: World) -> World:
 
 def best_soft_values(world: World, gamma: float, epsilon: float) -> FloatArray:
     """The best values of any ε-soft policy, by policy iteration. With ε = 0 they are v*."""
-    safe, choice = _safe_start(world, gamma)
-    if epsilon == 0 and (any_outcome(world, world.table.reward > 0) & ~safe).any():
+    safe, choice = _safe_start(world, beware=gamma == 1 and epsilon == 0)
+    if (any_outcome(world, world.table.reward > 0) & ~safe).any():
         # A trap is avoided below, but one that pays is not a trap. This raises if there is one.
         best_soft_values(_with_way_out(world), gamma, 0.0)
     states, exploring = np.arange(len(world.states)), epsilon * evenly(world.available)

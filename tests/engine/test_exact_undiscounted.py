@@ -61,6 +61,12 @@ def test_a_free_loop_is_taken_only_if_ending_costs(prize, value):
     assert tdsim.solve(mdp.world, "wait=1").start_value == 0
 
 
+@pytest.mark.parametrize("target", [None, "eps:0.1", "eps:0.001", "random", "optimal"])
+def test_every_way_through_the_maze_is_worth_one(target):
+    solution = tdsim.solve("maze", target, gamma=1)
+    assert solution.v[~solution.world.terminal] == approx(1)
+
+
 def test_a_trap_is_avoided_at_any_price():
     mdp = mdp_of(
         ("s", "risk", END, 100.0, 0.99),
