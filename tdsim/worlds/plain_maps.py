@@ -17,6 +17,7 @@ Lines = list[tuple[int, str]]
 
 _SEPARATORS = "\t;|,"  # the comma is last because it may be a decimal mark
 _MOST_TITLE_LINES = 5
+_MOST_FIELDS = 2000  # each way, with empty margins; a larger sheet is refused unread
 _FREE_SYMBOLS = {".", "_", "F", "f"}
 _LIST = re.compile(r"\[\s*+[\[(\"']")
 _QUOTED_ROWS = re.compile(r"""\s*+(?:(["'])[A-Za-z.#*]{2,}+\1[\s,]*+)++""")
@@ -72,11 +73,15 @@ def _pasted(text: str, start: int) -> Sketch:
 
 
 def _sketch(lines: Lines) -> Sketch:
+    if len(lines) > _MOST_FIELDS:
+        check_shape(len(lines), 1)
     separator = max(_SEPARATORS, key=lambda mark: sum(mark in s for _, s in lines if s.strip()))
     if separator != "\t":
         lines = [(number, line) for number, line in lines if line.strip()]
     elif not _has_columns([line for _, line in lines if line.strip()]):
         return sketch_lines((number, line.strip().strip('"')) for number, line in lines)
+    if (breadth := max(line.count(separator) for _, line in lines) + 1) > _MOST_FIELDS:
+        check_shape(1, breadth)
     return _sheet([Row(number, _fields(number, line, separator)) for number, line in lines])
 
 
