@@ -1,5 +1,7 @@
 """Puts a run together from a world and settings."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tdsim.catalogue import make_table
@@ -11,7 +13,7 @@ from tdsim.kernel import policies, schedules
 from tdsim.kernel.dice import Dice
 from tdsim.kernel.dynamics import Dynamics
 from tdsim.kernel.notes import Notes
-from tdsim.kernel.part import floats, ints, shared
+from tdsim.kernel.part import NONE, floats, ints, shared
 from tdsim.kernel.run import DIVERGED, LARGEST_VALUE, NO_SUCH_ACTION, Run, Script
 from tdsim.kernel.score import EpisodeLog, Score
 from tdsim.kernel.window import OneStepWindow, Window
@@ -78,9 +80,11 @@ def make_window(settings: Settings) -> Window | OneStepWindow:
     )
 
 
-def make_script(world: World, actions: tuple[str, ...], start: int = 0) -> Script:
+def make_script(world: World, actions: Sequence[str | None], start: int = 0) -> Script:
     numbers = {name: number for number, name in enumerate(world.action_names)}
-    ids = np.array([numbers[action] for action in actions] or [0], dtype=np.int64)
+    ids = np.array(
+        [numbers.get(action or "", NONE) for action in actions] or [NONE], dtype=np.int64
+    )
     return Script(action_ids=shared(ids), start=start, end=start + len(actions))
 
 
@@ -132,9 +136,9 @@ def raise_if_stopped(run: Run, world: World, which_run: str = "") -> None:
             "Try a smaller alpha, a shorter return, or a behaviour nearer the target."
         )
     if run.status == NO_SUCH_ACTION:
-        ahead = run.method.draws_ahead and run.action_drawn
+        ahead = run.action_drawn
         state = world.states[run.window.state(run.window.t + ahead)]
-        action = world.action_names[run.script.action_ids[run.steps + ahead - run.script.start]]
+        action = world.action_names[run.script.action_id(run.steps + ahead)]
         raise InputError(
             f"Action {run.steps + ahead + 1} of the script{which_run} is {action}, but state "
             f"{state} offers only {', '.join(world.actions(state))}."

@@ -72,6 +72,11 @@ class Settings:
             return f"{self.n}-step {title}"
         return "TD(0)" if self.algo == "td" else title[0].upper() + title[1:]
 
+    def command_line(self) -> list[str]:
+        """The options that give these settings."""
+        pairs = ((OPTIONS[name].label, self.given[name]) for name in OPTIONS if name in self.given)
+        return [word for label, text in pairs for word in (f"--{label}", text)]
+
     def measures_error(self, asked: bool | None) -> bool:
         """Whether to take the RMS error after each episode."""
         return self.method.task != "control" if asked is None else asked

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -11,18 +11,23 @@ from tdsim.assembly import judge_against, make_run, make_script, raise_if_stoppe
 from tdsim.driver import Driver, Engine
 from tdsim.errors import InputError, NoExactValuesError
 from tdsim.exact.solution import Solution, exact_solution
+from tdsim.history.handover import hand_over
+from tdsim.history.state import State, capture, restore
 from tdsim.kernel.part import floats
-from tdsim.kernel.run import NO_SUCH_ACTION, RUNNING, Batch
+from tdsim.kernel.run import NO_SUCH_ACTION, Batch, Script
 from tdsim.kernel.score import COLUMNS
-from tdsim.parsing import choice, whole_number
+from tdsim.methods.double_q import DoubleQ
+from tdsim.options import OPTIONS
+from tdsim.parsing import choice, number, whole_number
 from tdsim.recorder import Recorder
 from tdsim.records import Episode, Episodes, Step
-from tdsim.settings import resolve
+from tdsim.settings import Settings, canonical_name, resolve, usable_by
 from tdsim.tables import Tables, tables_of
 from tdsim.world import FloatArray, World
 from tdsim.worlds import as_world
 
 FOR_EVER = 1 << 62
+FIXED_FOR_A_RUN = ("init", "actions", "max_steps", "seed")
 LOG_ROWS = 1 << 15  # episodes that one slice of running can finish
 
 
@@ -45,7 +50,7 @@ class Simulation:
     ) -> None:
         self.world = as_world(world, size)
         self.settings = resolve(self.world, settings)
-        self._rmse, self._compiled = rmse, compiled
+        self._rmse, self._compiled, self._sparse_error = rmse, compiled, False
         self._log = floats(LOG_ROWS * COLUMNS)
         self.reset()
 
@@ -55,9 +60,17 @@ class Simulation:
 
     def reset(self) -> None:
         """Back to step 0."""
-        self._run = make_run(self.world, self.settings)
+        self._build(self.world, self.settings)
+
+    def _build(self, world: World, settings: Settings) -> None:
+        self._run, self.world, self.settings = make_run(world, settings), world, settings
+        self._run.score.sparse = self._sparse_error
         self._driver = Driver(self._compiled)
-        self._judge_pending = self.settings.measures_error(self._rmse)
+        self._judge_pending = self._sparse_error or settings.measures_error(self._rmse)
+
+    def measure_error_sparsely(self) -> None:
+        """Measure the RMS error where there is one, in ever fewer episodes so that it is cheap."""
+        self._sparse_error = self._run.score.sparse = self._judge_pending = True
 
     def copy(self) -> Self:
         """An independent simulation that will go on exactly as this one would."""
@@ -68,23 +81,24 @@ class Simulation:
 
     # Going forward
 
-    def step(self, action: str | None = None) -> Step:
+    def step(self, action: str | None = None, next_action: str | None = None) -> Step:
         """Take one step, and return every term of every update that it made.
 
-        `action` replaces the behaviour's next draw. Sarsa draws a step ahead, so after the first
-        step of an episode its next draw is A_t+1: see `next_action`.
+        `action` is played in place of the behaviour's choice. Sarsa's update also needs the action
+        after it, which is then binding: choose that one with `next_action`.
         """
         self._prepare(1)
         run, script = self._run, self._run.script
-        if action is not None:
-            self._supply(action)
-        record = Recorder().take_step(run, self.world)
+        supplied = action is not None or next_action is not None
+        if supplied:
+            before, run.script = self.capture(), self._script_for(action, next_action)
         try:
+            record = Recorder().take_step(run, self.world)
             raise_if_stopped(run, self.world)
         finally:
-            if action is not None:
-                run.script = script
-                run.status = RUNNING if run.status == NO_SUCH_ACTION else run.status
+            run.script = script
+            if supplied and run.status == NO_SUCH_ACTION:
+                restore(run, before)
         assert record is not None
         return record
 
@@ -132,14 +146,77 @@ class Simulation:
             self._judge_pending = False
         run.log.rows, run.log.count, run.log.limit = self._log, 0, episodes
 
-    def _supply(self, action: str) -> None:
-        run = self._run
+    def check_action(self, action: str) -> None:
+        """Raise an `InputError` unless the agent could take this action now."""
         if self.settings.method.task == "planning":
-            raise InputError(
-                f"{self.settings.algo} sweeps through the states and takes no actions."
-            )
-        action = choice("action", action, self.world.action_names)
-        run.script = make_script(self.world, (action,), self.steps + (self.next_action is not None))
+            raise InputError(f"{self.settings.algo} sweeps the states and takes no actions.")
+        self.world.action_index(self.state, action)
+
+    def _script_for(self, action: str | None, next_action: str | None) -> Script:
+        if action is not None:
+            self.check_action(action)
+            if self.next_action not in (None, action):
+                raise InputError(
+                    f"{self.settings.algo} drew {self.next_action} for its last update and must "
+                    "now take it. Choose a step earlier, with step(action, next_action)."
+                )
+        if next_action is not None:
+            if not self.draws_ahead:
+                raise InputError(f"{self.settings.algo} does not draw its next action ahead.")
+            next_action = choice("action", next_action, self.world.action_names)
+        planned = (*self.settings.actions[self.steps : self.steps + 2], None, None)
+        return make_script(
+            self.world, (action or planned[0], next_action or planned[1]), self.steps
+        )
+
+    # Changing
+
+    def change(self, world: World | None = None, **settings: Any) -> None:
+        """Go on from here with other settings, another method or an edited world.
+
+        What has been learned is kept. A setting of None goes back to its default.
+        """
+        world, given = world or self.world, dict(self.settings.given)
+        if "algo" in settings:
+            given = usable_by(settings["algo"], given)
+        given |= {canonical_name(name): value for name, value in settings.items()}
+        self.adopt(world, self.checked_change(world, given))
+
+    def checked_change(self, world: World, choices: Mapping[str, Any]) -> Settings:
+        settings = resolve(world, choices)
+        for name in FIXED_FOR_A_RUN:
+            used = name in settings.method.settings and name in self.settings.method.settings
+            if used and getattr(settings, name) != getattr(self.settings, name):
+                raise InputError(f"{OPTIONS[name].label} cannot change in the middle of a run.")
+        return settings
+
+    def adopt(self, world: World, settings: Settings) -> None:
+        old_run, old_world = self._run, self.world
+        self._build(world, settings)
+        hand_over(old_run, old_world, self._run, world)
+
+    def set_value(self, state: str, value: float, action: str | None = None) -> None:
+        """Overwrite V(state), Q(state, action), or without an action all of Q(state, ·)."""
+        value = number("The value", value, -1e12, 1e12)
+        row, method, table = self.world.state_index(state), self._run.method, self._run.table
+        if self.world.terminal[row]:
+            raise InputError(f"{state} is terminal, so its value is always 0.")
+        if action is not None and not method.learns_q:
+            raise InputError(f"{self.settings.algo} learns state values, not action values.")
+        columns = [self.world.action_index(state, action)] if action else range(table.actions(row))
+        for column in columns:
+            table.set(row, column, value)
+            if isinstance(method, DoubleQ):
+                method.both.set(row, column, value)
+                method.both.set(table.rows + row, column, value)
+
+    def capture(self) -> State:
+        return capture(self._run)
+
+    def restore(self, world: World, settings: Settings, state: State) -> None:
+        if world is not self.world or settings is not self.settings:
+            self._build(world, settings)
+        restore(self._run, state)
 
     # Looking
 
@@ -167,6 +244,11 @@ class Simulation:
         if not self._run.action_drawn:
             return None
         return self.world.action_name(window.state(self.t), window.action(self.t))
+
+    @property
+    def draws_ahead(self) -> bool:
+        """Whether the method draws A_t+1 before it updates."""
+        return self._run.method.draws_ahead
 
     @property
     def just_finished(self) -> Episodes:
@@ -197,6 +279,11 @@ class Simulation:
     def values(self) -> dict[str, float]:
         """`v` by the states' names."""
         return dict(zip(self.world.states, self.v.tolist(), strict=True))
+
+    def entries(self, state: str) -> list[float]:
+        """This state's row of the table."""
+        row, table = self.world.state_index(state), self._run.table
+        return [table.get(row, column) for column in range(table.actions(row))]
 
     def action_values(self, state: str) -> dict[str, float]:
         row = self.q[self.world.state_index(state)].tolist()

@@ -22,6 +22,10 @@ class Script(Part):
     start: int = 0
     end: int = 0
 
+    def action_id(self, step: int) -> int:
+        """NONE where the behaviour chooses."""
+        return self.action_ids[step - self.start] if step >= self.start else NONE
+
 
 class Run(Part):
     world: Dynamics
@@ -103,14 +107,14 @@ class Run(Part):
     def choose(self, k: int, step: int) -> bool:
         """Set A_k from the script, or else from the behaviour. False if the script is at fault."""
         roll = self.dice.action_roll(step)
-        if rarely(step < self.script.end) and step >= self.script.start:
+        if rarely(step < self.script.end) and self.script.action_id(step) != NONE:
             return self.follow_script(k, step)
         self.draw(k, roll)
         return True
 
     def follow_script(self, k: int, step: int) -> bool:
         state = self.window.state(k)
-        action = self.world.find_action(state, self.script.action_ids[step - self.script.start])
+        action = self.world.find_action(state, self.script.action_id(step))
         if action == NONE:
             self.status = NO_SUCH_ACTION
             return False

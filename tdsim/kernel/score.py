@@ -18,6 +18,7 @@ class Score(Part):
     judged_count: int
     judged_states: Ints
     truth: Floats  # one exact value for each judged state
+    sparse: bool = False  # judge only the episodes that end a bucket of `history.curve`
     reward_sum: float = 0.0
     discounted_sum: float = 0.0
     discount: float = 1.0
@@ -33,6 +34,9 @@ class Score(Part):
             self.discount = self.discount * gamma if self.discount > 1e-200 else 0.0
 
     def rms_error(self, run: "Run") -> float:
+        number = run.episodes + 1
+        if self.sparse and number >= 256 * (number & -number):
+            return math.nan
         total = 0.0
         for index in range(self.judged_count):
             error = run.method.state_value(run, self.judged_states[index]) - self.truth[index]

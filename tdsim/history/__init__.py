@@ -1,0 +1,1 @@
+"""A run's past: states that can be put back, rewinding, and saved files."""

@@ -1,0 +1,13 @@
+import os
+
+
+def main() -> None:
+    # Nothing here multiplies large matrices, and idle BLAS threads would spin at start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from tdtui import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""The `tdtui` command. Whatever is slow to import is imported by the command that needs it."""
+
+import codecs
+import io
+import os
+import sys
+import warnings
+
+import click
+
+from tdsim.errors import TdsimError
+from tdtui.cli.group import tdtui
+from tdtui.symbols import to_ascii
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return to_ascii(error.object[error.start : error.end]), error.end
+
+
+def _fail(message: str) -> int:
+    printable = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
+    click.echo(f"tdtui: {printable}", err=True)
+    return BAD_INPUT
+
+
+def run_command(arguments: list[str] | None = None) -> int:
+    try:
+        status = tdtui.main(arguments, prog_name="tdtui", standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        return _fail(error.format_message())
+    except TdsimError as error:
+        return _fail(str(error))
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except MemoryError:
+        return _fail("There is not enough memory for this job.")
+    except OSError as error:
+        if isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError):
+            return _reader_has_gone()
+        return _fail(f"{error.filename or 'Output'}: {error.strerror or error}.")
+    except SystemExit as error:  # Click's own answer to a closed pipe
+        if not isinstance(error.__context__, BrokenPipeError):
+            raise
+        return _reader_has_gone()
+    return status if isinstance(status, int) else 0
+
+
+def _reader_has_gone() -> int:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # so that the last flush has nothing to say
+    return 0
+
+
+def main() -> None:
+    codecs.register_error("stand-in", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="stand-in")
+    warnings.formatwarning = lambda message, *_, **__: f"tdtui: {message}\n"
+    sys.exit(run_command())

@@ -1,0 +1,65 @@
+"""The commands, and the rule that a first word which is not a command is a world."""
+
+import difflib
+from pathlib import Path
+
+import click
+from click.shell_completion import CompletionItem, get_completion_class
+
+from tdsim.worlds import world_names
+from tdtui.cli.listing import list_command
+from tdtui.cli.run import run
+from tdtui.cli.simulator import open_command, play
+from tdtui.cli.solve import solve
+from tdtui.cli.trace import trace
+
+
+class WorldOrCommand(click.Group):
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        first = arguments[0] if arguments else ""
+        if context.resilient_parsing and not arguments:
+            return super().parse_args(context, arguments)
+        if first not in (*self.commands, "--help", "-h", "--version"):
+            near = difflib.get_close_matches(first, [*self.commands, *world_names()], 1, 0.7)
+            if near and near[0] in self.commands and not Path(first).is_file():
+                raise click.UsageError(f"Unknown command {first!r}. Did you mean {near[0]!r}?")
+            arguments = ["play", *arguments]
+        return super().parse_args(context, arguments)
+
+    def shell_complete(self, context: click.Context, typed: str) -> list[CompletionItem]:
+        worlds = [CompletionItem(name) for name in world_names() if name.startswith(typed)]
+        return super().shell_complete(context, typed) + worlds
+
+
+@click.group(
+    cls=WorldOrCommand,
+    subcommand_metavar="[WORLD | COMMAND] [OPTIONS]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="tdtui")
+def tdtui() -> None:
+    """Temporal-difference learning, made visible.
+
+    \b
+      tdtui                                       pick a lesson or a world
+      tdtui windy --algo sarsa                    open the simulator
+      tdtui cliff --algo sarsa --vs q-learning    compare two methods
+      tdtui trace windy --n 3 --steps 10          print every update
+      tdtui windy --help                          every setting
+    """
+
+
+@tdtui.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print a script for tab completion.
+
+    For example, put this in ~/.bashrc:  eval "$(tdtui completion bash)"
+    """
+    completer = get_completion_class(shell)
+    assert completer is not None
+    click.echo(completer(tdtui, {}, "tdtui", "_TDTUI_COMPLETE").source())
+
+
+for command in (play, trace, run, solve, list_command, open_command):
+    tdtui.add_command(command)

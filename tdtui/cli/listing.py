@@ -1,0 +1,35 @@
+"""`tdtui list`: the catalogue."""
+
+import click
+
+from tdsim.catalogue import METHODS
+from tdsim.parsing import choice
+from tdsim.worlds import load_world, world_names
+from tdtui.cli.options import format_option
+from tdtui.cli.output import print_json, print_table
+
+
+def _worlds() -> dict[str, str]:
+    return {name: load_world(name).description for name in world_names()}
+
+
+def _methods() -> dict[str, str]:
+    return {name: f"{info.task.capitalize()}: {info.summary}" for name, info in METHODS.items()}
+
+
+SECTIONS = {"worlds": _worlds, "methods": _methods}
+
+
+@click.command("list")
+@click.argument("section", required=False, metavar=f"[{'|'.join(SECTIONS)}]")
+@format_option("table", "json")
+def list_command(section: str | None, form: str) -> None:
+    """List what is built in."""
+    wanted = [choice("section", section, SECTIONS)] if section else list(SECTIONS)
+    catalogue = {name: SECTIONS[name]() for name in wanted}
+    if form == "json":
+        print_json(catalogue)
+        return
+    for index, (heading, entries) in enumerate(catalogue.items()):
+        print("\n" * (index > 0) + heading.capitalize())
+        print_table([[f"  {name}", text] for name, text in entries.items()], "<<")

@@ -1,0 +1,93 @@
+"""Options that several commands share. Values stay text here; the engine checks them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from tdsim.catalogue import METHODS
+from tdsim.options import OPTIONS
+from tdsim.parsing import POLICY_FORMS
+from tdsim.world import World
+from tdsim.worlds import load_world, world_names
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+
+
+def completer(names: Callable[[], Iterable[str]], *, files: bool = False) -> Completer:
+    def complete(_: click.Context, __: click.Parameter, typed: str) -> list[CompletionItem]:
+        matches = [CompletionItem(name) for name in names() if name.startswith(typed)]
+        return matches or [CompletionItem(typed, type="file")] * files
+
+    return complete
+
+
+def world_options(*, required: bool = True) -> Callable[[Command], Command]:
+    decorators = (
+        click.argument(
+            "world", required=required, shell_complete=completer(world_names, files=True)
+        ),
+        click.option("--size", metavar="N", help="Resize grid, chain or a walk."),
+        click.option("--dialect", metavar="NAME", help="Whose conventions a map file follows."),
+        click.option(
+            "--gym", metavar="KEY=VALUE", multiple=True, help="An argument for a gym:ID world."
+        ),
+    )
+
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def settings_options(command: Command) -> Command:
+    suggestions = {"algo": METHODS, "behavior": POLICY_FORMS, "target": POLICY_FORMS}
+    for option in reversed(OPTIONS.values()):
+        flags = [f"--{option.label}", *["--behaviour"] * (option.name == "behavior")]
+        names = suggestions.get(option.name, option.choices)
+        text = (
+            f"{option.help} One of: {', '.join(METHODS)}." if option.name == "algo" else option.help
+        )
+        command = click.option(
+            *flags, option.name, metavar=option.metavar, help=text,
+            shell_complete=completer(names.__iter__),
+        )(command)  # fmt: skip
+    return command
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    choice = click.Choice(formats, case_sensitive=False)
+    return click.option("--format", "form", type=choice, default=formats[0], show_default=True)
+
+
+def take_world(options: dict[str, Any], *, quiet: bool = False) -> World:
+    """Load the world, and remove the options that describe it."""
+    name, size, dialect, gym = (options.pop(key) for key in ("world", "size", "dialect", "gym"))
+    gym_args = None
+    if gym:
+        from tdsim.worlds.options import parse_gym_args
+
+        gym_args = parse_gym_args(gym)
+    world = load_world(name, size, dialect=dialect, gym_args=gym_args)
+    if not quiet:
+        for text in world.notes:
+            note(text)
+    return world
+
+
+def world_words(options: dict[str, Any]) -> list[str]:
+    """The options beside a world's name that `take_world` would use."""
+    given = [(key, options[key]) for key in ("size", "dialect") if options[key]]
+    return [
+        w
+        for key, value in given + [("gym", x) for x in options["gym"]]
+        for w in (f"--{key}", value)
+    ]
+
+
+def note(text: str) -> None:
+    click.echo(f"note: {text}", err=True)

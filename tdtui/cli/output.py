@@ -1,0 +1,60 @@
+"""Text tables on stdout, and a progress bar on stderr."""
+
+import io
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from tdtui.symbols import plural
+from tdtui.tabular import write_csv
+
+QUIET_SECONDS = 0.4  # work shorter than this gets no bar
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, allow_nan=False))
+
+
+def print_csv(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # data, so no stand-ins
+    write_csv(sys.stdout, header, rows)
+
+
+def print_table(rows: Sequence[Sequence[str]], align: str) -> None:
+    """`align` has < or > for each column."""
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        cells = zip(row, pads, align, strict=False)
+        print("  ".join(c + pad if side == "<" else pad + c for c, pad, side in cells).rstrip())
+
+
+def cut_off_note(episodes: int, max_steps: int) -> str:
+    return f"{plural(episodes, 'episode')} cut off after {max_steps:,} steps (--max-steps)."
+
+
+@contextmanager
+def progress_bar(label: str, *, wanted: bool = True) -> Iterator[Callable[[float], None]]:
+    """Gives a function to call with the fraction done."""
+    due = time.monotonic() + QUIET_SECONDS
+    show: list[Callable[[float], None]] = []
+
+    def report(fraction: float) -> None:
+        if not show and wanted and time.monotonic() > due and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            task = stack.enter_context(bar).add_task(label, total=1)
+            show.append(lambda done: bar.update(task, completed=done))
+        if show:
+            show[0](fraction)
+
+    with ExitStack() as stack:
+        yield report

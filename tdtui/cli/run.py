@@ -1,0 +1,119 @@
+"""`tdtui run`: learning curves over independent runs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+import numpy as np
+
+from tdsim.curves import Curves
+from tdsim.errors import InputError, quoted
+from tdsim.experiments import sweep
+from tdsim.options import OPTIONS
+from tdsim.settings import canonical_name
+from tdsim.world import FloatArray
+from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
+from tdtui.cli.output import cut_off_note, print_csv, print_json, print_table, progress_bar
+from tdtui.symbols import num, plural, sparkline
+
+
+@click.command()
+@world_options()
+@click.option("--episodes", metavar="N", default="100", show_default=True, help="In each run.")
+@click.option("--runs", metavar="R", default="1", show_default=True, help="Runs to average.")
+@click.option("--jobs", metavar="J", help="Threads. Default: one for each core.")
+@click.option(
+    "--sweep", "sweeps_given", metavar="NAME=A,B,…", multiple=True,
+    help="Repeat for each value; several sweeps multiply. Use ; between values that hold commas.",
+)  # fmt: skip
+@click.option("--rmse", is_flag=True, help="Measure the RMS error for a control method too.")
+@format_option("table", "json", "csv")
+@settings_options
+def run(sweeps_given: tuple[str, ...], rmse: bool, form: str, **options: Any) -> None:
+    """Print learning curves, averaged over runs."""
+    world, over = take_world(options), _parse_sweeps(sweeps_given)
+    with progress_bar("Running") as report:
+        results = sweep(world, over, rmse=rmse or None, progress=report, **options)
+    swept = [OPTIONS[name].label for name in over]
+    if form == "json":
+        print_json([each.as_dict() for each in results] if over else results[0].as_dict())
+    elif form == "csv":
+        measures = list({name: None for each in results for name in each.columns})
+        print_csv([*swept, "episode", *measures], _csv_rows(results, swept, measures))
+    elif over:
+        _print_sweep(results, swept)
+    else:
+        _print_curves(results[0], world.title)
+    for text in dict.fromkeys(each.note for each in results if each.note):
+        note(text)
+    if cut := [each for each in results if each.truncated]:
+        note(cut_off_note(sum(each.truncated for each in cut), cut[0].settings.max_steps))
+
+
+def _parse_sweeps(texts: tuple[str, ...]) -> dict[str, list[str]]:
+    over: dict[str, list[str]] = {}
+    for text in texts:
+        name, equals, values = text.partition("=")
+        if not equals:
+            raise InputError(f"A sweep looks like n=1,2,4, not {quoted(text)}.")
+        if canonical_name(name) in over:
+            raise InputError(f"There are two sweeps over {name}.")
+        listed = values.split(";" if ";" in values else ",")
+        over[canonical_name(name)] = [value for value in map(str.strip, listed) if value]
+    return over
+
+
+def _csv_rows(results: list[Curves], swept: list[str], measures: list[str]) -> Iterator[list[Any]]:
+    for each in results:
+        settings, missing = each.settings.as_dict(), np.full(len(each.length), np.nan)
+        head = [settings.get(name) for name in swept]
+        curves = (each.columns.get(name, missing).tolist() for name in measures)
+        for episode, values in enumerate(zip(*curves, strict=True), 1):
+            yield [*head, episode, *values]
+
+
+def _measures(results: list[Curves]) -> list[str]:
+    sampled = any(each.settings.method.task != "planning" for each in results)
+    return ["length", "return"] * sampled + ["rmse"] * any("rmse" in r.columns for r in results)
+
+
+def _shape(curve: FloatArray, width: int = 24) -> str:
+    means = [float(part.mean()) for part in np.array_split(curve, min(width, len(curve)))]
+    return sparkline(means, min(means), max(means))
+
+
+def _print_curves(curves: Curves, world_title: str) -> None:
+    episodes, columns, measures = len(curves.length), curves.columns, _measures([curves])
+    print(
+        f"{curves.settings.title} on {world_title}: {plural(curves.runs, 'run')} of "
+        f"{plural(episodes, 'episode')}, {plural(curves.steps, 'step')}\n"
+    )
+    round_numbers = {digit * 10**power for digit in (1, 2, 5) for power in range(8)}
+    shown = range(1, episodes + 1) if episodes <= 25 else sorted(round_numbers | {episodes})
+    names = [name + end for name in measures for end in ("", "_se")[: 1 + (curves.runs > 1)]]
+    rows = [["episode", *("± s.e." if name.endswith("_se") else name for name in names)]]
+    for episode in (number for number in shown if number <= episodes):
+        cells = (num(columns[name][episode - 1], 2 if "_se" in name else 5) for name in names)
+        rows.append([f"{episode:,}", *cells])
+    print_table(rows, ">" * len(rows[0]))
+    tail = max(1, episodes // 5)
+    summary = [["", "", "mean", f"last {tail:,}"]]
+    for name in measures:
+        curve = columns[name]
+        summary.append([name, _shape(curve), num(curve.mean(), 5), num(curve[-tail:].mean(), 5)])
+    print()
+    print_table(summary, "<<>>")
+
+
+def _print_sweep(results: list[Curves], swept: list[str]) -> None:
+    episodes, measures = len(results[0].length), _measures(results)
+    print(f"{plural(results[0].runs, 'run')} of {plural(episodes, 'episode')} for each setting\n")
+    rows = [[*swept, *(h for name in measures for h in (f"mean {name}", f"last {name} ± s.e."))]]
+    for each in results:
+        settings, columns = each.settings.as_dict(), each.columns
+        row = [str(settings.get(name, "–")) for name in swept]
+        for name in measures:
+            curve, error = (columns.get(key, np.array([np.nan])) for key in (name, f"{name}_se"))
+            row += [num(curve.mean(), 5), f"{num(curve[-1], 5)} ± {num(error[-1], 2)}"]
+        rows.append(row)
+    print_table(rows, "<" * len(swept) + ">" * 2 * len(measures))

@@ -1,0 +1,84 @@
+"""The commands that open the simulator."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tdsim.catalogue import METHODS
+from tdsim.errors import InputError
+from tdtui.cli.options import (
+    Command,
+    completer,
+    settings_options,
+    take_world,
+    world_options,
+    world_words,
+)
+
+if TYPE_CHECKING:
+    from tdtui.session import Session
+
+
+def look_options(command: Command) -> Command:
+    theme = click.option(
+        "--theme", type=click.Choice(["dark", "light"]), default="dark", envvar="TDTUI_THEME",
+        help="Light suits projectors. [default: dark]",
+    )  # fmt: skip
+    ascii_only = click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII only.")
+    return theme(ascii_only(command))
+
+
+def versus_option(command: Command) -> Command:
+    return click.option(
+        "--vs", metavar="SPEC", shell_complete=completer(METHODS.__iter__),
+        help='A second learner beside the first: a method and overrides, such as "sarsa n=4".',
+    )(command)  # fmt: skip
+
+
+def take_session(options: dict[str, Any]) -> "Session | None":
+    """The run that the options describe, or None if they name no world."""
+    from tdtui.session import Session
+
+    if options["world"] is None:
+        if any(value not in (None, ()) for value in options.values()):
+            raise InputError("Name a world for these settings, as in: tdtui windy --algo sarsa")
+        return None
+    words, versus = world_words(options), options.pop("vs")
+    return Session.start(take_world(options, quiet=True), options, versus, words)
+
+
+def require_terminal() -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("The simulator needs a terminal. For text, use tdtui trace or tdtui run.")
+
+
+def show(session: "Session | None", theme: str, ascii_only: bool) -> int:
+    require_terminal()
+    from tdtui.app import SimulatorApp
+
+    return SimulatorApp(session, theme=theme, ascii_only=ascii_only).launch()
+
+
+@click.command()
+@world_options(required=False)
+@versus_option
+@settings_options
+@look_options
+def play(theme: str, ascii_only: bool, **options: Any) -> int:
+    """Open the simulator. The word play can be left out.
+
+    WORLD is a built-in world (see tdtui list), a file, or gym:ID. Without one, a picker opens.
+    """
+    return show(take_session(options), theme, ascii_only)
+
+
+@click.command("open")
+@click.argument("file", type=click.Path(path_type=Path))
+@look_options
+def open_command(file: Path, theme: str, ascii_only: bool) -> int:
+    """Reopen a saved run where it left off."""
+    from tdtui.session import Session
+
+    return show(Session.open(file), theme, ascii_only)

@@ -1,0 +1,1 @@
+"""From a frame to a grid of characters. Nothing here needs a running app."""

@@ -1,0 +1,164 @@
+"""The learning curve: a chart where there is room, otherwise one line."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from tdsim.kernel.score import LENGTH, RETURN, RMSE
+from tdsim.world import FloatArray, World
+from tdtui.drawing.canvas import Canvas, Line, width_of
+from tdtui.drawing.chart import Axis, Series, axis_around, draw_chart
+from tdtui.drawing.palette import Palette
+from tdtui.drawing.pane import pane
+from tdtui.drawing.scale import round_up
+from tdtui.frame import Learner, View
+from tdtui.symbols import num, sparkline
+
+COLUMN = {"length": LENGTH, "return": RETURN, "rmse": RMSE}
+NAME = {"length": "steps per episode", "return": "return per episode", "rmse": "RMS error"}
+LONGEST_LINEAR = 2000  # episodes; beyond that the early ones would vanish
+
+
+@lru_cache(maxsize=8)
+def _only_length_matters(world: World) -> bool:
+    table = world.table
+    real = world.available.ravel()[table.pair]
+    kinds = (table.reward[real & table.ends], table.reward[real & ~table.ends])
+    return all(len(r) > 0 and r.min() == r.max() for r in kinds) and not table.reward_sd.any()
+
+
+def metric_of(learners: Sequence[Learner], view: View) -> str:
+    if any(learner.planning for learner in learners):
+        return "rmse"
+    if view.metric:
+        return view.metric
+    if learners[0].settings.method.task == "prediction":
+        return "rmse"
+    return "length" if _only_length_matters(learners[0].world) else "return"
+
+
+def _points(learner: Learner, metric: str, most: int) -> tuple[FloatArray, FloatArray]:
+    """Episodes and values. Neighbours are averaged so that about `most` points are left."""
+    curve = learner.curve
+    x, y = curve.last_episode.astype(float), curve.means[:, COLUMN[metric]]
+    if len(x) <= most:
+        return x, y
+    if learner.episodes > LONGEST_LINEAR:
+        bins = np.floor(np.log(x) / math.log(round_up(x[-1])) * most).astype(int)
+    else:
+        bins = ((x - 1) // round_up(round_up(x[-1]) / most)).astype(int)
+    weights = np.bincount(bins, curve.sizes)
+    used = weights > 0
+    mean_x, mean_y = (np.bincount(bins, curve.sizes * z)[used] / weights[used] for z in (x, y))
+    return mean_x, mean_y
+
+
+def _best(learner: Learner, metric: str) -> float | None:
+    if metric == "rmse" or learner.settings.method.task == "prediction":
+        return None
+    return learner.truth.best_length if metric == "length" else learner.truth.best_return
+
+
+def _latest(learner: Learner, metric: str) -> float:
+    curve = learner.curve
+    if curve.last is None:
+        return math.nan
+    return float(
+        (curve.last.length, curve.last.return_, curve.means[-1, RMSE])[list(NAME).index(metric)]
+    )
+
+
+def _why_empty(learner: Learner, metric: str) -> str | None:
+    if metric == "rmse" and learner.truth.solution is None and learner.steps:
+        return f"no exact values: {learner.truth.missing_because}"
+    return (
+        None
+        if learner.episodes
+        else f"no {'sweep' if learner.planning else 'episode'} has finished yet"
+    )
+
+
+def _facts(learner: Learner, metric: str, palette: Palette) -> list[Line]:
+    """Wordings of falling length."""
+    best, cut_off = _best(learner, metric), learner.curve.cut_off
+    last = [("last ", palette.dim), (num(_latest(learner, metric)), palette.accent)]
+    last = last * bool(learner.episodes)
+    cut = [(f"  {cut_off:,} cut off", palette.warning)] * bool(cut_off)
+    if best is None:
+        return [[*last, *cut]]
+    return [[*last, (f"  {w} {num(best)}", palette.dim), *cut] for w in ("best possible", "best")]
+
+
+def _draw_line(canvas: Canvas, learner: Learner, metric: str, palette: Palette) -> None:
+    x = canvas.put(1, 0, NAME[metric] + "  ", palette.dim)
+    facts = _facts(learner, metric, palette)
+    shown = facts[0] if width_of(facts[0]) + x + 20 < canvas.width else facts[-1]
+    room = canvas.width - x - width_of(shown) - 3
+    if reason := _why_empty(learner, metric):
+        canvas.part(x, 0, room, 1).put(0, 0, reason, palette.dim)
+    elif room > 3:
+        values = _points(learner, metric, 4 * room)[1]
+        values = values[np.isfinite(values)]
+        values = np.array(
+            [
+                part.mean()
+                for part in np.array_split(values, min(room, len(values)) or 1)
+                if len(part)
+            ]
+        )
+        shares = axis_around(values, may_be_logarithmic=True).share(values)
+        canvas.put(x, 0, sparkline(shares.tolist(), 0, 1), palette.accent)
+    canvas.right(0, shown, 1)
+
+
+def draw_curve(
+    canvas: Canvas, learners: Sequence[Learner], names: Sequence[str], view: View, palette: Palette
+) -> None:
+    metric, first = metric_of(learners, view), learners[0]
+    if canvas.height < 5:
+        for y, learner in enumerate(learners[: canvas.height]):
+            _draw_line(canvas.part(0, y, canvas.width, 1), learner, metric, palette)
+        return
+    compared = len(learners) > 1
+    most = canvas.width // 3 if compared else canvas.width
+    series = [
+        Series(
+            *_points(learner, metric, most),
+            palette.series[index % len(palette.series)],
+            index > 0 and not palette.smooth,
+        )
+        for index, learner in enumerate(learners)
+    ]
+    episodes, unit = (
+        max(learner.episodes for learner in learners),
+        "sweep" if first.planning else "episode",
+    )
+    x_axis = Axis(0, round_up(max(episodes, 10)))
+    if episodes > LONGEST_LINEAR:
+        x_axis = Axis(1, x_axis.high, logarithmic=True)
+    averaged = ", averaged" * (episodes > most)
+    aside, footer = _facts(first, metric, palette), [[(f"{unit}s{averaged}", palette.dim)]]
+    if compared:
+        keys = [
+            (f"{'⠂⠂' if s.dotted else '━━'} {name}  ", s.ink)
+            for name, s in zip(names, series, strict=True)
+        ]
+        aside = [[*keys[:-1], (keys[-1][0].rstrip(), keys[-1][1])]]
+    elif metric == "rmse" and first.truth.solution:
+        footer.insert(
+            0, [(f"against {first.truth.solution.label} · {unit}s{averaged}", palette.dim)]
+        )
+    title = NAME[metric][0].upper() + NAME[metric][1:]
+    inside = pane(canvas, palette, title, aside=aside, footer=footer, margin=0)
+    if reason := _why_empty(first, metric):
+        inside.centre(
+            (inside.height - 1) // 2, [(reason[0].upper() + reason[1:] + ".", palette.dim)]
+        )
+        return
+    best = _best(first, metric)
+    values = np.concatenate([*(each.y for each in series), [] if best is None else [best]])
+    y_axis = axis_around(values, may_be_logarithmic=True)
+    events = [max(at, x_axis.low) for learner in learners for at in learner.changed_at]
+    draw_chart(inside, series, x_axis, y_axis, palette, level=best, events=events)
