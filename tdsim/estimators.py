@@ -55,13 +55,17 @@ def situation_of(tables: Tables) -> Situation:
     return Situation(tables.world, tables.gamma, values, pi, b)
 
 
-def sampled_target(tables: Tables, stretch: Stretch, estimator: str) -> float:
+def sampled_target(tables: Tables, stretch: Stretch, estimator: str) -> float | None:
     """What the update would move towards, computed by the method itself.
 
     For ordinary importance sampling, whose ratio weights the error, that is old + ρ (G − old).
     """
     world, moments = tables.world, stretch.moments
     algo = "tree-backup" if estimator == "tree backup" else "sarsa" if tables.learns_q else "td"
+    # With no last action drawn, the estimators that sample one have nothing to bootstrap from.
+    unfinished = tables.learns_q and not (stretch.last_action or stretch.terminated)
+    if unfinished and estimator not in ("tree backup", "control variate"):
+        return None
     corrected = estimator in ("per-decision", "control variate")
     choices = {"algo": algo, "correction": estimator.replace(" ", "-") if corrected else None}
     run = make_run(world, resolve(world, choices | {"n": max(2, len(moments))}))

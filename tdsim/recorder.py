@@ -63,6 +63,7 @@ class Recorder(notes.Notes):
             self._facts["bootstrap"] = self._terms.pop()
             if method.draws_ahead:
                 self._facts["next_action"] = world.action_name(next_state, window.action(t + 1))
+                self._facts["next_b"] = window.b(t + 1)
                 self._facts["next_explored"] = bool(window.explored(t + 1))
         self._facts.update(
             state=now.state,

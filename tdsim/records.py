@@ -110,6 +110,7 @@ class Step:
     bootstrap: Term | None = None  # None at the end of an episode
     explored: bool = False  # the action was not a greedy one
     next_explored: bool = False
+    next_b: float | None = None
     window: tuple[Moment, ...] = ()  # the latest transitions that had not been learned from
     waiting: int = 0  # transitions that still wait for their update
     traces_cut: int = 0

@@ -72,6 +72,11 @@ class Settings:
             return f"{self.n}-step {title}"
         return "TD(0)" if self.algo == "td" else title[0].upper() + title[1:]
 
+    def spelled_out(self) -> dict[str, str]:
+        """Choices that give these settings whatever the defaults are."""
+        used = self.method.settings - {"epsilon"}
+        return {name: _as_text(getattr(self, name)) for name in OPTIONS if name in used}
+
     def command_line(self) -> list[str]:
         """The options that give these settings."""
         pairs = ((OPTIONS[name].label, self.given[name]) for name in OPTIONS if name in self.given)

@@ -90,13 +90,13 @@ class World:
         return np.searchsorted(self.table.pair, np.arange(self.action_ids.size + 1))
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
+    def numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.states)}
 
     def state_index(self, state: str) -> int:
-        if state not in self._numbers:
+        if state not in self.numbers:
             raise unknown("state", state, self.states[:1000])
-        return self._numbers[state]
+        return self.numbers[state]
 
     def actions(self, state: str) -> tuple[str, ...]:
         ids = self.action_ids[self.state_index(state)].tolist()

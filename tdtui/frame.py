@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from tdsim.exact.solution import Solution
 from tdsim.history.curve import Points
@@ -38,6 +38,7 @@ class Learner:
     recent: tuple[Footprint, ...]
     curve: Points
     changed_at: tuple[int, ...]  # the episodes after which settings changed
+    world_changed: bool  # since `last` was taken
     truth: Truth
 
     @property
@@ -67,7 +68,7 @@ class Notice(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Frame:
     learners: tuple[Learner, ...]
-    activity: Literal["paused", "running", "working"] = "paused"
+    activity: str = "paused"  # or running, or working on one long move
     speed: int | None = 30  # steps a second; None is flat out
     rate: float = 0.0  # steps a second, as measured
     engine: str = "interpreted"

@@ -23,7 +23,8 @@ def action_values(world: World, v: FloatArray, gamma: float) -> FloatArray:
 
 def best_actions(q: FloatArray) -> BoolArray:
     best = np.fmax.reduce(q, axis=1, keepdims=True)
-    return np.asarray(q >= best - TIE * abs(best))
+    # Rewards that cancel leave a rounding error that is large beside a best value of 0.
+    return np.asarray(q >= best - TIE * abs(best) - 1e-14 * np.fmax.reduce(abs(q), axis=1)[:, None])
 
 
 def evenly(pairs: BoolArray) -> FloatArray:

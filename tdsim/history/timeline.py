@@ -1,7 +1,7 @@
 """A simulation that can go back: checkpoints, and a log of what the user did, to replay.
 
-Long moves are generators that yield every few milliseconds. A caller may stop at any yield and
-then call `explain()`.
+Long moves are generators that yield every few milliseconds. A caller may stop at any yield;
+`go_to` the present step then brings back the details of the latest ones.
 """
 
 import bisect
@@ -21,7 +21,7 @@ from tdsim.simulation import FOR_EVER, Simulation
 from tdsim.world import World
 
 RECENT = 24  # steps that are always known in detail, for the trail and the run of TD errors
-LONGEST_RECALL = 1100
+LONGEST_RECALL = 500
 MEMORY_BUDGET, MOST_CHECKPOINTS = 40 * 2**20, 200
 SLICE = 0.012  # seconds
 
@@ -76,7 +76,7 @@ class Timeline:
         self.checkpoints: list[Checkpoint] = []
         self.recent: deque[Footprint] = deque(maxlen=LONGEST_RECALL)
         self.last: Step | None = None
-        self.last_settings = simulation.settings  # those under which `last` was taken
+        self.last_world, self.last_settings = self.origin  # as they were when `last` was taken
         self._unsaved_seconds = 0.0
         self.checkpoint()
 
@@ -97,7 +97,7 @@ class Timeline:
         self.recent.append(
             Footprint(step.number, step.episode, step.state, moment, step.td_error, changes)
         )
-        self.last, self.last_settings = step, settings
+        self.last, self.last_world, self.last_settings = step, simulation.world, settings
         self._arrive(started)
 
     def hurry(self, steps: int = FOR_EVER, episodes: int = FOR_EVER) -> None:
@@ -168,11 +168,6 @@ class Timeline:
             else:
                 changed = self.steps
         yield from self.go_to(changed)
-
-    def explain(self, recall: int = RECENT) -> None:
-        """Make sure that the latest steps are known in detail."""
-        for _ in self.go_to(self.steps, recall):
-            pass
 
     def recover(self, error: DivergedError | InputError) -> None:
         """Return to the last step before the one that failed."""
@@ -253,6 +248,27 @@ class Timeline:
         while len(points) > max(4, room):
             self._drop_least_useful()
         return point
+
+    def latest_checkpoints(self) -> tuple[Checkpoint, Checkpoint]:
+        """Where the recent steps begin, and the present."""
+        now = self.steps
+        for _ in self.go_to(now - RECENT, recall=0):
+            pass
+        earlier = self.checkpoint()
+        for _ in self.go_to(now):
+            pass
+        return earlier, self.checkpoint()
+
+    def resume(self, first: Checkpoint, earlier: Checkpoint, present: Checkpoint) -> None:
+        """Take up a saved run. Its present is the state that was saved, not one replayed."""
+        self.checkpoints = list(
+            {point.steps: point for point in (first, earlier, present)}.values()
+        )
+        self._restore(earlier)
+        while self.steps < present.steps:
+            self.step()
+        self.simulation.restore(present.world, present.settings, present.state)
+        self.curve.mark = present.mark
 
     def _drop_least_useful(self) -> None:
         """Gaps may grow with the distance from the present."""

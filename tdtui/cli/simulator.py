@@ -8,6 +8,7 @@ import click
 
 from tdsim.catalogue import METHODS
 from tdsim.errors import InputError
+from tdsim.parsing import whole_number
 from tdtui.cli.options import (
     Command,
     completer,
@@ -54,24 +55,25 @@ def require_terminal() -> None:
         raise InputError("The simulator needs a terminal. For text, use tdtui trace or tdtui run.")
 
 
-def show(session: "Session | None", theme: str, ascii_only: bool) -> int:
+def show(session: "Session | None", theme: str, ascii_only: bool, start_at: int = 0) -> int:
     require_terminal()
     from tdtui.app import SimulatorApp
 
-    return SimulatorApp(session, theme=theme, ascii_only=ascii_only).launch()
+    return SimulatorApp(session, theme=theme, ascii_only=ascii_only, start_at=start_at).launch()
 
 
 @click.command()
 @world_options(required=False)
 @versus_option
 @settings_options
+@click.option("--at", metavar="STEP", default="0", help="Open at this step of the run.")
 @look_options
-def play(theme: str, ascii_only: bool, **options: Any) -> int:
+def play(at: str, theme: str, ascii_only: bool, **options: Any) -> int:
     """Open the simulator. The word play can be left out.
 
     WORLD is a built-in world (see tdtui list), a file, or gym:ID. Without one, a picker opens.
     """
-    return show(take_session(options), theme, ascii_only)
+    return show(take_session(options), theme, ascii_only, whole_number("at", at, 0, 10**15))
 
 
 @click.command("open")

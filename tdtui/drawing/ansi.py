@@ -21,16 +21,19 @@ def style_of(ink: Ink) -> Style:
     )
 
 
-def _runs(chars: list[str], inks: list[Ink], start: int, end: int) -> Iterator[tuple[str, Ink]]:
-    for ink, group in groupby(inks[start:end]):
+def runs(
+    canvas: Canvas, y: int, start: int = 0, end: int | None = None
+) -> Iterator[tuple[str, Ink]]:
+    """A row's stretches of one ink."""
+    chars = canvas.chars[y]
+    for ink, group in groupby(canvas.inks[y][start:end]):
         stop = start + len(list(group))
         yield "".join(chars[start:stop]), ink
         start = stop
 
 
 def segments(canvas: Canvas, y: int) -> list[Segment]:
-    runs = _runs(canvas.chars[y], canvas.inks[y], 0, canvas.width)
-    return [Segment(text, style_of(ink)) for text, ink in runs]
+    return [Segment(text, style_of(ink)) for text, ink in runs(canvas, y)]
 
 
 def _colour_codes(colour: str | None, foreground: bool, colours: str | None) -> str:
@@ -73,7 +76,7 @@ def difference(old: Canvas | None, new: Canvas, colours: str | None) -> str:
     for y in range(new.height):
         for start, end in _changed_spans(old, new, y):
             output.append(f"\x1b[{y + 1};{start + 1}H")
-            for text, ink in _runs(new.chars[y], new.inks[y], start, end):
+            for text, ink in runs(new, y, start, end):
                 output.append(_switch(pen, ink, colours) + text)
                 pen = ink
     return f"\x1b[0m{''.join(output)}\x1b[0m" if output else ""

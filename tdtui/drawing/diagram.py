@@ -119,23 +119,24 @@ def _draw_spine(canvas: Canvas, nodes: list[Node], palette: Palette) -> None:
         x += width
 
 
-def bellman_lines(step: Step, backup: Backup, palette: Palette) -> list[Line]:
-    """A line for each action: its outcomes, and their sum."""
-    lines: list[Line] = []
+def bellman_lines(backup: Backup, palette: Palette, width: int = 10**6) -> list[Line]:
+    """For each action its outcomes and their sum, on as many lines of this width as it takes."""
+    lines: list[list[Span]] = []
     names = max(width_of(arrow(action.action)) for action in backup.actions)
     for index, action in enumerate(backup.actions):
         only, last = len(backup.actions) == 1, index == len(backup.actions) - 1
         fork = "○──" if only else "○┬─" if index == 0 else " ╰─" if last else " ├─"
-        name = arrow(action.action).ljust(names)
-        line = [(f"{fork}●{name} ", palette.text), (f"q {num(action.q):>7} = ", palette.accent)]
+        head = f"{fork}●{arrow(action.action).ljust(names)} "
+        lines.append([(head, palette.text), (f"q {num(action.q):>7} = ", palette.accent)])
         for position, (outcome, value) in enumerate(action.outcomes):
             chance = "" if outcome.probability == 1 else f"{num(outcome.probability, 3)}·"
-            line += [(" + " * (position > 0) + chance + "[", palette.text)]
-            line += [(num(outcome.reward), palette.reward), (" + γ·", palette.text)]
-            line += [(operand(value), palette.bootstrap), (f" {outcome.next_state}", palette.dim)]
-            line += [("]", palette.text)]
-        lines.append(line)
-    return lines
+            term = [(" + " * (position > 0) + chance + "[", palette.text)]
+            term += [(num(outcome.reward), palette.reward), (" + γ·", palette.text)]
+            term += [(operand(value), palette.bootstrap), (f" {outcome.next_state}", palette.dim)]
+            if position and width_of(lines[-1] + term) >= width:
+                lines.append([((" " if last else " │").ljust(len(head) + 9), palette.text)])
+            lines[-1] += [*term, ("]", palette.text)]
+    return list(lines)
 
 
 def draw_diagram(canvas: Canvas, learner: Learner, view: View, palette: Palette) -> None:
@@ -150,7 +151,7 @@ def draw_diagram(canvas: Canvas, learner: Learner, view: View, palette: Palette)
     if step is None:
         inside.paragraph(0, why_no_update(step, learner.settings), palette.dim)
     elif step.backup:
-        lines = bellman_lines(step, step.backup, palette)
+        lines = bellman_lines(step.backup, palette)
         if len(lines) > inside.height:
             hidden = plural(len(lines) - inside.height + 1, "more action")
             lines = [*lines[: inside.height - 1], [(f" ╰─ {hidden} (w)", palette.dim)]]

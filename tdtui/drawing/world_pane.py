@@ -64,7 +64,7 @@ def _choose_drawing(
 ) -> tuple[Painter, list[Span]]:
     """A painter, and a note of what is out of sight or needs explaining."""
     world, layout = learner.world, learner.world.layout
-    focus = world.state_index(marks.focus or learner.state)
+    focus = world.numbers.get(marks.focus or "", world.state_index(learner.state))
     total = len(world.states)
     if isinstance(layout, GridLayout):
         fit = fit_grid(layout, inside.width, inside.height, smallest_cell(world.action_names, mode))

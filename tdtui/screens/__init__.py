@@ -1,0 +1,1 @@
+"""Textual screens. They turn keys into commands, and show what `tdtui.drawing` draws."""
