@@ -7,6 +7,7 @@ import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from tdsim.worlds import world_names
+from tdtui.cli.lesson import lesson
 from tdtui.cli.listing import list_command
 from tdtui.cli.run import run
 from tdtui.cli.simulator import open_command, play
@@ -61,5 +62,5 @@ def completion(shell: str) -> None:
     click.echo(completer(tdtui, {}, "tdtui", "_TDTUI_COMPLETE").source())
 
 
-for command in (play, trace, run, solve, list_command, open_command):
+for command in (play, lesson, trace, run, solve, list_command, open_command):
     tdtui.add_command(command)

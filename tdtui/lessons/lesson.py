@@ -1,0 +1,83 @@
+"""A lesson is a run of scenes, and a scene is a recipe for setting up the simulator."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tdsim.errors import InputError, TdsimError, unknown
+from tdsim.history.timeline import Assignment
+from tdsim.world import World
+from tdsim.worlds import checks
+from tdtui.frame import View
+from tdtui.lessons.question import check_askable
+from tdtui.session import Session, Work
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    title: str
+    text: str
+    world: Callable[[], World]  # built when first needed, and only once
+    settings: Mapping[str, Any]
+    versus: str | None
+    values: tuple[Assignment, ...]
+    episodes: int  # played before the scene opens
+    steps: int  # and then these
+    view: View
+    speed: int
+    figure: str | None
+    returns: bool
+    question: bool
+    world_words: tuple[str, ...] = ()
+
+    def start(self) -> Session:
+        """At step 0."""
+        session = Session.start(self.world(), self.settings, self.versus, self.world_words)
+        self.assign_values(session)
+        return session
+
+    def assign_values(self, session: Session) -> None:
+        with checks.at("values"):
+            for timeline in session.timelines:
+                for assignment in self.values:
+                    timeline.assign(*assignment)
+
+    def advance(self, session: Session) -> Work:
+        """From step 0 to where the scene opens."""
+        if self.episodes:
+            yield from session.go_to(episode=self.episodes)
+        yield from session.step(self.steps)
+
+    def check(self) -> None:
+        """Whatever can be checked without playing it."""
+        session = self.start()
+        learners = session.learners(solved=False)
+        modes = max((learner.modes for learner in learners), key=len)
+        if self.view.mode not in modes:
+            raise unknown("view", self.view.mode, modes)
+        if self.view.cursor is not None:
+            with checks.at("inspect"):
+                session.world.state_index(self.view.cursor)
+        if self.question:
+            check_askable(learners[0].settings)
+        if learners[0].planning and (self.returns or self.view.metric not in (None, "rmse")):
+            raise InputError("Planning has no episodes, so it has no returns or lengths to show.")
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    name: str  # a built-in name, or the path as it was given
+    title: str
+    summary: str
+    notes: str  # a page of definitions and equations; may be empty
+    scenes: tuple[Scene, ...]
+
+    def first_world(self) -> World:
+        return self.scenes[0].world()
+
+    def check(self) -> None:
+        for number, scene in enumerate(self.scenes, 1):
+            try:
+                scene.check()
+            except TdsimError as error:
+                raise InputError(f"scene {number}: {error}") from None

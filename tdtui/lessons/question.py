@@ -1,0 +1,58 @@
+"""Predicting an update: looking ahead to the next one, and judging a guess at its result."""
+
+import math
+from dataclasses import dataclass
+
+from tdsim.errors import InputError
+from tdsim.records import Step, Update
+from tdsim.settings import Settings
+from tdsim.tables import Tables
+from tdtui.session import Session
+
+ASKABLE = (
+    "policy-evaluation", "value-iteration", "td", "mc", "mc-control", "sarsa", "expected-sarsa",
+    "q-learning", "tree-backup", "q-sigma",
+)  # fmt: skip
+FURTHEST = 50  # steps; a longer return is not one to add up by hand
+
+
+@dataclass(frozen=True)
+class Question:
+    """About the first update of `step`, which reads only what `tables` holds."""
+
+    settings: Settings
+    tables: Tables
+    step: Step
+    steps_ahead: int
+
+    @property
+    def update(self) -> Update:
+        return self.step.updates[0]
+
+    def is_right(self, guess: float) -> bool:
+        """The numbers on show are rounded, so a guess may be off by 1% of the change."""
+        update = self.update
+        slack = max(0.01 * abs(update.new - update.old), 1e-9)
+        return math.isclose(guess, update.new, rel_tol=1e-4, abs_tol=min(slack, 0.05))
+
+
+def check_askable(settings: Settings) -> None:
+    if settings.algo not in ASKABLE:
+        raise InputError(f"There are no questions for {settings.algo}, only {', '.join(ASKABLE)}.")
+
+
+def next_question(session: Session, learner: int = 0) -> Question:
+    """Looks ahead, and leaves the run where it was."""
+    timeline = session.timelines[learner]
+    simulation, now = timeline.simulation, timeline.steps
+    check_askable(simulation.settings)
+    try:
+        for ahead in range(1, FURTHEST + 1):
+            settings, tables = simulation.settings, simulation.tables
+            timeline.step()
+            if timeline.last and timeline.last.updates:
+                return Question(settings, tables, timeline.last, ahead)
+    finally:
+        for _ in timeline.go_to(now):
+            pass
+    raise InputError(f"There is no update to predict in the next {FURTHEST} steps.")

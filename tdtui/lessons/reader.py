@@ -1,0 +1,175 @@
+"""From a TOML file to a lesson."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from tdsim import parsing
+from tdsim.errors import InputError
+from tdsim.history.timeline import Assignment
+from tdsim.world import World
+from tdsim.worlds import checks, load_world, world_names
+from tdsim.worlds.defaults import plain_defaults
+from tdsim.worlds.description import build_world
+from tdsim.worlds.grid_reader import GRID_KEYS, read_grid
+from tdsim.worlds.limits import MAX_FILE_BYTES
+from tdsim.worlds.options import GYM_PREFIX
+from tdsim.worlds.process_reader import PROCESS_KEYS, read_process
+from tdsim.worlds.sketch import sketch_lines, sketch_list
+from tdtui.frame import DOUBLE_MODES, METRICS, MODES, View
+from tdtui.lessons.lesson import Lesson, Scene
+from tdtui.playback import SPEEDS, USUAL_SPEED
+
+LESSON_KEYS = ("title", "summary", "notes", "world", "worlds", "scenes")
+SCENE_KEYS = (
+    "title", "text", "world", "size", "settings", "versus", "seed", "actions", "values",
+    "episodes", "steps", "view", "path", "plot", "inspect", "update", "speed",
+    "figure", "returns", "question",
+)  # fmt: skip
+LONGEST_TITLE, LONGEST_TEXT = 60, 600
+FURTHEST = 10**9  # episodes or steps
+
+FindWorld = Callable[[str, int | None], World]
+
+
+def read_lesson(path: Path, name: str) -> Lesson:
+    """Worlds and settings are not looked into until `Lesson.check` or a scene needs them."""
+    document = _parse(path)
+    if "scenes" not in map(str.lower, document) and document.keys() & {"map", "transitions"}:
+        raise InputError("This is a world, not a lesson. Open it without the word lesson.")
+    keys = checks.entries("The file", document, LESSON_KEYS)
+    listed = keys.get("scenes")
+    if not isinstance(listed, list) or not listed:
+        raise InputError("There are no scenes. Begin each one with [[scenes]].")
+    own = checks.table("worlds", keys.get("worlds", {}))
+    find_world = cache(partial(_find_world, own, path.parent))
+    scenes = []
+    for number, entry in enumerate(listed, 1):
+        with checks.at(f"scene {number}"):
+            given = checks.entries("A scene", entry, SCENE_KEYS)
+            scenes.append(_scene({"world": keys.get("world")} | given, find_world))
+    return Lesson(
+        name,
+        _line("title", keys.get("title", path.stem[:LONGEST_TITLE]), LONGEST_TITLE),
+        checks.prose("summary", keys.get("summary", "")),
+        _notes(keys.get("notes", "")),
+        tuple(scenes),
+    )
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        if not path.is_file():
+            raise InputError("This is not a file." if path.exists() else "There is no such file.")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"The file is larger than the limit of {MAX_FILE_BYTES / 1e6:g} MB.")
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"The file cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError("This is not UTF-8 text. Save it as UTF-8.") from None
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        hint = " Use straight quotes, not curly ones." if re.search("= *[“”‘’]", text) else ""
+        raise InputError(f"This is not valid TOML: {error}.{hint}") from None
+    except RecursionError:
+        raise InputError("Its lists or tables are nested too deeply.") from None
+
+
+def _line(what: str, value: object, limit: int) -> str:
+    if value is None or not (line := checks.prose(what, value)):
+        raise InputError(f"{what} is missing.")
+    return checks.text(what, line, limit)
+
+
+def _notes(value: object) -> str:
+    lines = value.expandtabs(4).split("\n") if isinstance(value, str) else [value]
+    return "\n".join(checks.text("notes", line).rstrip() for line in lines).strip("\n")
+
+
+def _find_world(own: Mapping[str, Any], folder: Path, name: str, size: int | None) -> World:
+    """One of the lesson's own, a built-in one, or a file beside the lesson."""
+    if name in own:
+        if size is not None:
+            raise InputError(f"{name} has a fixed size.")
+        with checks.at(f"[worlds.{name}]"):
+            return _own_world(name, checks.table("A world", own[name]))
+    if name.startswith((GYM_PREFIX, "~")):
+        return load_world(name, size)
+    if any(mark in name for mark in "./\\"):
+        return load_world(folder / name, size)
+    return load_world(parsing.choice("world", name, [*own, *world_names()]), size)
+
+
+def _own_world(name: str, table: Mapping[str, Any]) -> World:
+    if "map" not in map(str.lower, table):
+        return read_process(checks.entries("A world", table, PROCESS_KEYS), name, name)
+    keys = checks.entries("A world", table, ("map", *GRID_KEYS))
+    if isinstance(keys["map"], str):
+        sketch = sketch_lines((None, line) for line in keys["map"].split("\n"))
+    else:
+        sketch = sketch_list(list(checks.sequence("map", keys["map"])))
+    return build_world(read_grid(sketch, keys, guess=False), name)
+
+
+def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
+    if keys["world"] is None:
+        raise InputError('There is no world. Give world = "windy", here or above the scenes.')
+    size = parsing.whole_number("size", keys["size"], 1, FURTHEST) if "size" in keys else None
+    returns, question = (checks.flag(key, keys.get(key, False)) for key in ("returns", "question"))
+    if returns + question + ("figure" in keys) > 1:
+        raise InputError("A scene can have only one of figure, returns and question.")
+    speeds = [str(speed) for speed in SPEEDS if speed]
+    return Scene(
+        title=_line("title", keys.get("title"), LONGEST_TITLE),
+        text=_line("text", keys.get("text"), LONGEST_TEXT),
+        world=partial(find_world, checks.text("world", keys["world"]), size),
+        settings=_settings(keys),
+        versus=checks.text("versus", keys["versus"]) if "versus" in keys else None,
+        values=tuple(_values(keys.get("values", {}))),
+        episodes=parsing.whole_number("episodes", keys.get("episodes", 0), 0, FURTHEST),
+        steps=parsing.whole_number("steps", keys.get("steps", 0), 0, FURTHEST),
+        view=_view(keys),
+        speed=int(parsing.choice("speed", keys.get("speed", USUAL_SPEED), speeds)),
+        figure=_figure(keys["figure"]) if "figure" in keys else None,
+        returns=returns,
+        question=question,
+        world_words=("--size", str(size)) if size else (),
+    )
+
+
+def _settings(keys: Mapping[str, Any]) -> dict[str, Any]:
+    with checks.at("settings"):
+        settings = plain_defaults(checks.table("settings", keys.get("settings", {})))
+    beside = plain_defaults({key: keys[key] for key in ("seed", "actions") if key in keys})
+    if twice := sorted(beside.keys() & settings.keys()):
+        raise InputError(f"{twice[0]} is given both in settings and beside them.")
+    return settings | beside
+
+
+def _values(given: object) -> Iterator[Assignment]:
+    """A number for a state, or a table of numbers for its actions."""
+    for state, entry in checks.table("values", given).items():
+        for action, value in entry.items() if isinstance(entry, Mapping) else [(None, entry)]:
+            with checks.at("values"):
+                yield Assignment(state, action, parsing.number(state, value, -1e12, 1e12))
+
+
+def _view(keys: Mapping[str, Any]) -> View:
+    return View(
+        mode=parsing.choice("view", keys.get("view", "values"), MODES + DOUBLE_MODES),
+        metric=parsing.choice("plot", keys["plot"], METRICS) if "plot" in keys else None,
+        path=checks.flag("path", keys.get("path", False)),
+        update=parsing.whole_number("update", keys.get("update", 1), 1, FURTHEST) - 1,
+        cursor=checks.name("inspect", keys["inspect"]) if "inspect" in keys else None,
+    )
+
+
+def _figure(name: object) -> str:
+    from tdsim.figures import FIGURES
+
+    return parsing.choice("figure", name, FIGURES)
