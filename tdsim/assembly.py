@@ -1,6 +1,7 @@
 """Puts a run together from a world and settings."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from tdsim.kernel import policies, schedules
 from tdsim.kernel.dice import Dice
 from tdsim.kernel.dynamics import Dynamics
 from tdsim.kernel.notes import Notes
-from tdsim.kernel.part import NONE, floats, ints, shared
+from tdsim.kernel.part import NONE, Floats, Ints, floats, ints, shared
 from tdsim.kernel.run import DIVERGED, LARGEST_VALUE, NO_SUCH_ACTION, Run, Script
 from tdsim.kernel.score import EpisodeLog, Score
 from tdsim.kernel.window import OneStepWindow, Window
@@ -88,12 +89,23 @@ def make_script(world: World, actions: Sequence[str | None], start: int = 0) -> 
     return Script(action_ids=shared(ids), start=start, end=start + len(actions))
 
 
-def judge_against(score: Score, truth: Solution) -> None:
-    """Measure the RMS error after each episode, over the reachable non-terminal states."""
+@lru_cache(maxsize=8)  # a sweep asks again for every setting
+def _judged(truth: Solution) -> tuple[Ints, Floats]:
     judged = reachable(truth.world)
     truth.require_finite(judged)
-    score.measures_error, score.judged_count = True, int(judged.sum())
-    score.judged_states, score.truth = shared(np.flatnonzero(judged)), shared(truth.v[judged])
+    return shared(np.flatnonzero(judged)), shared(truth.v[judged])
+
+
+def judge_against(score: Score, truth: Solution) -> None:
+    """Measure the RMS error after each episode, over the reachable non-terminal states."""
+    score.judged_states, score.truth = _judged(truth)
+    score.measures_error, score.judged_count = True, len(score.truth)
+
+
+def watch_values(score: Score, world: World, states: Sequence[str]) -> None:
+    """Log these states' values after each episode. Each widens the log by a column."""
+    rows = np.array([world.state_index(state) for state in states] or [0], dtype=np.int64)
+    score.watched_count, score.watched_states = len(states), shared(rows)
 
 
 def make_run(world: World, settings: Settings) -> Run:
@@ -120,6 +132,8 @@ def make_run(world: World, settings: Settings) -> Run:
             judged_count=0,
             judged_states=shared(np.zeros(1, np.int64)),
             truth=shared(np.zeros(1)),
+            watched_count=0,
+            watched_states=shared(np.zeros(1, np.int64)),
         ),
         log=EpisodeLog(rows=floats(1)),
         notes=Notes(),

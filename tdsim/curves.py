@@ -1,6 +1,7 @@
 """Means and standard errors, episode by episode, over runs."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,8 @@ class Curves:
     rmse: FloatArray | None
     rmse_se: FloatArray | None
     note: str = ""
+    values: Mapping[str, FloatArray] = field(default_factory=dict)  # of the watched states
+    values_se: Mapping[str, FloatArray] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return (
@@ -42,7 +45,10 @@ class Curves:
         names = ["length", "length_se", "return_", "return_se", "reward", "reward_se"]
         if self.rmse is not None:
             names += ["rmse", "rmse_se"]
-        return {name.rstrip("_"): getattr(self, name) for name in names}
+        columns = {name.rstrip("_"): getattr(self, name) for name in names}
+        for state, curve in self.values.items():
+            columns |= {f"V({state})": curve, f"V({state})_se": self.values_se[state]}
+        return columns
 
     def as_dict(self) -> dict[str, Any]:
         """The object that `tdtui run --format json` prints."""
@@ -52,17 +58,23 @@ class Curves:
 
 
 class Tally:
-    """Adds runs up strictly in order, so the sums do not depend on how they were grouped."""
+    """Adds runs up strictly in order, so the sums do not depend on how they were grouped.
 
-    def __init__(self, episodes: int, *, with_error: bool) -> None:
-        self.runs, self._with_error = 0, with_error
+    Each row that it is given is the sum of `pool` episodes.
+    """
+
+    def __init__(
+        self, points: int, *, with_error: bool, watched: Sequence[str] = (), pool: int = 1
+    ) -> None:
+        self.runs, self._with_error, self._watched, self._pool = 0, with_error, watched, pool
+        shape = (points, COLUMNS + len(watched))
         # Sums are of differences from the first run, which keeps the variance accurate.
-        self._origin = self._sum = self._squares = np.broadcast_to(0.0, (episodes, COLUMNS))
+        self._origin = self._sum = self._squares = np.broadcast_to(0.0, shape)
 
     def add(self, rows: FloatArray) -> None:
         """`rows[run, episode, column]` is used up."""
         if self.runs == 0:
-            self._origin, rows, self.runs = rows[0], rows[1:], 1
+            self._origin, rows, self.runs = rows[0].copy(), rows[1:], 1
         if len(rows):
             self.runs += len(rows)
             rows -= self._origin
@@ -71,27 +83,25 @@ class Tally:
             squares[0] += self._squares
             self._sum, self._squares = rows.sum(axis=0), squares.sum(axis=0)
 
-    def _total(self, column: int) -> FloatArray:
-        return np.asarray(self._origin[:, column] * self.runs + self._sum[:, column])
-
-    def _mean_and_error(self, column: int) -> tuple[FloatArray, FloatArray]:
-        if self.runs == 1:
-            return self._origin[:, column], np.zeros(len(self._origin))
-        spread = self._squares[:, column] - self._sum[:, column] ** 2 / self.runs
-        error = np.sqrt(np.maximum(spread, 0) / (self.runs - 1) / self.runs)
-        return self._total(column) / self.runs, error
-
     def curves(self, settings: Settings, note: str) -> Curves:
-        rmse, rmse_se = self._mean_and_error(RMSE) if self._with_error else (None, None)
+        total = (self._origin * self.runs + self._sum).T
+        spread = np.maximum(self._squares - self._sum**2 / self.runs, 0).T
+        mean = total / (self.runs * self._pool)
+        error = np.sqrt(spread / max(1, self.runs - 1) / self.runs) / self._pool
         return Curves(
             settings,
             self.runs,
-            int(self._total(LENGTH).sum()),
-            int(self._total(CUT_OFF).sum()),
-            *self._mean_and_error(LENGTH),
-            *self._mean_and_error(RETURN),
-            *self._mean_and_error(REWARD_SUM),
-            rmse,
-            rmse_se,
+            int(total[LENGTH].sum()),
+            int(total[CUT_OFF].sum()),
+            mean[LENGTH],
+            error[LENGTH],
+            mean[RETURN],
+            error[RETURN],
+            mean[REWARD_SUM],
+            error[REWARD_SUM],
+            mean[RMSE] if self._with_error else None,
+            error[RMSE] if self._with_error else None,
             note,
+            dict(zip(self._watched, mean[COLUMNS:], strict=True)),
+            dict(zip(self._watched, error[COLUMNS:], strict=True)),
         )

@@ -1,22 +1,25 @@
 """Learning curves: the mean of many independent runs, on all cores."""
 
+import heapq
 import itertools
+import math
 import os
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any
+from contextlib import closing
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdsim.assembly import judge_against, make_run, raise_if_stopped
+from tdsim.assembly import judge_against, make_run, raise_if_stopped, watch_values
 from tdsim.curves import Curves, Tally
-from tdsim.driver import Driver
+from tdsim.driver import PATIENCE, Driver
 from tdsim.errors import InputError, NoExactValuesError
 from tdsim.exact.solution import exact_solution
+from tdsim.kernel.part import floats
 from tdsim.kernel.run import Batch
 from tdsim.kernel.score import COLUMNS
 from tdsim.parsing import whole_number
@@ -28,133 +31,154 @@ from tdsim.worlds import as_world
 MAX_EPISODES, MAX_RUNS, MAX_JOBS, MAX_SETTINGS = 10**7, 10**9, 256, 10_000
 BLOCK_SECONDS = 0.05  # the work handed to a thread at a time
 BLOCK_ROWS = 1 << 15  # and the most episodes in it, so that its results stay in the cache
+WORTH_COMPILING = 20_000  # episodes; for this many, machine code is asked for at once
 
 Progress = Callable[[float], None]
 
 
-def usable_cores() -> int:
+def job_count(jobs: int | str | None) -> int:
+    if jobs is not None:
+        return whole_number("jobs", jobs, 1, MAX_JOBS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class _Series:
-    """All the runs of one setting. Blocks of them are played by threads, and tallied in order."""
+class Trial(NamedTuple):
+    """All the runs of one setting, and what to measure in them."""
 
-    def __init__(
-        self, world: World, settings: Settings, episodes: int, rmse: bool | None, driver: Driver
-    ) -> None:
-        self.world, self.settings, self.episodes, self.driver = world, settings, episodes, driver
-        self.template = make_run(world, settings)
-        self.note = ""
-        if settings.measures_error(rmse):
+    world: World
+    settings: Settings
+    episodes: int
+    runs: int
+    rmse: bool | None = None
+    watched: tuple[str, ...] = ()  # states whose values are wanted
+    pooled: bool = False  # one point, the mean over all episodes, in place of a curve
+
+
+class _Series:
+    """A trial under way. Blocks of its runs are played by threads, and tallied in order."""
+
+    def __init__(self, trial: Trial, driver: Driver) -> None:
+        self.trial, self.driver, self.note = trial, driver, ""
+        world, settings, episodes = trial[:3]
+        self.started = 0  # runs
+        self.seconds_per_run = 0.0
+        self.run = make_run(world, settings)
+        watch_values(self.run.score, world, trial.watched)
+        if settings.measures_error(trial.rmse):
             try:
                 truth = exact_solution(world, settings.target, settings.gamma)
-                judge_against(self.template.score, truth)
+                judge_against(self.run.score, truth)
             except NoExactValuesError as error:
-                if rmse:
+                if trial.rmse:
                     raise
                 self.note = f"There is no RMS error to report. {error}"
-        self.tally = Tally(episodes, with_error=self.template.score.measures_error)
-        self.seconds_per_run = BLOCK_SECONDS
+        pool, with_error = episodes if trial.pooled else 1, self.run.score.measures_error
+        self.tally = Tally(
+            episodes // pool, with_error=with_error, watched=trial.watched, pool=pool
+        )
 
-    def block_size(self) -> int:
-        return max(1, min(int(BLOCK_SECONDS / self.seconds_per_run), BLOCK_ROWS // self.episodes))
-
-    def start(self, first: int, count: int) -> tuple[Batch, FloatArray]:
-        rows = np.empty((count, self.episodes, COLUMNS))
-        run = self.template.copy()
-        run.log.rows = rows.data.cast("B").cast("d")
+    def start(self, count: int) -> Batch:
+        first, episodes = self.started, self.trial.episodes
+        self.started += count
+        run = self.run if self.started == self.trial.runs else self.run.copy()
+        run.log.rows = floats(count * episodes * (COLUMNS + run.score.watched_count))
         # It looks as if the run before has just finished, so the kernel does the resetting.
-        run.episodes = self.episodes
-        batch = Batch(
-            run=run,
-            seed=self.settings.seed,
-            run_index=first - 1,
-            episodes=self.episodes,
-            rows_wanted=count * self.episodes,
-        )
-        return batch, rows
+        run.episodes = episodes
+        seed, rows = self.trial.settings.seed, count * episodes
+        return Batch(run=run, seed=seed, run_index=first - 1, episodes=episodes, rows_wanted=rows)
 
-    def play(self, batch: Batch, cancelled: threading.Event) -> None:
-        started = time.perf_counter()
-        while batch.run.log.count < batch.rows_wanted and not cancelled.is_set():
+    def play(self, batch: Batch, stopped: threading.Event) -> FloatArray:
+        started, runs = time.perf_counter(), batch.rows_wanted // batch.episodes
+        while batch.run.log.count < batch.rows_wanted:
+            if stopped.is_set():
+                return np.empty(0)
             self.driver.advance(batch, FOR_EVER, BLOCK_SECONDS)
-            raise_if_stopped(batch.run, self.world, f" in run {batch.run_index + 1}")
-        runs = batch.rows_wanted // self.episodes
+            raise_if_stopped(batch.run, self.trial.world, f" in run {batch.run_index + 1}")
         self.seconds_per_run = max((time.perf_counter() - started) / runs, 1e-9)
+        rows = np.asarray(batch.run.log.rows).reshape(runs, batch.episodes, -1)
+        return rows.sum(axis=1, keepdims=True) if self.trial.pooled else rows
 
 
-@dataclass(frozen=True)
-class _Block:
-    series: _Series
-    batch: Batch
-    rows: FloatArray
-    future: Future[None]
+class Study:
+    """Plays trials on a pool of threads. The results do not depend on the order or on `jobs`.
 
+    `in_rounds` keeps all trials equally far along, so that partial results can be compared.
+    Otherwise they go one after another, and only those under way take up memory.
+    """
 
-def _blocks(series: Iterator[_Series], runs: int, jobs: int) -> Iterator[tuple[_Series, int, int]]:
-    for each in series:
-        first = 0
-        while first < runs:
-            count = min(each.block_size(), runs - first, -(-runs // jobs))
-            yield each, first, count
-            first += count
+    def __init__(
+        self,
+        trials: Sequence[Trial],
+        *,
+        jobs: int | str | None = None,
+        compiled: bool | None = None,
+        in_rounds: bool = False,
+    ) -> None:
+        self._trials, self._jobs, self._in_rounds = trials, job_count(jobs), in_rounds
+        self._episodes = sum(trial.runs * trial.episodes for trial in trials)
+        self._driver = Driver(compiled, 0 if self._episodes >= WORTH_COMPILING else PATIENCE)
+        self._under_way: dict[int, _Series] = {}
+        self._finished: dict[int, Curves] = {}
+        self._recent_cost = math.inf  # seconds for an episode: a guess for trials not yet timed
 
+    def results(self) -> dict[int, Curves]:
+        """By position, the curves so far of each trial that has finished a run."""
+        return self._finished | {
+            index: series.tally.curves(series.trial.settings, series.note)
+            for index, series in self._under_way.items()
+            if series.tally.runs
+        }
 
-def run_settings(
-    world: World,
-    settings: Sequence[Settings],
-    *,
-    episodes: int,
-    runs: int = 1,
-    jobs: int | None = None,
-    rmse: bool | None = None,
-    compiled: bool | None = None,
-    progress: Progress | None = None,
-) -> list[Curves]:
-    episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
-    runs = whole_number("runs", runs, 1, MAX_RUNS)
-    jobs = usable_cores() if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)
-    if episodes * len(settings) > MAX_EPISODES:
-        raise InputError(
-            f"{len(settings):,} settings of {episodes:,} episodes make more than "
-            f"{MAX_EPISODES:,} points of curve. Use fewer of either."
-        )
-    driver = Driver(compiled)
-    series = (_Series(world, each, episodes, rmse, driver.sibling()) for each in settings)
-    waiting = _blocks(series, runs, jobs)
-    playing: deque[_Block] = deque()
-    results: list[Curves] = []
-    newest: _Series | None = None
-    cancelled, tallied = threading.Event(), 0
-    with ThreadPoolExecutor(jobs) as pool:
-        try:
-            while True:
-                # Threads only get in each other's way until there is machine code.
-                room = 2 * jobs if newest and newest.driver.engine == "compiled" else 1
-                for each, first, count in itertools.islice(waiting, max(0, room - len(playing))):
-                    newest = each
-                    batch, rows = each.start(first, count)
-                    playing.append(
-                        _Block(each, batch, rows, pool.submit(each.play, batch, cancelled))
-                    )
-                if not playing:
-                    return results
-                if progress:
-                    done = tallied + sum(block.batch.run.log.count for block in playing)
-                    progress(done / (len(settings) * runs * episodes))
-                try:
-                    playing[0].future.result(timeout=0.1)
-                except TimeoutError:
-                    continue
-                block = playing.popleft()
-                block.series.tally.add(block.rows)
-                tallied += block.batch.rows_wanted
-                if block.series.tally.runs == runs:
-                    results.append(
-                        block.series.tally.curves(block.series.settings, block.series.note)
-                    )
-        finally:
-            cancelled.set()
+    def _blocks(self) -> Iterator[tuple[int, Batch]]:
+        turns = [(0.0, index) for index in range(len(self._trials))]
+        while turns:
+            index = heapq.heappop(turns)[1]
+            trial = self._trials[index]
+            if index not in self._under_way:
+                self._under_way[index] = _Series(trial, self._driver.sibling())
+            series = self._under_way[index]
+            cost = series.seconds_per_run or self._recent_cost * trial.episodes
+            fair_share = -(-trial.runs * len(self._trials) // self._jobs)
+            limits = int(BLOCK_SECONDS / cost), BLOCK_ROWS // trial.episodes, fair_share
+            batch = series.start(min(max(1, min(limits)), trial.runs - series.started))
+            if series.started < trial.runs:
+                heapq.heappush(turns, (series.started / trial.runs * self._in_rounds, index))
+            yield index, batch
+
+    def _record(self, index: int, rows: FloatArray) -> None:
+        series = self._under_way[index]
+        series.tally.add(rows)
+        # A neighbour's cost says little unless it is a variation on the same method.
+        following = self._trials[min(max(self._under_way) + 1, len(self._trials) - 1)]
+        alike = following.settings.algo == series.trial.settings.algo
+        self._recent_cost = series.seconds_per_run / series.trial.episodes if alike else math.inf
+        if series.tally.runs == series.trial.runs:
+            self._finished[index] = series.tally.curves(series.trial.settings, series.note)
+            del self._under_way[index]
+
+    def play(self) -> Generator[float, None, None]:
+        """Yields the fraction done at least ten times a second. Closing it stops the threads."""
+        waiting, stopped, tallied, room = self._blocks(), threading.Event(), 0, 1
+        playing: deque[tuple[int, Batch, Future[FloatArray]]] = deque()
+        with ThreadPoolExecutor(self._jobs) as pool:
+            try:
+                while True:
+                    for index, batch in itertools.islice(waiting, max(0, room - len(playing))):
+                        work = pool.submit(self._under_way[index].play, batch, stopped)
+                        playing.append((index, batch, work))
+                    if not playing:
+                        return
+                    yield (tallied + sum(b.run.log.count for _, b, _ in playing)) / self._episodes
+                    index, batch, work = playing[0]
+                    try:
+                        self._record(index, work.result(timeout=0.1))
+                        tallied += playing.popleft()[1].rows_wanted
+                    except TimeoutError:
+                        pass
+                    # Threads only get in each other's way until there is machine code.
+                    room = 2 * self._jobs if self._driver.releases_gil else 1
+            finally:
+                stopped.set()
 
 
 def combinations(
@@ -195,15 +219,33 @@ def sweep(
     jobs: int | None = None,
     rmse: bool | None = None,
     compiled: bool | None = None,
+    watch: Sequence[str] = (),
+    pooled: bool = False,
     progress: Progress | None = None,
     **settings: Any,
 ) -> list[Curves]:
-    """`experiment` for each combination of the values in `over`, all with the same seeds."""
+    """`experiment` for each combination of the values in `over`, all with the same seeds.
+
+    `watch` names states whose values are wanted after each episode. With `pooled`, each curve is a
+    single point: the mean over all episodes, with the standard error of that mean.
+    """
     world = as_world(world, size)
-    return run_settings(
-        world, combinations(world, over, settings),
-        episodes=episodes, runs=runs, jobs=jobs, rmse=rmse, compiled=compiled, progress=progress,
-    )  # fmt: skip
+    chosen = combinations(world, over, settings)
+    episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
+    runs = whole_number("runs", runs, 1, MAX_RUNS)
+    watched = (watch,) if isinstance(watch, str) else tuple(watch)
+    if episodes * len(chosen) * (1 + len(watched) // COLUMNS) > MAX_EPISODES:
+        raise InputError(
+            f"{len(chosen):,} settings of {episodes:,} episodes make more than "
+            f"{MAX_EPISODES:,} points of curve. Use fewer of either."
+        )
+    trials = [Trial(world, each, episodes, runs, rmse, watched, pooled) for each in chosen]
+    study = Study(trials, jobs=jobs, compiled=compiled)
+    with closing(study.play()) as fractions:
+        for fraction in fractions:
+            if progress:
+                progress(fraction)
+    return [curves for _, curves in sorted(study.results().items())]
 
 
 def experiment(world: World | str, *, episodes: int, runs: int = 1, **options: Any) -> Curves:

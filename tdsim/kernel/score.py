@@ -18,6 +18,8 @@ class Score(Part):
     judged_count: int
     judged_states: Ints
     truth: Floats  # one exact value for each judged state
+    watched_count: Fixed[int]  # states whose values follow the usual columns in the log
+    watched_states: Ints
     sparse: bool = False  # judge only the episodes that end a bucket of `history.curve`
     reward_sum: float = 0.0
     discounted_sum: float = 0.0
@@ -52,10 +54,14 @@ class EpisodeLog(Part):
     limit: int = 0
 
     def append(self, run: "Run") -> None:
-        score, row = run.score, self.count * COLUMNS
+        score = run.score
+        row = self.count * (COLUMNS + score.watched_count)
         self.rows[row + LENGTH] = run.window.t + 1
         self.rows[row + REWARD_SUM] = score.reward_sum
         self.rows[row + RETURN] = score.discounted_sum if score.discounted else score.reward_sum
         self.rows[row + RMSE] = score.rms_error(run) if score.measures_error else math.nan
         self.rows[row + CUT_OFF] = run.truncated
+        for index in range(score.watched_count):
+            value = run.method.state_value(run, score.watched_states[index])
+            self.rows[row + COLUMNS + index] = value
         self.count += 1

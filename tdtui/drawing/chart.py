@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from tdsim.world import FloatArray
+from tdsim.world import BoolArray, FloatArray, IntArray
 from tdtui.drawing.canvas import Canvas, Ink, Line, pad, width_of
 from tdtui.drawing.palette import Palette
 from tdtui.drawing.scale import round_up
@@ -15,12 +16,18 @@ from tdtui.symbols import count, num
 
 DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
+# Columns of dots, and the lowest and highest share of the y axis that a curve has in each.
+_Reach = tuple[IntArray, FloatArray, FloatArray]
+
 
 class Series(NamedTuple):
     x: FloatArray
     y: FloatArray
     ink: Ink
     dotted: bool = False
+    dashed: bool = False
+    averaged: bool = True  # points that share a column are drawn as their mean
+    tag: str = ""  # written next to the curve
 
 
 class Axis(NamedTuple):
@@ -72,25 +79,121 @@ def _tick_label(value: float) -> str:
     return "-" * (value < 0) + count(abs(value)) if abs(value) >= 10_000 else num(value, 4)
 
 
-def _dots(series: Series, x_axis: Axis, y_axis: Axis, width: int, height: int) -> FloatArray:
-    """The braille pattern of each cell."""
+def _averaged_reach(x: FloatArray, y: FloatArray, y_axis: Axis, size: int) -> _Reach:
+    """A curve through the mean of the points in each column."""
+    columns = np.rint(x.clip(0, size - 1)).astype(int)
+    points = np.bincount(columns)
+    used = np.flatnonzero(points)
+    means = np.bincount(columns, y)[used] / points[used]
+    across = np.arange(used[0], used[-1] + 1)
+    shares = np.interp(across, used, y_axis.share(means).clip(-9, 9))
+    # Each column reaches half way to its neighbours, so that steep lines stay joined.
+    joins = np.concatenate([shares[:1], (shares[1:] + shares[:-1]) / 2, shares[-1:]])
+    reach = np.array([shares, joins[1:], joins[:-1]])
+    return across, reach.min(axis=0), reach.max(axis=0)
+
+
+def _exact_reach(x: FloatArray, y: FloatArray, y_axis: Axis, size: int) -> _Reach:
+    """All that a line through every point touches. What lies outside the axes is left out."""
+    shares = y_axis.share(y)
+    across = np.arange(max(0, round(x[0])), min(size - 1, round(x[-1])) + 1)
+    edges = np.array([np.interp(across + side, x, shares) for side in (-0.5, 0.5)])
+    low, high = edges.min(axis=0), edges.max(axis=0)
+    if len(across):
+        places = np.rint(x).astype(int) - across[0]
+        inside = (places >= 0) & (places < len(across))
+        np.minimum.at(low, places[inside], shares[inside])
+        np.maximum.at(high, places[inside], shares[inside])
+    return across, low, high
+
+
+def _dots(series: Series, x_axis: Axis, y_axis: Axis, width: int, height: int) -> BoolArray:
+    """Two dots across each cell, and four down."""
     known = np.isfinite(series.y)
     dots = np.zeros((height * 4, width * 2), dtype=bool)
     if known.any():
-        columns = np.rint(x_axis.share(series.x[known]).clip(0, 1) * (width * 2 - 1)).astype(int)
-        points = np.bincount(columns)
-        used = np.flatnonzero(points)
-        means = np.bincount(columns, series.y[known])[used] / points[used]
-        across = np.arange(used[0], used[-1] + 1)
-        rows = np.interp(across, used, (1 - y_axis.share(means).clip(-9, 9)) * (height * 4 - 1))
-        # Each column reaches half way to its neighbours, so that steep lines stay joined.
-        joins = np.concatenate([rows[:1], (rows[1:] + rows[:-1]) / 2, rows[-1:]])
-        reach = np.rint([rows, joins[1:], joins[:-1]])
+        x = x_axis.share(series.x[known]) * (width * 2 - 1)
+        reach = _averaged_reach if series.averaged else _exact_reach
+        across, low, high = reach(x, series.y[known], y_axis, width * 2)
+        top, bottom = np.rint((1 - np.array([high, low])) * (height * 4 - 1))
         levels = np.arange(height * 4)[:, None]
-        dots[:, across] = (levels >= reach.min(axis=0)) & (levels <= reach.max(axis=0))
-        if series.dotted:
-            dots[:, 1::2] = False
-    return np.einsum("yaxb,ab->yx", dots.reshape(height, 4, width, 2).astype(int), DOT_BITS)  # type: ignore[no-any-return]
+        dots[:, across] = (levels >= top) & (levels <= bottom)
+    return dots
+
+
+def _broken(dots: BoolArray, series: Series) -> BoolArray:
+    if series.dotted:
+        return np.asarray(dots & (np.arange(dots.shape[1]) % 2 == 0))
+    if series.dashed:
+        along = dots.any(axis=0).cumsum() - 1
+        return np.asarray(dots & (along % 6 < 4))
+    return dots
+
+
+def _draw_curves(
+    plot: Canvas, series: Sequence[Series], dots: Sequence[BoolArray], take_turns: bool
+) -> None:
+    """A cell has one ink. Curves that meet in it take turns, or else the last one wins."""
+    inks = list(dict.fromkeys(each.ink for each in series))
+    layers = np.zeros((len(inks) + 1, plot.height, plot.width), dtype=int)
+    owners = np.zeros(layers.shape[1:], dtype=int)
+    rivals = np.zeros(layers.shape, dtype=bool)
+    for each, curve in zip(series, dots, strict=True):
+        grid = _broken(curve, each).reshape(plot.height, 4, plot.width, 2).astype(int)
+        bits, number = np.einsum("yaxb,ab->yx", grid, DOT_BITS), inks.index(each.ink) + 1
+        layers[number] |= bits
+        owners[bits > 0] = number
+        rivals[number] |= (bits > 0) & (not each.dotted)
+    if take_turns:
+        present = rivals.sum(axis=0)
+        turn = np.arange(plot.width) % np.maximum(present, 1)
+        owners = np.where(present > 1, (rivals.cumsum(axis=0) > turn).argmax(axis=0), owners)
+    patterns = np.take_along_axis(layers, owners[None], axis=0)[0]
+    for y, (row, owner_row) in enumerate(zip(patterns.tolist(), owners.tolist(), strict=True)):
+        x = 0
+        for owner, group in groupby(owner_row):
+            end = x + len(list(group))
+            if owner:
+                plot.put(x, y, "".join(chr(0x2800 + bits) for bits in row[x:end]), inks[owner - 1])
+            x = end
+
+
+def _distances(cells: BoolArray) -> FloatArray:
+    """From each cell to the nearest marked one, in rows. A row is as far as two columns."""
+    rows, columns = (np.arange(size) for size in cells.shape)
+    down = np.where(cells[None], abs(rows[:, None] - rows)[:, :, None], 99).min(axis=1)
+    sideways = np.minimum.accumulate(down - columns / 2, axis=1) + columns / 2
+    backwards = np.minimum.accumulate((down + columns / 2)[:, ::-1], axis=1)[:, ::-1] - columns / 2
+    return np.asarray(np.minimum(sideways, backwards))
+
+
+def _draw_tags(plot: Canvas, series: Sequence[Series], dots: Sequence[BoolArray]) -> None:
+    """Name each curve where it is furthest from the others: beside it, or else on it."""
+    halves = np.array(dots).reshape(-1, plot.height, 2, 2, plot.width, 2).max(axis=(3, 5))
+    cells = halves.max(axis=2)
+    close = np.zeros_like(cells)  # the curve is in the nearer half of the cell above or below
+    close[:, 1:] |= halves[:, :-1, 1]
+    close[:, :-1] |= halves[:, 1:, 0]
+    distances = np.array([_distances(each) for each in cells])
+    taken = np.zeros(cells.shape[1:], dtype=bool)
+    for number, each in enumerate(series):
+        size = width_of(each.tag)
+        if not 0 < size <= plot.width:
+            continue
+        others = np.delete(distances, number, axis=0).min(axis=0, initial=99)
+        own, clear, free, apart = (
+            sliding_window_view(field, size, axis=1).min(axis=2)
+            for field in (distances[number], others, ~taken, ~close[number])
+        )
+        off_centre = abs(np.linspace(-0.6, 0.4, own.shape[1]))
+        beside = (own == 1) & (clear >= 2) & (not each.dotted)
+        merit = np.minimum(clear - own, 3) + beside * (3 - apart) - off_centre
+        merit -= (own > 0) * each.dotted * 9
+        merit[~free | (own > 1) | ((own > 0) & (clear <= own))] = -np.inf
+        y, x = map(int, np.unravel_index(merit.argmax(), merit.shape))
+        if merit[y, x] > -np.inf:
+            plot.put(x, y, each.tag, each.ink.strong())
+            taken[y, max(0, x - 1) : x + size + 1] = True
 
 
 def draw_chart(
@@ -103,12 +206,18 @@ def draw_chart(
     level: float | None = None,
     events: Sequence[float] = (),
     x_ticks: Sequence[float] | None = None,
+    x_names: Sequence[str] = (),
+    y_ticks: Sequence[float] = (),
+    full: bool = False,
 ) -> None:
-    """`level` is a horizontal rule, and `events` are vertical ones."""
-    height = canvas.height - 1
+    """`level` is a horizontal rule, and `events` are vertical ones. `x_names` label `x_ticks`.
+
+    A `full` chart spends a row on its x axis, and lets no curve hide another.
+    """
+    height = canvas.height - 1 - full
     labels = {
         round((1 - float(y_axis.share(tick))) * (height * 4 - 1)) // 4: _tick_label(tick)
-        for tick in y_axis.ticks(max(2, (height + 3) // 2))
+        for tick in y_ticks or y_axis.ticks(max(2, (height + 3) // 2))
     }
     margin = max(3, *map(len, labels.values()), 0) + 1
     plot = canvas.part(margin, 0, canvas.width - margin, height)
@@ -117,12 +226,16 @@ def draw_chart(
     for y in range(height):
         canvas.put(0, y, pad(labels.get(y, ""), margin - 1, ">"), palette.dim)
         canvas.put(margin - 1, y, "┤" if y in labels else "│", palette.border)
+    if full:
+        canvas.put(margin - 1, height, "└" + "─" * plot.width, palette.border)
     free = 0
-    for tick in x_ticks or x_axis.ticks(max(2, plot.width // 8)):
-        text = _tick_label(tick)
-        x = margin + round(float(x_axis.share(tick)) * (plot.width - 1)) - len(text) // 2
-        if (x := min(x, canvas.width - len(text))) >= free:
-            free = canvas.put(x, height, text, palette.dim) + 1
+    ticks = x_ticks or x_axis.ticks(max(6, plot.width // 8) if full else max(2, plot.width // 8))
+    for tick, text in zip(ticks, x_names or map(_tick_label, ticks), strict=True):
+        column = margin + round(float(x_axis.share(tick)) * (plot.width - 1))
+        if (x := min(column - len(text) // 2, canvas.width - len(text))) >= free:
+            free = canvas.put(x, height + full, text, palette.dim) + 1
+            if full:
+                canvas.put(column, height, "┬", palette.border)
     if level is not None and 0 <= (share := float(y_axis.share(level))) <= 1:
         plot.put(0, round((1 - share) * (height * 4 - 1)) // 4, "┄" * plot.width, palette.border)
     for event in events:
@@ -130,25 +243,16 @@ def draw_chart(
         for y in range(height):
             plot.put(x, y, "┆" if y else "▼", palette.ratio)
 
-    patterns, owners = np.zeros((2, height, plot.width), dtype=int)
-    for number, each in enumerate(series, 1):
-        dots = _dots(each, x_axis, y_axis, plot.width, height).astype(int)
-        patterns, owners = np.where(dots, dots, patterns), np.where(dots, number, owners)
-    for y, (row, owner_row) in enumerate(zip(patterns.tolist(), owners.tolist(), strict=True)):
-        x = 0
-        for owner, group in groupby(owner_row):
-            end = x + len(list(group))
-            if owner:
-                plot.put(
-                    x, y, "".join(chr(0x2800 + bits) for bits in row[x:end]), series[owner - 1].ink
-                )
-            x = end
+    dots = [_dots(each, x_axis, y_axis, plot.width, height) for each in series]
+    _draw_curves(plot, series, dots, take_turns=full)
+    if any(each.tag for each in series):
+        _draw_tags(plot, series, dots)
 
 
 def legend_lines(entries: Sequence[tuple[str, Series]], width: int) -> list[Line]:
     lines: list[list[tuple[str, Ink]]] = [[]]
     for name, each in entries:
-        span = (f"{'⠂⠂' if each.dotted else '━━'} {name}  ", each.ink)
+        span = (f"{'··' if each.dotted else '┄┄' if each.dashed else '━━'} {name}  ", each.ink)
         if lines[-1] and width_of([*lines[-1], span]) - 2 > width:
             lines.append([])
         lines[-1].append(span)

@@ -1,0 +1,124 @@
+"""A figure is a set of sweeps, and a way to lay their curves out."""
+
+import threading
+import time
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tdsim.curves import Curves
+from tdsim.experiments import MAX_RUNS, Study, Trial, combinations, job_count
+from tdsim.figures.result import Panel, Result
+from tdsim.parsing import whole_number
+from tdsim.world import World
+from tdsim.worlds import as_world
+
+REFRESH_SECONDS = 0.1  # between partial results
+
+# For each sweep, its settings' curves in order: None until a setting's first run has finished.
+Found = Mapping[str, Sequence[Curves | None]]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The arguments of `tdsim.sweep`. `runs` turns the figure's run count into this sweep's."""
+
+    world: str | Callable[[], World]
+    over: Mapping[str, Sequence[Any]]
+    episodes: int
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    size: int | None = None
+    watch: tuple[str, ...] = ()
+    pooled: bool = False
+    runs: Callable[[int], int] = int
+
+    def trials(self, runs: int, seed: int) -> list[Trial]:
+        world = self.world() if callable(self.world) else as_world(self.world, self.size)
+        return [
+            Trial(world, settings, self.episodes, self.runs(runs), None, self.watch, self.pooled)
+            for settings in combinations(world, self.over, {**self.settings, "seed": seed})
+        ]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    summary: str
+    caption: str
+    layout: Callable[[Found], list[Panel]]
+    sweeps: Mapping[str, Sweep] = field(default_factory=dict)
+    runs: int = 0  # by default; 0 if nothing is left to chance
+    interpreted_runs: int = 0  # so few take less time than loading machine code
+    ordered_colours: bool = False
+
+    def outline(self, runs: int | str | None = None, seed: int | str = 0) -> Result:
+        """The result before any work: a title and a caption. It checks the arguments."""
+        count = self.runs if runs is None else whole_number("runs", runs, 1, MAX_RUNS)
+        return Result(
+            self.name, self.title, self.caption, [], count if self.runs else 0,
+            whole_number("seed", seed, 0, 2**63 - 1), 0.0, ordered_colours=self.ordered_colours,
+        )  # fmt: skip
+
+    def stream(
+        self,
+        runs: int | str | None = None,
+        seed: int | str = 0,
+        jobs: int | str | None = None,
+        *,
+        compiled: bool | None = None,
+        cancelled: threading.Event | None = None,
+    ) -> Generator[Result, None, None]:
+        """Ever sharper results, the last of them final. Close it or set `cancelled` to stop."""
+        outline, jobs = self.outline(runs, seed), job_count(jobs)
+        count = outline.runs or 1
+        trials = {name: sweep.trials(count, outline.seed) for name, sweep in self.sweeps.items()}
+        if compiled is None and count <= self.interpreted_runs:
+            compiled = False
+        every = [trial for group in trials.values() for trial in group]
+        study = Study(every, jobs=jobs, compiled=compiled, in_rounds=True)
+
+        def result(progress: float) -> Result:
+            curves, positions = study.results(), iter(range(len(every)))
+            found = {name: [curves.get(next(positions)) for _ in trials[name]] for name in trials}
+            notes = _cut_off_notes([curves[index] for index in sorted(curves)])
+            return replace(outline, panels=self.layout(found), progress=progress, notes=notes)
+
+        due = time.monotonic() + REFRESH_SECONDS
+        with closing(study.play()) as fractions:
+            for fraction in fractions:
+                if cancelled and cancelled.is_set():
+                    return
+                if time.monotonic() >= due:
+                    yield result(min(fraction, 0.999))
+                    due = time.monotonic() + REFRESH_SECONDS
+        yield result(1.0)
+
+    def compute(
+        self,
+        runs: int | str | None = None,
+        seed: int | str = 0,
+        jobs: int | str | None = None,
+        *,
+        compiled: bool | None = None,
+        progress: Callable[[float], None] | None = None,
+    ) -> Result:
+        """The final result."""
+        with closing(self.stream(runs, seed, jobs, compiled=compiled)) as results:
+            for result in results:
+                if progress:
+                    progress(result.progress)
+        return result
+
+
+def _cut_off_notes(every: Sequence[Curves]) -> tuple[str, ...]:
+    counts: dict[tuple[str, int], int] = {}
+    for curves in every:
+        key = curves.settings.title, curves.settings.max_steps
+        counts[key] = counts.get(key, 0) + curves.truncated
+    return tuple(
+        f"{title}: {count:,} episode{'s' * (count > 1)} cut off at {limit:,} steps."
+        for (title, limit), count in counts.items()
+        if count
+    )
