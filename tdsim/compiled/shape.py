@@ -56,6 +56,11 @@ def _declared(cls: Any) -> tuple[tuple[str, Any, bool], ...]:
     return tuple((field.name, field.type, "fixed" in get_args(field.type)) for field in fields(cls))
 
 
+@cache  # NumPy takes longer to name a type than the rest of a shape takes to build
+def _array_of(code: str) -> Array:
+    return Array(np.dtype(code).name)
+
+
 def shape_of(part: Part) -> Shape:
     members: list[tuple[str, Member]] = []
     for name, annotation, fixed in declared(part):
@@ -65,7 +70,7 @@ def shape_of(part: Part) -> Shape:
         elif isinstance(value, Part):
             members.append((name, shape_of(value)))
         elif isinstance(value, memoryview):
-            members.append((name, Array(np.dtype(value.format).name)))
+            members.append((name, _array_of(value.format)))
         else:
             members.append((name, annotation))
     return Shape(type(part), tuple(members))

@@ -61,20 +61,20 @@ def _variances(_: Found) -> list[Panel]:
             variances = [return_moments(situation, name, n)[1][pair] for n in steps.tolist()]
             lines.append(exact(name, steps, variances, colour=colour, tag=tag))
         return Panel(
-            title, Scale("n", (1, 10)), Scale("variance", (0.001, 10_000), logarithmic=True), lines
+            title, Scale("n", (1, 10)), Scale("variance", (0.001, 1000), logarithmic=True), lines
         )
 
     q = np.where(world.available, target.q, 0.0)
-    return [panel("True Q", q), panel("Poor Q", -3 * q)]
+    return [panel("True Q", q), panel("Q negated", -q)]
 
 
 off_policy_variance = Figure(
     "off-policy-variance",
     "The variance of off-policy returns",
     "Ordinary and per-decision ratios, a control variate, and tree backup.",
-    "The target for Q(start, up); ordinary means Q + ρ (G − Q). A control variate (CV) helps if Q "
-    "is good, and can hurt if not. Tree backup has no ratios, but more bias from a poor Q. Our "
-    "choices: four-by-three, a random b, π ε-greedy on q* with ε = 0.4, and −3 times the true Q "
-    "as the poor one.",
+    "The target for Q(start, up); ordinary means Q + ρ (G − Q). With the true Q a control variate "
+    "(CV) helps; with a poor one it is the worst from n = 6. Tree backup has no ratios, but more "
+    "bias from a poor Q. Our choices: four-by-three, a random b, and π ε-greedy on q* with ε = "
+    "0.4.",
     _variances,
 )

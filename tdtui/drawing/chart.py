@@ -69,7 +69,8 @@ def axis_around(values: FloatArray, *, may_be_logarithmic: bool = False) -> Axis
     if may_be_logarithmic and low * high > 0 and large > 12 * small:
         small = max(small, large * 1e-12)
         ends = 1 / round_up(1 / small), round_up(large)
-        return Axis(*sorted(math.copysign(end, high) for end in ends), logarithmic=True)  # type: ignore[misc]
+        low, high = sorted(math.copysign(end, high) for end in ends)
+        return Axis(low, high, logarithmic=True)
     step = round_up((high - low) / 5) or round_up(large / 5) or 1.0
     low, high = math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
     return Axis(low, high if high > low else low + step)

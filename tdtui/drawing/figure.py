@@ -52,10 +52,10 @@ def _linear_axis(low: float, high: float, rows: int) -> tuple[Axis, list[float]]
         unit = step / spacing
         bottom = math.floor(low / unit + 1e-9) * unit
         if bottom + unit * (rows - 1) >= high - 1e-9 * unit:
-            sparse = 1.5 if 2.5 * step > high - low else 1
-            choices.append((unit * dislike * sparse * (1 + spacing / 100), unit, step, bottom))
+            awkward = 1 if 3 <= (high - low) / step <= 10.5 else 1.3
+            choices.append((unit * dislike * awkward * (1 + spacing / 100), unit, step, bottom))
     _, unit, step, bottom = min(choices)
-    multiples = range(math.ceil(bottom / step - 1e-9), math.floor((high + unit / 2) / step) + 1)
+    multiples = range(math.ceil(bottom / step - 1e-9), math.ceil(bottom / step + rows))
     # The first dot of a row is 3/8 of a row from its middle.
     axis = Axis(bottom - 3 / 8 * unit, bottom + (rows - 1 + 3 / 8) * unit)
     return axis, [multiple * step for multiple in multiples if multiple * step <= axis.high]
@@ -64,7 +64,10 @@ def _linear_axis(low: float, high: float, rows: int) -> tuple[Axis, list[float]]
 def _y_axis(panel: Panel, rows: int) -> tuple[Axis, list[float]]:
     low, high = panel.y_limits()
     if not panel.y.logarithmic:
-        return _linear_axis(low, high if high > low else low + 1, rows)
+        axis, ticks = _linear_axis(low, high if high > low else low + 1, rows)
+        # Spare rows get ticks only if a curve goes there: a share has no 125%.
+        reach = max([high, *(line.y.max() for line in panel.lines if len(line.y))])
+        return axis, [tick for tick in ticks if tick <= reach + 1e-9]
     if not panel.y.limits:
         low, high = 1 / round_up(1 / low), round_up(max(high, 2 * low))
     overhang = (high / low) ** (3 / 8 / (rows - 1))
