@@ -125,7 +125,7 @@ cliff = Figure(
 )
 
 ALPHA_METHODS = ("sarsa", "q-learning", "expected-sarsa")
-CLIFF_ALPHAS = tuple(tenths / 10 for tenths in range(1, 11))
+CLIFF_ALPHAS = tuple(twentieths / 20 for twentieths in range(2, 21))
 _EVERY_ALPHA = {"algo": ALPHA_METHODS, "alpha": CLIFF_ALPHAS}
 
 
@@ -149,8 +149,8 @@ cliff_alphas = Figure(
     "Step sizes on the cliff",
     "Figure 6.3: Expected Sarsa can use α = 1, and Sarsa cannot.",
     "Figure 6.3: ε = 0.1. Expected Sarsa averages over its next action, so here a large α adds no "
-    "noise. The right panel has one run for every 1,000 on the left, up to 10. The book's counts "
-    "are those of --runs 50000.",
+    "noise. The right panel has a run for every 1,000 or fewer on the left, up to 10. For the "
+    "book's counts, use --runs 50000.",
     _cliff_alphas,
     {
         "interim": Sweep("cliff", _EVERY_ALPHA, 100, pooled=True),
@@ -158,7 +158,7 @@ cliff_alphas = Figure(
             "cliff", _EVERY_ALPHA, 100_000, pooled=True, runs=lambda runs: min(10, -(-runs // 1000))
         ),
     },
-    runs=1000,
+    runs=500,
 )
 
 BIAS_METHODS = ("q-learning", "double-q")

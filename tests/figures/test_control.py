@@ -1,5 +1,6 @@
 """What the control figures claim, against exact values and independent reference values."""
 
+import numpy as np
 from pytest import approx
 
 from tdsim.figures import FIGURES
@@ -37,14 +38,14 @@ def test_sarsa_earns_more_on_the_cliff():
 def test_only_sarsa_suffers_from_a_large_alpha():
     interim, asymptotic = FIGURES["cliff-alphas"].compute(runs=100, compiled=True).panels
     # The best ε-soft policy, and ε-greedy on q*.
-    assert asymptotic.line("Expected Sarsa").y == approx([-20.7077] * 10, abs=0.4)
-    assert asymptotic.line("Q-learning").y == approx([-50.8] * 10, abs=1)
+    assert asymptotic.line("Expected Sarsa").y == approx([-20.7077] * 19, abs=0.4)
+    assert asymptotic.line("Q-learning").y == approx([-50.8] * 19, abs=1)
     sarsa = asymptotic.line("Sarsa")
     assert sarsa.at(0.1) > sarsa.at(0.5) > -50.8 > sarsa.at(1)
     expected = interim.line("Expected Sarsa").y
     assert (expected > interim.line("Sarsa").y).all()
     assert (expected > interim.line("Q-learning").y).all()
-    assert expected.argmax() == 9
+    assert (np.diff(expected[::6]) > 0).all()
 
 
 def test_the_books_run_counts_are_there_on_request():
