@@ -11,6 +11,7 @@ from tdtui.cli.edit import edit
 from tdtui.cli.lesson import lesson
 from tdtui.cli.listing import list_command
 from tdtui.cli.run import run
+from tdtui.cli.serve import serve
 from tdtui.cli.simulator import open_command, play
 from tdtui.cli.solve import solve
 from tdtui.cli.trace import trace
@@ -63,5 +64,5 @@ def completion(shell: str) -> None:
     click.echo(completer(tdtui, {}, "tdtui", "_TDTUI_COMPLETE").source())
 
 
-for command in (play, lesson, trace, run, solve, list_command, open_command, edit):
+for command in (play, lesson, trace, run, solve, list_command, open_command, edit, serve):
     tdtui.add_command(command)

@@ -1,0 +1,46 @@
+"""What passes between the hall and an own copy. Terminal output is all that comes back."""
+
+import pickle
+import struct
+from enum import IntEnum
+from typing import BinaryIO, NamedTuple
+
+from tdtui.classroom.terminal import Terminal
+from tdtui.frame import View
+
+_LENGTH = struct.Struct("!Q")
+
+
+class Snapshot(NamedTuple):
+    """Where a copy starts. With neither a run nor a lesson, that is the picker."""
+
+    run: bytes | None = None
+    view: View | None = None
+    speed: int | None = None
+    lesson: str | None = None
+
+
+class Ending(IntEnum):
+    """A copy's exit status."""
+
+    LEFT = 0
+    FAILED = 1
+    OUT_OF_MEMORY = 3
+
+
+# First a snapshot and a terminal; then keys, and the terminal again whenever it is resized.
+Order = Snapshot | Terminal | str
+
+
+def packed(order: Order) -> bytes:
+    content = pickle.dumps(order)
+    return _LENGTH.pack(len(content)) + content
+
+
+def read_order(stream: BinaryIO) -> Order:
+    """Raises EOFError when the hall has gone. Only the hall writes to this stream."""
+    header = stream.read(_LENGTH.size)
+    if len(header) < _LENGTH.size:
+        raise EOFError
+    order: Order = pickle.loads(stream.read(*_LENGTH.unpack(header)))
+    return order
