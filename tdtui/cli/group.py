@@ -8,6 +8,7 @@ from click.shell_completion import CompletionItem, get_completion_class
 
 from tdsim.worlds import world_names
 from tdtui.cli.edit import edit
+from tdtui.cli.figure import figure
 from tdtui.cli.lesson import lesson
 from tdtui.cli.listing import list_command
 from tdtui.cli.run import run
@@ -64,5 +65,5 @@ def completion(shell: str) -> None:
     click.echo(completer(tdtui, {}, "tdtui", "_TDTUI_COMPLETE").source())
 
 
-for command in (play, lesson, trace, run, solve, list_command, open_command, edit, serve):
+for command in (play, lesson, trace, run, solve, figure, list_command, open_command, edit, serve):
     tdtui.add_command(command)
