@@ -71,11 +71,14 @@ class Lesson:
     summary: str
     notes: str  # a page of definitions and equations; may be empty
     scenes: tuple[Scene, ...]
+    own_worlds: tuple[Callable[[], World], ...] = ()
 
     def first_world(self) -> World:
         return self.scenes[0].world()
 
     def check(self) -> None:
+        for build in self.own_worlds:
+            build()
         for number, scene in enumerate(self.scenes, 1):
             try:
                 scene.check()

@@ -10,6 +10,7 @@ from typing import Any
 from tdsim import parsing
 from tdsim.errors import InputError
 from tdsim.history.timeline import Assignment
+from tdsim.options import OPTIONS
 from tdsim.world import World
 from tdsim.worlds import checks, load_world, world_names
 from tdsim.worlds.defaults import plain_defaults
@@ -49,6 +50,7 @@ def read_lesson(path: Path, name: str) -> Lesson:
     scenes = []
     for number, entry in enumerate(listed, 1):
         with checks.at(f"scene {number}"):
+            _refuse_loose_settings(checks.table("A scene", entry))
             given = checks.entries("A scene", entry, SCENE_KEYS)
             scenes.append(_scene({"world": keys.get("world")} | given, find_world))
     return Lesson(
@@ -57,6 +59,7 @@ def read_lesson(path: Path, name: str) -> Lesson:
         checks.prose("summary", keys.get("summary", "")),
         _notes(keys.get("notes", "")),
         tuple(scenes),
+        tuple(partial(find_world, name, None) for name in own),
     )
 
 
@@ -114,6 +117,13 @@ def _own_world(name: str, table: Mapping[str, Any]) -> World:
     else:
         sketch = sketch_list(list(checks.sequence("map", keys["map"])))
     return build_world(read_grid(sketch, keys, guess=False), name)
+
+
+def _refuse_loose_settings(scene: Mapping[str, Any]) -> None:
+    for option in OPTIONS.values():
+        if option.label in scene and option.label not in SCENE_KEYS:
+            name = option.label
+            raise InputError(f"{name} is a setting. Write settings = {{ {name} = … }}.")
 
 
 def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:

@@ -1,0 +1,69 @@
+"""Every built-in scene says what is so, and fits the smallest usual terminal."""
+
+import importlib
+import re
+
+import pytest
+
+from tdsim.figures import FIGURES
+from tdtui.drawing.palette import DARK
+from tdtui.lessons import lesson_names, load_lesson
+from tdtui.screens.lesson import notes_lines
+from tdtui.screens.lesson_question import draw_question
+from tdtui.symbols import to_ascii
+from tests.lessons.support import CLAIMS, SCENES, Played
+
+for part in ("prediction", "control", "n_step"):
+    importlib.import_module(f"tests.lessons.claims_{part}")
+
+OUT_OF_SIGHT = re.compile(r"(rows|columns|states) \d+–\d+ of \d+")
+
+
+def assert_fits(played: Played) -> None:
+    screen, caption = played.screen(), played.view.caption
+    lines = screen.split("\n")
+    end = next(y for y, line in enumerate(lines) if line.startswith("╰"))
+    assert end <= 5, "a caption has three lines at most"
+    assert " ".join(line.strip("│ ") for line in lines[2:end]) == caption.text
+    assert caption.title in lines[1] and caption.hint in lines[end]
+    assert not OUT_OF_SIGHT.search(screen)
+    assert "?" not in to_ascii((caption.title + caption.text).replace("?", ""))
+    if played.scene.question:
+        page = draw_question(played.question(), "0", True, 0, DARK, (80, 24))[0].text
+        assert "more ↓" not in page and "…" not in page
+
+
+@pytest.mark.parametrize(("name", "number"), SCENES)
+def test_scene(name, number):
+    played = Played(name, number)
+    played.scene.check()
+    assert_fits(played)
+    CLAIMS[name, number](played)
+    assert not played.wrong, "\n".join(played.wrong)
+    assert not played.unchecked_numbers()
+
+
+def test_no_claims_are_left_over():
+    assert set(CLAIMS) == set(SCENES)
+
+
+def test_a_wrong_or_unchecked_number_is_caught():
+    played = Played("bootstrapping", 3)
+    played.says("α = {}", 0.4)
+    assert len(played.wrong) == 1
+    assert played.unchecked_numbers() == ["504.5"]
+
+
+def test_every_figure_is_in_a_lesson():
+    shown = {scene.figure for name in lesson_names() for scene in load_lesson(name).scenes}
+    assert shown >= set(FIGURES)
+
+
+@pytest.mark.parametrize("name", lesson_names())
+def test_notes_keep_their_equations_whole(name):
+    lesson = load_lesson(name)
+    shown = [text for line in notes_lines(lesson.notes, 76, DARK) for text, _ in line]
+    equations = [line for line in lesson.notes.split("\n") if line.startswith(" ")]
+    assert equations and set(equations) <= set(shown)
+    assert len(shown) <= 21, "it fits 80×24 without scrolling"
+    assert "?" not in to_ascii(lesson.notes)

@@ -1,0 +1,95 @@
+"""Taking a lesson with the keys."""
+
+from tdtui.lessons import load_lesson
+from tdtui.screens import lesson as lesson_module
+from tdtui.screens.figure import FigureScreen
+from tdtui.screens.lesson import LessonScreen
+from tdtui.session import Session
+from tests.lessons.driving import drive
+from tests.lessons.test_reader import SCENE, written
+
+
+def test_scenes_follow_one_another_with_every_control_live():
+    screen = LessonScreen(load_lesson("bootstrapping"))
+
+    async def script(user):
+        await user.sees("1/5 · Monte Carlo has to wait", "t 60")
+        await user.press(",")
+        await user.sees("This is the first scene")
+        await user.press(". space")
+        await user.sees("2/5", "V(3)", "= 504.5")
+        await user.press("0")
+        await user.until(lambda: screen.learner.steps == 0)
+        assert screen.learner.tables.v.tolist() == [1000, 10, 10, 0]
+        await user.press("? ")
+        await user.sees("Next scene", "Finish the episode")
+        await user.press("escape l")
+        await user.sees("δ    = R + γ V(S′) − V(S)")
+        await user.press("escape . . . .")
+        await user.sees("Step sizes 1/5", "episode 4")
+        await user.press("e R")
+        await user.until(lambda: screen.playback.idle and screen.learner.episodes == 4)
+
+    drive(screen, script)
+
+
+def test_a_question_is_marked_and_then_played():
+    screen = LessonScreen(load_lesson("bootstrapping"), 2)
+
+    async def script(user):
+        await user.press("g")
+        await user.sees("The new V(2) is")
+        await user.press("escape")
+        assert screen.learner.steps == 1
+        await user.press("g")
+        await user.sees("The new V(2) is")
+        await user.press("9 . 9 backspace 5 enter")
+        await user.sees("9.5 is right", "V(2) ← 10 + 0.5·[9 − 10] = 9.5")
+        await user.press("enter")
+        await user.until(lambda: screen.learner.steps == 2)
+        await user.press("g")
+        await user.sees("The new V(1) is")
+        await user.press("7 enter")
+        await user.sees("not 7", "= 10")
+
+    drive(screen, script, guest=True)
+
+
+def test_g_opens_the_returns_or_the_figure():
+    async def script(user):
+        await user.press("g")
+        await user.sees("Error reduction (7.3)", "0.75444")
+        await user.press("escape . . . g")
+        await user.until(lambda: isinstance(user.app.screen, FigureScreen))
+        await user.press("escape")
+        await user.sees("4/4")
+
+    drive(LessonScreen(load_lesson("error-reduction")), script)
+
+
+def test_a_scene_opens_on_its_view_and_its_text_stays_text(tmp_path):
+    extra = 'settings.n = 3\nepisodes = 1\nupdate = 2\ninspect = "r1c1"\nspeed = 5\nview = "visits"'
+    screen = LessonScreen(load_lesson(written(tmp_path, SCENE.replace("One", "[b]A[/]") + extra)))
+
+    async def script(user):
+        await user.until(lambda: (screen.view.update, screen.view.cursor) == (1, "r1c1"))
+        assert (screen.frame.speed, screen.view.mode) == (5, "visits")
+        await user.sees("[b]A[/]")
+        screen.switch_to(Session.from_name("cliff"))
+        await user.sees("Cliff walking")
+        assert "Watch." not in user.text
+
+    drive(screen, script)
+
+
+def test_a_long_set_up_gives_way_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(lesson_module, "UNINTERRUPTED", 0.0)
+    monkeypatch.setattr("tdtui.playback.PATIENCE", 0.0)
+    screen = LessonScreen(load_lesson(written(tmp_path, SCENE + "episodes = 1_000_000_000")))
+
+    async def script(user):
+        await user.until(lambda: screen.frame.activity == "working")
+        await user.press("r")
+        await user.sees("The scene was not set up yet")
+
+    drive(screen, script)
