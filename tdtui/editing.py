@@ -89,7 +89,7 @@ def _put(grid: Grid, cells: Iterable[Cell], symbol: str) -> Grid:
     return replace(grid, rows=tuple(rows))
 
 
-def _cells_of(grid: Grid, symbol: str) -> Iterator[Cell]:
+def cells_of(grid: Grid, symbol: str) -> Iterator[Cell]:
     for row, symbols in enumerate(grid.rows):
         if symbol in symbols:
             yield from ((row, column) for column, s in enumerate(symbols) if s == symbol)
@@ -100,7 +100,7 @@ def paint(described: GridDescription, cells: Iterable[Cell], brush: Brush) -> Gr
     cells = list(cells)
     if brush.alone:
         grid, free = resolve_brush(grid, Brush("free"))
-        grid, cells = _put(grid, _cells_of(grid, symbol), free), cells[-1:]
+        grid, cells = _put(grid, cells_of(grid, symbol), free), cells[-1:]
     return replace(described, grid=_put(grid, cells, symbol))
 
 

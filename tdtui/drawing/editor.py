@@ -104,23 +104,20 @@ def _draw_cell(
     band = palette.agent if kind.start else palette.path if on_route else paper
     if face.actions == ("exit",):
         face, badge = face._replace(actions=("↵",)), " "
-    # The visits mode is the one that never draws a compass of action values.
-    mode = "visits" if face.value == round(face.value if face.known else 0) else "exact"
+    whole = face.value.is_integer() and len(f"{face.value:.0f}") < min(size.width - 1, 7)
+    mode = "visits" if whole else "exact"  # counts are shown without decimals
     draw_state(place, size, face, Look(paper, badge, band), mode, palette)
 
 
 def _draw_cursor(place: Canvas, size: CellSize, palette: Palette) -> None:
-    """The cell keeps its text, on a colour that nothing else has."""
+    """Only the edges change colour, so what has just been painted can be seen."""
     width, height = size.width - size.spaced, size.height - size.spaced
-    ink = palette.updated._replace(reverse=not palette.updated.bg)
+    ink = palette.updated._replace(reverse=not palette.updated.bg, underline=False)
+    edges = ((0, "▶"), (width - 1, "◀")) if width >= 4 else ((0, "▶"),)
     for y in range(min(height, place.height)):
-        row = place.y + y
-        for x in range(min(width, place.width)):
-            if size.width < 7 or x in (0, width - 1):
-                place.inks[row][place.x + x] = ink
-    if size.width >= 7:
-        for x, sign in ((0, "▶"), (width - 1, "◀")):
-            place.put(x, (height - 1) // 2, sign, ink)
+        for x, pointer in edges[: 1 + (width <= place.width)]:
+            there = place.chars[place.y + y][place.x + x]
+            place.put(x, y, pointer if there == " " and y == (height - 1) // 2 else there, ink)
 
 
 def _draw_map(canvas: Canvas, easel: Easel, viewport: Viewport, palette: Palette) -> None:
@@ -173,7 +170,8 @@ def _draw_brushes(canvas: Canvas, easel: Easel, palette: Palette) -> None:
         reward = reward_of(kind) if chosen or key != "r" else None
         amount = "" if reward is None else _signed(reward, 6)
         label = pad(("▸" if chosen else " ") + name, inside.width - 5 - len(amount)) + amount
-        line = [(f"{key} ", palette.accent.strong()), _swatch(symbol, kind, palette), (label, ink)]
+        swatch = _swatch(symbol if chosen or key != "r" else "±", kind, palette)
+        line = [(f"{key} ", palette.accent.strong()), swatch, (label, ink)]
         inside.line(0, y, line)
         inside.clickable(Rect(0, y, inside.width, 1), "brush" if key in BRUSHES else "key", key)
 

@@ -218,7 +218,7 @@ class EditorScreen(PaintingScreen):
         options |= {} if self.host.guest else {"s": "Save them"}
         options |= {"d": "Discard them", "k": "Keep editing"}
         if self._question not in self.app.screen_stack:
-            self._question = Choice("Unsaved changes", "This world has been changed.", options)
+            self._question = Choice("Editor", "This world has unsaved changes.", options)
             self.app.push_screen(self._question, decide)
 
     def may_quit(self) -> bool:

@@ -43,10 +43,7 @@ class PaintingScreen(DrawnScreen):
     def __init__(self, described: GridDescription) -> None:
         super().__init__()
         self.draft = Draft(described)
-        grid = self.draft.current.grid
-        starts = (
-            (y, x) for y, row in enumerate(grid.rows) for x, s in enumerate(row) if grid.kinds[s].start
-        )  # fmt: skip
+        starts = editing.cells_of(self.draft.current.grid, "S")
         notice = Notice(" ".join(described.notes)) if described.notes else None
         self.easel = Easel(self.draft.current, cursor=next(starts, (0, 0)), notice=notice)
         self._stroke: object = None  # names the pen's or the mouse's present stroke
