@@ -24,10 +24,10 @@ class BandedApp(SimulatorApp):
     def push_screen(self, screen: Screen[Any] | str, *arguments: Any, **options: Any) -> Any:
         # Screens open one another and know nothing of the class, so each is fitted on its way in.
         if isinstance(screen, DrawnScreen):
-            screen.draw = partial(self._draw_with_band, screen)  # type: ignore[method-assign]
+            screen.draw = partial(self.draw_screen, screen)  # type: ignore[method-assign]
         return super().push_screen(screen, *arguments, **options)
 
-    def _draw_with_band(self, screen: DrawnScreen, width: int, height: int) -> Canvas:
+    def draw_screen(self, screen: DrawnScreen, width: int, height: int) -> Canvas:
         if height >= ROOMY:
             above = type(screen).draw(screen, width, height - 1)
             canvas, row = with_last_row(above, height - 1, self.palette.text)

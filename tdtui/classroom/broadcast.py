@@ -20,7 +20,9 @@ FRAME_SECONDS = 1 / 11
 CPU_SHARE = 0.4  # of one core; frames come less often rather than cost more
 # Beyond MANY_SIZES, each watcher gets the largest common size that fits, until there are FEW again.
 FEW_SIZES, MANY_SIZES = 6, 10
-COMMON_SIZES = ((20, 6), (40, 12), (60, 18), (80, 24), (100, 30), (120, 40), (160, 48))
+COMMON_SIZES = (
+    (20, 6), (40, 12), (60, 18), (80, 24), (100, 30), (120, 30), (120, 40), (160, 48), (200, 50)
+)  # fmt: skip
 
 
 @dataclass(eq=False)

@@ -50,8 +50,6 @@ def warm_up() -> None:
     for thread in threading.enumerate():  # a fork must not catch one holding a lock
         if thread is not threading.current_thread():
             thread.join(10)
-    gc.collect()
-    gc.freeze()  # or each copy's collector would write to every shared page
 
 
 class Nursery:
@@ -130,6 +128,8 @@ class Nursery:
 def main() -> None:
     descriptor, cpu, memory = map(int, sys.argv[1:])
     warm_up()
+    gc.collect()
+    gc.freeze()  # or each copy's collector would write to every shared page
     Nursery(socket.socket(fileno=descriptor), Limits(copy_cpu=cpu, copy_memory=memory)).serve()
     os._exit(0)  # the hall is waiting, and there is nothing to tidy
 

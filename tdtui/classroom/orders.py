@@ -2,11 +2,15 @@
 
 import pickle
 import struct
+from dataclasses import replace
 from enum import IntEnum
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
+from tdsim.world import World
 from tdtui.classroom.terminal import Terminal
 from tdtui.frame import View
+from tdtui.lessons import Lesson, lesson_names
 
 _LENGTH = struct.Struct("!Q")
 
@@ -17,7 +21,19 @@ class Snapshot(NamedTuple):
     run: bytes | None = None
     view: View | None = None
     speed: int | None = None
-    lesson: str | None = None
+    lesson: Lesson | str | None = None  # a built-in one goes by its name
+
+
+def _given(world: World) -> World:
+    return world
+
+
+def for_a_copy(lesson: Lesson) -> Lesson | str:
+    """A copy may not read the instructor's files, so such a lesson travels with its worlds."""
+    if lesson.name in lesson_names():
+        return lesson.name
+    scenes = (replace(scene, world=partial(_given, scene.world())) for scene in lesson.scenes)
+    return replace(lesson, scenes=tuple(scenes))
 
 
 class Ending(IntEnum):

@@ -12,7 +12,6 @@ from textual._xterm_parser import XTermParser  # every driver needs it, and it h
 from textual.driver import Driver
 from textual.geometry import Size
 from textual.message import Message
-from textual.screen import Screen
 
 from tdtui.classroom.banded import BandedApp
 from tdtui.classroom.confinement import Meter
@@ -20,6 +19,8 @@ from tdtui.classroom.orders import Ending, Order, Snapshot, read_order
 from tdtui.classroom.signs import Hints, draw_copy_band, draw_copy_hints
 from tdtui.classroom.terminal import Terminal
 from tdtui.drawing.canvas import Canvas
+from tdtui.lessons import load_lesson
+from tdtui.screens.lesson import LessonScreen
 from tdtui.screens.simulator import SimulatorScreen
 from tdtui.session import Session
 from tdtui.symbols import to_ascii
@@ -29,18 +30,18 @@ ESCAPE_SECONDS = 0.12  # after which a lone escape is the key and not the start 
 ACCEPTED = (events.Key, events.MouseEvent, events.Paste)
 
 
-def first_screen(snapshot: Snapshot) -> Screen[Any] | None:
-    if snapshot.lesson:
-        from tdtui.lessons import load_lesson
-        from tdtui.screens.lesson import LessonScreen
-
-        return LessonScreen(load_lesson(snapshot.lesson))
-    if snapshot.run is None:
+def first_screen(snapshot: Snapshot) -> SimulatorScreen | None:
+    screen: SimulatorScreen
+    if lesson := snapshot.lesson:
+        screen = LessonScreen(load_lesson(lesson) if isinstance(lesson, str) else lesson)
+    elif snapshot.run:
+        screen = SimulatorScreen(Session.from_bytes(snapshot.run, "The stage"))
+        screen.view = snapshot.view or screen.view
+        screen.playback.set_speed(snapshot.speed)
+        screen.playback.inspect(screen.view.cursor is not None)
+    else:
         return None
-    screen = SimulatorScreen(Session.from_bytes(snapshot.run, "The stage"))
-    screen.view = snapshot.view or screen.view
-    screen.playback.set_speed(snapshot.speed)
-    screen.playback.inspect(screen.view.cursor is not None)
+    screen.notice = None  # notes on how the world was read are the instructor's concern
     return screen
 
 

@@ -168,7 +168,8 @@ class Seat:
             ending = await self._relay_copy()
         except TimeoutError:
             return self._return("The stage is busy. Please try again in a moment.")
-        except OSError:
+        except Exception as error:  # whatever it was, the student goes back to the stage
+            self._hall.report(f"fault: cannot run a copy: {error!r}")
             ending = Ending.FAILED
         message = {
             Ending.LEFT: "",

@@ -83,7 +83,7 @@ def draw_stage_hints(
     tag = [
         ("code ", palette.dim), (code, palette.bootstrap.strong()),
         (f"  {len(students)} in", palette.reward),
-        ("  a", palette.accent.strong()), (" class", palette.dim),
+        ("  @", palette.accent.strong()), (" class", palette.dim),
     ]  # fmt: skip
     tag = tag if width_of(tag) + 20 <= row.width else []
     draw_keys(row.part(0, 0, row.width - width_of(tag) - 3, 1), hints, palette)
@@ -126,7 +126,7 @@ def draw_stage_band(
     dim, key = palette.dim, palette.accent.strong()
     code = [("  code ", dim), (invitation.code, palette.bootstrap.strong())]
     join = _on_band([(f" {invitation.command}", palette.text), *code], palette)
-    card, call = [("  a", key), (" class", dim)], [("  A", key), (" call back", dim)]
+    card, call = [("  @", key), (" class", dim)], [("  !", key), (" call back", dim)]
     full, brief = (headcount(students), palette.reward), (f"{len(students)} in", palette.reward)
     rights: list[Line] = [[full, *card, *call], [full, *card], [brief, *card]]
     if any(student.has_copy for student in students):
@@ -174,7 +174,7 @@ def draw_card(
         inks_of_row[:] = [palette.border] * canvas.width
     canvas.part(x - 2, y, width + 4, height).fill(palette.text)
     key, dim = palette.accent.strong(), palette.dim
-    footer = [("a", key), (" hide or show  ", dim), ("A", key), (" call everyone back", dim)]
+    footer = [("@", key), (" hide or show  ", dim), ("!", key), (" call everyone back", dim)]
     box = canvas.part(x, y, width, height)
     lit = replace(palette, border=palette.accent)
     inside = pane(box, lit, [("Join the class", key)], footer=[footer, footer[:2]], margin=2)

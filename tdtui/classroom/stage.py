@@ -15,12 +15,13 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from tdtui.classroom.banded import BandedApp
-from tdtui.classroom.orders import Snapshot
+from tdtui.classroom.orders import Snapshot, for_a_copy
 from tdtui.classroom.service import Classroom
 from tdtui.classroom.signs import Hints, Student, draw_card, draw_stage_band, draw_stage_hints
 from tdtui.drawing.canvas import Canvas
 from tdtui.drawing.palette import Palette
 from tdtui.screens.drawn import DrawnScreen
+from tdtui.screens.lesson import LessonScreen
 from tdtui.screens.simulator import SimulatorScreen
 from tdtui.session import Session
 
@@ -49,8 +50,8 @@ def _still_of(screen: DrawnScreen) -> DrawnScreen:
 
 class StageApp(BandedApp):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "card", show=False),
-        Binding("A", "call_back", show=False),
+        Binding("at", "card", show=False),
+        Binding("exclamation_mark", "call_back", show=False),
     ]
 
     def __init__(
@@ -60,11 +61,9 @@ class StageApp(BandedApp):
         *,
         theme: str,
         ascii_only: bool,
-        lesson_for_copies: str | None = None,
     ) -> None:
         super().__init__(None, theme=theme, ascii_only=ascii_only, first_screen=first_screen)
         self._classroom, self._hall = classroom, classroom.hall
-        self._lesson_for_copies = lesson_for_copies
         self._card_shown = True
         self._students: tuple[Student, ...] = ()
         self._published: tuple[object, ...] = ()
@@ -91,10 +90,15 @@ class StageApp(BandedApp):
         self.set_interval(GLANCE_SECONDS, self._glance)
 
     async def on_event(self, event: events.Event) -> None:
-        begins = isinstance(event, events.Key) and event.key not in ("a", "A")
+        begins = isinstance(event, events.Key) and event.character not in ("@", "!")
         if self._card_shown and (begins or isinstance(event, events.MouseDown)):
             self.action_card()
         await super().on_event(event)
+
+    def draw_screen(self, screen: DrawnScreen, width: int, height: int) -> Canvas:
+        if self.is_headless:  # nobody would see it
+            return Canvas(width, height, self.palette.text)
+        return super().draw_screen(screen, width, height)
 
     def draw_band(self, row: Canvas, hints: Hints) -> None:
         invitation = self._classroom.invitation
@@ -133,9 +137,11 @@ class StageApp(BandedApp):
     def _take_snapshot(self) -> None:
         deliver = partial(self._classroom.soon, self._hall.deliver)
         simulators = [s for s in self.screen_stack if isinstance(s, SimulatorScreen)]
-        if self._lesson_for_copies or not simulators:
-            return deliver(Snapshot(lesson=self._lesson_for_copies))
+        if not simulators:
+            return deliver(Snapshot())
         screen = simulators[-1]
+        if self.is_headless and isinstance(screen, LessonScreen):  # nobody is turning its pages
+            return deliver(Snapshot(lesson=for_a_copy(screen.lesson)))
         if not screen.playback.idle:  # a command would cut short the instructor's long move
             return
         view, speed = replace(screen.view, caption=None, driving=False), screen.frame.speed
@@ -144,6 +150,8 @@ class StageApp(BandedApp):
             started, snapshot = time.monotonic(), None
             try:
                 snapshot = Snapshot(session.to_bytes(), view, speed)
+            except Exception as error:  # what a student asks for must never end the stage
+                self._hall.report(f"fault: cannot copy the stage: {error!r}")
             finally:
                 self._next_snapshot_at = started + (time.monotonic() - started) / SNAPSHOT_SHARE
                 deliver(snapshot)

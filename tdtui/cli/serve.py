@@ -1,9 +1,7 @@
 """The command that opens a classroom."""
 
-import contextlib
 import os
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -56,12 +54,6 @@ def _set_going(screen: "SimulatorScreen | None", speed: str) -> None:
         screen.playback.run_at(int(speed))
 
 
-def _log(line: str) -> None:
-    # The real stream: Textual captures sys.stderr. A closed one must not end the class.
-    with contextlib.suppress(OSError):
-        click.echo(f"{time.strftime('%H:%M:%S')} {line}", file=sys.__stderr__)
-
-
 @click.command()
 @world_options(required=False)
 @click.option("--lesson", metavar="NAME", help="Put a lesson on the stage instead of a world.")
@@ -96,7 +88,7 @@ def serve(
     """Teach a class that follows over SSH.
 
     Students join with plain ssh and the class code, watch the stage, and can take their own copy
-    of it. On the stage, a shows how to join and who has, and A calls everyone back.
+    of it. On the stage, @ shows how to join and who has, and ! calls everyone back.
     """
     if not hasattr(os, "fork"):
         raise InputError("The classroom runs on Linux, macOS or WSL. Students can use any system.")
@@ -110,20 +102,17 @@ def serve(
         raise InputError("Name a world or a lesson, as in: tdtui serve windy --headless")
     _set_going(screen, speed or ("30" if headless and not lesson else "0"))
 
+    from tdtui.classroom.journal import Journal
     from tdtui.classroom.service import Access, Classroom
     from tdtui.classroom.stage import StageApp
 
     web_port = WEB_PORT if web and web_port is None else web_port
     code = os.environ.get("TDTUI_CODE") if code is None else code
     access = Access(host, port, web_port, code, host_key, announce)
-    classroom = Classroom(access, limits, theme, _log if headless else lambda _: None)
+    classroom = Classroom(access, limits, theme, Journal().add if headless else lambda _: None)
     if not (headless or (sys.stdin.isatty() and sys.stdout.isatty())):
         raise InputError("The stage needs a terminal. To run it by itself, add --headless.")
-    # Nobody turns a headless lesson's pages, so there each student takes the lesson itself.
-    stage = StageApp(
-        classroom, screen, theme=theme, ascii_only=ascii_only,
-        lesson_for_copies=lesson if headless else None,
-    )  # fmt: skip
+    stage = StageApp(classroom, screen, theme=theme, ascii_only=ascii_only)
     with classroom:
         if not headless:
             return stage.launch()
