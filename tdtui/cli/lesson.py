@@ -4,7 +4,7 @@ import click
 
 from tdsim.errors import InputError
 from tdsim.parsing import whole_number
-from tdtui.cli.options import completer
+from tdtui.cli.options import completer, note
 from tdtui.cli.simulator import look_options, require_terminal
 
 
@@ -24,6 +24,7 @@ def lesson(name: str | None, scene: str | None, check: bool, theme: str, ascii_o
 
     NAME is a built-in lesson or a file of your own.
     """
+    from tdtui.drawing.canvas import wrap
     from tdtui.lessons import load_lesson
 
     if name is None:
@@ -39,6 +40,8 @@ def lesson(name: str | None, scene: str | None, check: bool, theme: str, ascii_o
         click.echo(chosen.title)
         for number, part in enumerate(chosen.scenes, 1):
             click.echo(f"\n{number}. {part.title} ({part.world().title})\n{part.text}")
+            if (lines := len(wrap(part.text, 76))) > 3:
+                note(f"scene {number} takes {lines} lines at 80 columns, which crowds the world.")
         return 0
     require_terminal()
     from tdtui.app import SimulatorApp

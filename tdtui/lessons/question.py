@@ -1,6 +1,5 @@
 """Predicting an update: looking ahead to the next one, and judging a guess at its result."""
 
-import math
 from dataclasses import dataclass
 
 from tdsim.errors import InputError
@@ -29,11 +28,13 @@ class Question:
     def update(self) -> Update:
         return self.step.updates[0]
 
-    def is_right(self, guess: float) -> bool:
-        """The numbers on show are rounded, so a guess may be off by 1% of the change."""
-        update = self.update
-        slack = max(0.01 * abs(update.new - update.old), 1e-9)
-        return math.isclose(guess, update.new, rel_tol=1e-4, abs_tol=min(slack, 0.05))
+    def is_right(self, typed: str) -> bool:
+        """A guess may be rounded, as may the numbers on show, but not so as to hide the change."""
+        update, decimals = self.update, len(typed.partition(".")[2])
+        miss, change = abs(float(typed) - update.new), abs(update.new - update.old)
+        own_rounding = min(0.5 * 10.0**-decimals, 0.1 * change)
+        our_rounding = min(0.01 * change, 1e-3 * max(abs(update.old), abs(update.target)))
+        return miss <= max(own_rounding, our_rounding, 2e-4 * abs(update.new)) + 1e-12
 
 
 def check_askable(settings: Settings) -> None:

@@ -33,9 +33,9 @@ def _answer_line(question: Question, typed: str, revealed: bool, palette: Palett
         return [asked, field, *[("  That is not a number.", palette.warning)] * bool(unfinished)]
     if guess is None:
         return [("The arithmetic", palette.title)]
-    if question.is_right(guess):
-        return [(f" ✓ {typed} is right ", palette.chip(palette.reward))]
-    return [(f" ✗ not {typed} ", palette.chip(palette.warning)), (" Compare:", palette.text)]
+    if question.is_right(typed):
+        return [(f" {typed} is right ", palette.chip(palette.reward))]
+    return [(f" Not {typed} ", palette.chip(palette.warning)), (" Compare:", palette.text)]
 
 
 def draw_question(

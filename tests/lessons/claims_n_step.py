@@ -110,7 +110,7 @@ def _(s):
 def _(s):
     update = s.question().update
     s.says("n = {}", len(update.ratios))
-    assert update.new == approx(0.5 + 0.1 * 1.6 * 0.4 * 1.6 * (0.7 - 0.5))
+    assert update.new == approx(0.7 + 0.5 * 1.6 * 0.4 * 0.4 * (0.2 - 0.7))
 
 
 @claims_of("importance-sampling", 4)

@@ -67,11 +67,11 @@ def test_the_page_has_what_the_update_reads(settings):
     assert timeline.last.updates[0] == update
 
 
-def test_guesses_are_judged_with_room_for_rounding():
-    question = next_question(session_on_grid({"algo": "td"}, episodes=0))
-    assert question.update.new == -0.5
-    assert question.is_right(-0.5) and question.is_right(-0.503)
-    assert not any(map(question.is_right, (0.5, -0.51, 0, -1)))
+def test_a_guess_may_be_rounded_but_not_wrong():
+    session = Session.start(load_world("chain", 1), {"init": 0.625})
+    question = next_question(session)  # 0.625 + 0.1 (1 − 0.625) = 0.6625
+    assert all(map(question.is_right, ("0.6625", ".663", "0.662", "0.66")))
+    assert not any(map(question.is_right, ("0.7", "1", "0.625", "0.664", "-0.6625")))
 
 
 def test_the_answer_is_hidden_until_asked_for():

@@ -121,5 +121,7 @@ def test_the_command_lists_and_checks(tmp_path):
     listing = CliRunner().invoke(command).output.splitlines()
     assert [line.split()[0] for line in listing] == lesson_names()
     checked = CliRunner().invoke(command, [str(written(tmp_path, EXAMPLE)), "--check"])
-    assert "2. Two routes" in checked.output
+    assert "2. Two routes" in checked.output and not checked.stderr
+    wordy = written(tmp_path, SCENE.replace("Watch.", "Watch. " * 40))
+    assert "takes 4 lines" in CliRunner().invoke(command, [str(wordy), "--check"]).stderr
     assert "scene" in str(CliRunner().invoke(command, ["sarsa", "--scene", "9"]).exception)

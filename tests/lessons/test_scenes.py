@@ -30,7 +30,7 @@ def assert_fits(played: Played) -> None:
     assert "?" not in to_ascii((caption.title + caption.text).replace("?", ""))
     if played.scene.question:
         page = draw_question(played.question(), "0", True, 0, DARK, (80, 24))[0].text
-        assert "more ↓" not in page and "…" not in page
+        assert "more ↓" not in page and "…" not in page and "?" not in to_ascii(page)
 
 
 @pytest.mark.parametrize(("name", "number"), SCENES)

@@ -50,7 +50,7 @@ def test_a_question_is_marked_and_then_played():
         await user.press("g")
         await user.sees("The new V(1) is")
         await user.press("7 enter")
-        await user.sees("not 7", "= 10")
+        await user.sees("Not 7", "= 10")
 
     drive(screen, script, guest=True)
 
