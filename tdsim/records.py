@@ -108,7 +108,7 @@ class Step:
     rho: float | None = None  # pi / b
     estimate: float | None = None
     bootstrap: Term | None = None  # None at the end of an episode
-    explored: bool = False  # the action was not a greedy one
+    explored: bool = False  # an ε-greedy or softmax behaviour took a non-greedy action
     next_explored: bool = False
     next_b: float | None = None
     window: tuple[Moment, ...] = ()  # the latest transitions that had not been learned from

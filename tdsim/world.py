@@ -85,6 +85,11 @@ class World:
     def terminal(self) -> BoolArray:
         return np.asarray(self.action_counts == 0)
 
+    @property
+    def deterministic(self) -> bool:
+        """Whether every action has one outcome."""
+        return len(self.table.pair) == self.action_ids.size
+
     @cached_property
     def first_outcome(self) -> IntArray:
         return np.searchsorted(self.table.pair, np.arange(self.action_ids.size + 1))

@@ -48,13 +48,13 @@ ACTIONS = (
     Action("Change", "compare", "m", "m", "Match against a second learner"),
     Action("Change", "pick", "o", "o", "Open another world or a lesson"),
     Action("Change", "edit_world", "W", "W", "Edit this world mid-run"),
-    Action("Keep", "save", "S", "S", "Save the run", touches_files=True),
-    Action("Keep", "export", "X", "X", "Export as SVG or CSV", touches_files=True),
-    Action("Keep", "command_line", "y", "y", "Show this run's command line"),
     Action("General", "help", "question_mark,h,f1", "?", "Help"),
     Action("General", "app.command_palette", "colon", ":", "Command palette"),
     Action("General", "leave", "escape", "esc", "Stop inspecting or driving"),
     Action("General", "app.quit", "q", "q", "Quit (also Ctrl+C)"),
+    Action("Keep", "save", "S", "S", "Save the run", touches_files=True),
+    Action("Keep", "export", "X", "X", "Export as SVG or CSV", touches_files=True),
+    Action("Keep", "command_line", "y", "y", "Show this run's command line"),
 )
 
 _ALWAYS = (("?", "help"), ("q", "quit"))

@@ -22,7 +22,8 @@ class Truth(NamedTuple):
     solution: Solution | None = None
     missing_because: str = "still solving"
     best_length: int | None = None  # of the optimal policy's likeliest route
-    best_return: float | None = None
+    mean_length: float | None = None  # expected, under the optimal policy
+    best_return: float | None = None  # expected
 
 
 @dataclass(frozen=True, eq=False)

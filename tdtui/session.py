@@ -36,8 +36,10 @@ def truth_of(world: World, target: PolicySpec, gamma: float) -> Truth:
             best = exact_solution(world, GREEDY, gamma)
             route = greedy_route(world, best.best)
             length = len(route.moves) if route.end == "ends" else None
-            value = best.start_value if math.isfinite(best.start_value) else None
-            truth = truth._replace(best_length=length, best_return=value)
+            value, steps = (
+                x if math.isfinite(x) else None for x in (best.start_value, best.mean_length)
+            )
+            truth = truth._replace(best_length=length, mean_length=steps, best_return=value)
     return truth
 
 

@@ -16,7 +16,7 @@ _STAND_INS = {
     "●": "@", "•·×✳◆■": "*", "α": "a", "γ": "g", "δ": "d", "ε": "e", "λ": "l", "π": "p",
     "ρ": "r", "σ": "s", "Σ": "S", "Δ": "D", "′’": "'", "−–—₋─━┄▔": "-", "₊": "+", "…": "~",
     "│┃┆▏▎▍▕▐▌": "|", "╭╮╰╯┌┐└┘├┤┬┴┼╋": "+", "≠": "#", "≤": "<", "≥": ">", "≈": "~", "±": "~",
-    "∞": "8", "✓": "y", "✗": "x", "§": "S", "ⁱ": "i", "ⁿ": "n", "ₕ": "h", "ₜ": "t", "↻": "@",
+    "∞": "8", "§": "S", "ⁱ": "i", "ⁿ": "n", "ₕ": "h", "ₜ": "t", "↻": "@",
     "▁▂": "_", "▃▄▅": "=", "▆▇█▓▉▊▋▀": "#", "░▒": ":", "✂": "X", "á": "a", "↵": "<", "“”": '"',
 }  # fmt: skip
 _ASCII: dict[int, str] = {ord(old): new for olds, new in _STAND_INS.items() for old in olds}
@@ -25,7 +25,7 @@ _ASCII |= {
     for digit in range(10)
     for t in (_SUBSCRIPTS, _SUPERSCRIPTS)
 }
-_ASCII |= {code: "*" for code in range(0x2801, 0x2900)} | {0x2800: " ", 0x0304: ""}
+_ASCII |= dict.fromkeys(range(10241, 10496), "*") | {0x2800: " ", 0x0304: ""}
 
 
 def to_ascii(text: str) -> str:
@@ -91,11 +91,12 @@ def fit(value: float, width: int, decimals: int = 2) -> str:
             if float(text) != 0:
                 return text
             break
-    if abs(value) >= 1000:
-        for unit, size in (("k", 1e3), ("M", 1e6)):
-            if abs(value) >= size and (text := fit(value / size, width - 1, 1)) and "e" not in text:
-                return text + unit if text[-1].isdigit() else _within(_scientific(value, 1), width)
-    return _within(_scientific(value, 1), width) or ("≈0"[-width:] if abs(value) < 1 else "")
+    if 1e3 <= abs(value) < 1e9:
+        unit, size = ("k", 1e3) if abs(value) < 1e6 else ("M", 1e6)
+        for places in (1, 0):
+            if text := _within(f"{value / size:.{places}f}{unit}", width):
+                return text
+    return _within(_scientific(value, 1), width) or ("≈0"[-width:] if abs(value) < 0.5 else "")
 
 
 def _within(text: str, width: int) -> str:

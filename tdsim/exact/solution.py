@@ -1,6 +1,7 @@
 """Exact values, optimal or of a policy."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -52,6 +53,18 @@ class Solution:
         """The states from which an episode may go on for ever."""
         endless = np.flatnonzero(bellman.never_ending(self.world, self.pi))
         return tuple(self.world.states[state] for state in endless)
+
+    @cached_property
+    def mean_length(self) -> float:
+        """The expected number of steps in an episode. NaN if it may never end."""
+        world, starts = self.world, self.world.start > 0
+        counting = replace(world, table=world.table._replace(reward=np.ones(len(world.table.pair))))
+        try:
+            return float(
+                world.start[starts] @ bellman.policy_values(counting, self.pi, 1.0)[starts]
+            )
+        except NoExactValuesError:
+            return math.nan
 
     def require_finite(self, states: BoolArray) -> None:
         if (undefined := states & np.isnan(self.v)).any():

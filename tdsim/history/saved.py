@@ -123,7 +123,8 @@ class _Reader:
 
     def learner(self, stored: Json, prefix: str) -> Timeline:
         world, settings = self.setup(stored["origin"])
-        timeline = Timeline(Simulation(world, **settings.given))
+        choices: dict[str, Any] = dict(settings.given)
+        timeline = Timeline(Simulation(world, **choices))
         for event in stored["events"]:
             timeline.events.setdefault(int(event["step"]), []).append(self.event(event))
         timeline.manual = {int(step): str(action) for step, action in stored["manual"]}

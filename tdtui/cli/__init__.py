@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import os
 import sys
 import warnings
 
@@ -29,7 +28,6 @@ def _fail(message: str) -> int:
 def run_command(arguments: list[str] | None = None) -> int:
     try:
         status = tdtui.main(arguments, prog_name="tdtui", standalone_mode=False)
-        sys.stdout.flush()
     except click.ClickException as error:
         return _fail(error.format_message())
     except TdsimError as error:
@@ -39,19 +37,8 @@ def run_command(arguments: list[str] | None = None) -> int:
     except MemoryError:
         return _fail("There is not enough memory for this job.")
     except OSError as error:
-        if isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError):
-            return _reader_has_gone()
         return _fail(f"{error.filename or 'Output'}: {error.strerror or error}.")
-    except SystemExit as error:  # Click's own answer to a closed pipe
-        if not isinstance(error.__context__, BrokenPipeError):
-            raise
-        return _reader_has_gone()
     return status if isinstance(status, int) else 0
-
-
-def _reader_has_gone() -> int:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # so that the last flush has nothing to say
-    return 0
 
 
 def main() -> None:

@@ -1,6 +1,8 @@
 """The commands, and the rule that a first word which is not a command is a world."""
 
 import difflib
+import os
+import sys
 from pathlib import Path
 
 import click
@@ -29,6 +31,15 @@ class WorldOrCommand(click.Group):
                 raise click.UsageError(f"Unknown command {first!r}. Did you mean {near[0]!r}?")
             arguments = ["play", *arguments]
         return super().parse_args(context, arguments)
+
+    def invoke(self, context: click.Context) -> object:
+        try:
+            status = super().invoke(context)
+            sys.stdout.flush()
+        except BrokenPipeError:  # The reader has what it wanted, as with `| head`.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        return status
 
     def shell_complete(self, context: click.Context, typed: str) -> list[CompletionItem]:
         worlds = [CompletionItem(name) for name in world_names() if name.startswith(typed)]

@@ -17,7 +17,19 @@ def _methods() -> dict[str, str]:
     return {name: f"{info.task.capitalize()}: {info.summary}" for name, info in METHODS.items()}
 
 
-SECTIONS = {"worlds": _worlds, "methods": _methods}
+def _lessons() -> dict[str, str]:
+    from tdtui.lessons import lesson_names, load_lesson
+
+    return {name: load_lesson(name).title for name in lesson_names()}
+
+
+def _figures() -> dict[str, str]:
+    from tdsim.figures import FIGURES
+
+    return {name: figure.title for name, figure in FIGURES.items()}
+
+
+SECTIONS = {"lessons": _lessons, "worlds": _worlds, "methods": _methods, "figures": _figures}
 
 
 @click.command("list")

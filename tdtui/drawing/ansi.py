@@ -69,7 +69,7 @@ def _changed_spans(old: Canvas | None, new: Canvas, y: int) -> Iterator[tuple[in
 
 
 def difference(old: Canvas | None, new: Canvas, colours: str | None) -> str:
-    """What turns a terminal that shows `old` into one that shows `new`. Nothing if they are alike."""
+    """What turns a terminal that shows `old` into one that shows `new`; maybe nothing."""
     if old and (old.width, old.height) != (new.width, new.height):
         old = None
     output, pen = [], Ink()

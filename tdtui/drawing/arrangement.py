@@ -26,9 +26,8 @@ class Arrangement(NamedTuple):
             widths = first, first, width - 2 * first
             a, b, c = (Rect(x + i * first, y, w, height) for i, w in enumerate(widths))
             return a, b, c
-        last = 6 if height < 22 else 7 if height >= 15 else 4
-        last = min(last, height // 3 + 1)
-        first = max(4, min((height - last) // 2, 10))
+        last = min(max(6, min(9, height // 3 - 1)), height // 3 + 1)
+        first = max(4, min((height - last) // 2, 12))
         middle = height - first - last
         return (
             Rect(x, y, width, first),
@@ -54,7 +53,7 @@ def _merit(fit: GridFit) -> float:
     )
 
 
-def arrange(area: Rect, world: World, mode: str, *, roomy_panes: bool = False) -> Arrangement:
+def arrange(area: Rect, world: World, mode: str) -> Arrangement:
     x, y, width, height = area
     if width < 60 or height < 14:
         lines = min(2, max(0, height - 6))
@@ -67,7 +66,7 @@ def arrange(area: Rect, world: World, mode: str, *, roomy_panes: bool = False) -
     top = height - update_height - bottom
     side = max(28, min(52, round(width * 0.28)))
     beside = grid_fit(world, mode, width - side, top)
-    row_height = 7 if height < 36 and not roomy_panes else 8
+    row_height = 7 if height < 36 else 8
     beneath = (
         grid_fit(world, mode, width, top - row_height + (height < 22)) if width >= 78 else None
     )
@@ -89,6 +88,6 @@ def arrange(area: Rect, world: World, mode: str, *, roomy_panes: bool = False) -
     rest = Rect(x, y + top + update_height, width, height - top - update_height)
     if rest.height < CHART - 1 or width < 100:
         return Arrangement(world_box, panes, update, curve=rest)
-    split = max(round(width * 0.56), min(world_box.width, width - 50) if panes.x else 0)
+    split = round(width * 0.58)
     diagram, curve = rest._replace(width=split), rest._replace(x=x + split, width=width - split)
     return Arrangement(world_box, panes, update, diagram, curve)

@@ -87,7 +87,7 @@ def draw_bars(
             covered = behind.bg not in (None, palette.text.bg) and behind.fg == behind.bg
             plot.put(0, y, "━" * breadth, paper if covered else palette.text)
         label = name if len(name) < slot or (len(name) == slot and index % 2) else ""
-        inspected = palette.chip(palette.accent) if name == marks.cursor else None
+        inspected = palette.cursor if name == marks.cursor else None
         named = inspected or marks.paper(name, palette.title, palette)
         column.put(0, rows, pad(label, max(breadth, len(label)), "^"), named)
         control = learner.settings.method.task != "prediction" and slot > 2

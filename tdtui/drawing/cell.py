@@ -6,7 +6,7 @@ from tdsim.layouts import MOVES, CellKind
 from tdtui.drawing.canvas import Canvas, Ink, pad
 from tdtui.drawing.faces import Face, number_text
 from tdtui.drawing.palette import Palette
-from tdtui.symbols import ARROWS, fit
+from tdtui.symbols import ARROWS, fit, num
 
 READING_ORDER = ("left", "up-left", "down-left", "up", "stay", "down", "up-right", "down-right")
 
@@ -30,6 +30,7 @@ class Look(NamedTuple):
     updated_action: str | None = None
     path_action: str | None = None
     second_value: float | None = None  # Double Q-learning shows both tables
+    shows_q: bool = False  # a number for each action, where there is room
 
 
 def arrows_text(actions: list[str], width: int) -> str:
@@ -67,8 +68,9 @@ def draw_landmark(
     bad = (kind.reward or 0) < -1 or (symbol == "H" and kind.terminal) or (kind.reward == -1)
     ink = palette.hazard if bad or (kind.goto and not kind.reward) else palette.goal
     inside = tile(canvas, size, ink, palette)
-    reward = "" if kind.reward is None else fit(kind.reward, inside.width - (not size.spaced))
-    reward = "+" + reward if (kind.reward or 0) > 0 and len(reward) < inside.width - 1 else reward
+    reward = "" if kind.reward is None else "+" * (kind.reward > 0) + num(kind.reward)
+    if kind.reward is not None and len(reward) > inside.width - (not size.spaced):
+        reward = fit(kind.reward, inside.width - (not size.spaced))
     name = "▼" if kind.goto and bad else symbol
     lines = [name, reward] if reward and inside.height > 1 and reward != symbol else [name]
     top = (inside.height - len(lines)) // 2
@@ -82,8 +84,8 @@ def draw_state(
     canvas: Canvas, size: CellSize, face: Face, look: Look, mode: str, palette: Palette
 ) -> None:
     wanted = mode in ("q", "q1", "q2", "policy")
-    roomy = size.height >= 4 and size.width >= compass_width(face.actions) + 3
-    if size.height >= 3 and (wanted or (roomy and mode == "values" and look.second_value is None)):
+    roomy = size.height >= 4 and size.width >= compass_width(face.actions) + 4
+    if size.height >= 3 and (wanted or (roomy and mode == "values" and look.shows_q)):
         inside = tile(canvas, size, look.paper, palette, 3)
         if size.width >= compass_width(face.actions):
             return _draw_compass(inside, face, look, mode)
@@ -107,7 +109,9 @@ def _draw_plain(inside: Canvas, size: CellSize, face: Face, look: Look, mode: st
         lines.append(number_text(mode, look.second_value, min(room, 7)))
     top = (height - len(lines)) // 2
     for offset, text in enumerate(lines):
-        inside.put(0, top + offset, pad(text, room, "^" if size.spaced else ">"), look.paper)
+        centred = size.spaced or len(text) < 3
+        shown = pad(text, width, "^") if centred else pad(text, room, ">")
+        inside.put(0, top + offset, shown, look.paper)
     pointers = pad(arrows_text(best, width - 1), width, "^")
     row = look.badge + (pointers[1:] if pointers[0] == " " else pointers[:-1])
     inside.put(0, min(top + len(lines), height - 1), row, look.band.strong())
@@ -116,9 +120,11 @@ def _draw_plain(inside: Canvas, size: CellSize, face: Face, look: Look, mode: st
 def _draw_compass(inside: Canvas, face: Face, look: Look, mode: str) -> None:
     width, top = inside.width, (inside.height - 3) // 2
     diagonal = len(face.actions) > 4
-    room = min(6, (width - 2) // 3 if diagonal else (width - 1 - 2 * (width >= 11)) // 2)
-    if inside.height > 3:
-        inside.put(0, inside.height - 1, pad(look.badge, width, "^"), look.band)
+    room = min(6, (width - 2) // 3 if diagonal else (width - 1 - 2 * (width >= 13)) // 2)
+    banded = inside.height > 3 or not diagonal  # else every corner holds a number
+    if banded:
+        align = "^" if inside.height > 3 else "<"
+        inside.put(0, inside.height - 1, pad(look.badge, width, align), look.band)
     if not face.known:
         inside.put(width // 2, top + 1, "·", look.paper)
     elif "stay" not in face.actions:
@@ -130,10 +136,8 @@ def _draw_compass(inside: Canvas, face: Face, look: Look, mode: str) -> None:
         down, right = MOVES.get(action, (0, 0))
         text = number_text(mode, value, room)
         x = (0, (width - len(text)) // 2, width - len(text))[right + 1]
-        ink = look.paper._replace(bold=best_one, underline=action == look.updated_action)
-        inside.put(x, top + 1 + down, text, ink)
-    if inside.height == 3 and (look.badge != " " or look.path_action):
-        x, y = (width // 2, 1) if diagonal else (0, 2)
-        if "stay" in face.actions:
-            x, y = room, 1
-        inside.put(x, y, look.badge if diagonal else f"{look.badge} ", look.band)
+        ink = look.band if banded and top + 1 + down == inside.height - 1 else look.paper
+        changed = action == look.updated_action
+        inside.put(x, top + 1 + down, text, ink._replace(bold=best_one, underline=changed))
+    if not banded and (look.badge != " " or look.path_action):
+        inside.put(room if "stay" in face.actions else width // 2, 1, look.badge, look.band)

@@ -78,7 +78,7 @@ def draw_header(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> N
     status = _status(frame, view, palette)
     if canvas.width < 100 and frame.activity == "paused" and len(title) > 16:
         status = status[-1:]
-    room = canvas.width - width_of(status) - width_of(title) - 2
+    room = canvas.width - width_of(status) - width_of(title) - 3
     while fields and sum(len(text) + 2 for _, text in fields) > room:
         fields.remove(max(reversed(fields), key=lambda field: field[0]))
     gap = "   " if sum(len(text) + 3 for _, text in fields) <= room else "  "

@@ -58,7 +58,7 @@ def _points(learner: Learner, metric: str, most: int) -> tuple[FloatArray, Float
 def _best(learner: Learner, metric: str) -> float | None:
     if metric == "rmse" or learner.settings.method.task == "prediction":
         return None
-    return learner.truth.best_length if metric == "length" else learner.truth.best_return
+    return learner.truth.mean_length if metric == "length" else learner.truth.best_return
 
 
 def _latest(learner: Learner, metric: str) -> float:
@@ -88,7 +88,11 @@ def _facts(learner: Learner, metric: str, palette: Palette) -> list[Line]:
     cut = [(f"  {cut_off:,} cut off", palette.warning)] * bool(cut_off)
     if best is None:
         return [[*last, *cut]]
-    return [[*last, (f"  {w} {num(best)}", palette.dim), *cut] for w in ("best possible", "best")]
+    world = learner.world
+    certain = world.deterministic and world.start.max() == 1 and not world.table.reward_sd.any()
+    certain = certain and (metric == "return" or _only_length_matters(world))
+    names = ("best possible", "best") if certain else ("optimal mean", "optimal")
+    return [[*last, (f"  {name} {num(best)}", palette.dim), *cut] for name in names]
 
 
 def _draw_line(canvas: Canvas, learner: Learner, metric: str, palette: Palette) -> None:

@@ -14,7 +14,7 @@ from tdtui.drawing.terms import term_ink
 from tdtui.frame import Learner, View
 from tdtui.symbols import arrow, entry, fit, num, operand, plural, sub
 
-NARROWEST, WIDEST, GAP = 15, 24, 9
+NARROWEST, WIDEST, GAP = 12, 24, 9
 
 
 @dataclass
@@ -32,8 +32,8 @@ class Node:
 def _spine(step: Step, update: Update | None) -> list[Node]:
     if update and (update.planned or update.terms[-1].kind == "return" or not _in(step, update)):
         first = Node(update.state, update.time, update.action, reward=update.terms[0].value)
-        last = update.terms[-1]
-        return [first, Node(last.state, last.time, terminal=len(update.terms) == 1)]
+        ahead = update.terms[-1]
+        return [first, Node(ahead.state, ahead.time, terminal=len(update.terms) == 1)]
     since = update.time if update and update.time is not None else 0
     moments = [moment for moment in step.window if moment.time >= since]
     nodes = [Node(m.state, m.time, m.action, m.explored, m.reward) for m in moments]
@@ -47,9 +47,9 @@ def _in(step: Step, update: Update) -> bool:
 
 
 def _term_note(term: Term) -> str:
-    weighted = f"{num(term.weight, 2)}·{operand(term.value, 3)}"
+    weighted = f"{num(term.weight, 3)}·{operand(term.value, 3)}"
     if term.kind == "leaf":
-        return f"├●{arrow(term.action or '')} {weighted}"
+        return f"├{arrow(term.action or '')} {weighted}"
     if term.kind == "control":
         return f"cv {weighted}"
     name = {"mean Q": "V̄", "other Q": "Q", "return": "G"}.get(term.kind, term.kind)
@@ -100,11 +100,12 @@ def _draw_node(canvas: Canvas, node: Node, *, last: bool, live: bool, palette: P
 
 def _draw_spine(canvas: Canvas, nodes: list[Node], palette: Palette) -> None:
     shown: list[Node | None] = list(nodes)
-    if len(nodes) * NARROWEST > canvas.width and len(nodes) > 2:
-        room = max(2, (canvas.width - GAP) // NARROWEST)
-        shown = [*nodes[: room - 1], None, nodes[-1]]
+    needs = [max(NARROWEST, *(width_of(text) + 1 for text, _ in n.notes), 0) for n in nodes]
+    each, room = max(needs[:-1]), canvas.width - needs[-1] + 1
+    if (len(nodes) - 1) * each > room and len(nodes) > 2:
+        shown = [*nodes[: max(1, (room - GAP) // each)], None, nodes[-1]]
     gaps = len(shown) - sum(node is not None for node in shown)
-    width = min(WIDEST, (canvas.width - GAP * gaps) // (len(shown) - gaps))
+    width = min(WIDEST, (room - GAP * gaps) // (len(shown) - gaps - 1))
     cut = next((node.time for node in nodes if node.cut), None)
     x = 0
     for node in shown:

@@ -217,9 +217,9 @@ def summary(verdict: Verdict) -> str:
     if not (verdict.solution and verdict.route):
         return verdict.problem
     route, grid = verdict.route, verdict.described.grid
-    path = "likeliest path" if grid.slip or (grid.gusts and grid.wind) else "path"
+    path = "likeliest best path" if grid.slip or (grid.gusts and grid.wind) else "best path"
     fate = f"takes {plural(len(route.moves), 'step')}" if route.end == "ends" else "never ends"
-    return f"The start is worth {num(verdict.solution.start_value)}. The best {path} {fate}."
+    return f"The start is worth {num(verdict.solution.start_value)}. The {path} {fate}."
 
 
 def _draw_status(canvas: Canvas, easel: Easel, palette: Palette) -> None:

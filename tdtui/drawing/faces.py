@@ -122,7 +122,15 @@ def mode_title(learner: Learner, mode: str) -> str:
             return "no exact values"
         return solution.label if mode == "exact" else f"error against {solution.label}"
     return {
-        "values": ("max (Q₁+Q₂)/2" if learner.tables.double else "max Q") if learns_q else "V",
+        "values": (
+            "Q₁ and Q₂"
+            if learner.tables.double and learner.world.layout is None
+            else "max (Q₁+Q₂)/2"
+            if learner.tables.double
+            else "max Q"
+        )
+        if learns_q
+        else "V",
         "q": "Q" if learns_q else "Q by lookahead",
         "q1": "Q₁",
         "q2": "Q₂",

@@ -54,7 +54,7 @@ def _reward_text(outcomes: list[Outcome]) -> str:
 
 
 @lru_cache(maxsize=16)
-def plan_graph(world: World, numbers: int, room: int) -> Plan | None:
+def plan_graph(world: World, numbers: int, room: int, name_ends: bool = True) -> Plan | None:
     """`numbers` is the width of the values beside each action. None if a graph would not do."""
     if len(world.states) > MOST_STATES:
         return None
@@ -79,20 +79,25 @@ def plan_graph(world: World, numbers: int, room: int) -> Plan | None:
 
     def size(state: int) -> tuple[int, int]:
         name = world.states[state]
+        if world.terminal[state]:
+            return 1 + (1 + width_of(name)) * name_ends, 1
         texts = [width_of(action) + 2 + numbers for action in world.actions(name)]
         texts += [width_of(text) for _, text in rows[state]]
-        return max([width_of(name) + 2 * bool(texts), *texts]) + 2, len(rows[state]) + 3
+        return max([width_of(name) + 2, *texts]) + 2, len(rows[state]) + 3
 
     widths = [max(size(state)[0] for state in layer) for layer in layers]
     gaps = [
         max((len(label) for s, _, _, label in wires if s in layer), default=0) + len(after) + 2
         for layer, after in pairwise(layers)
     ]
+    if name_ends and sum(widths) + sum(gaps) > room:
+        return plan_graph(world, numbers, room, name_ends=False)
     spare = min(8, (room - sum(widths) - sum(gaps)) // max(1, len(gaps)))
     height = max(sum(size(state)[1] for state in layer) for layer in layers)
     boxes, x = {}, 0
     for depth, layer in enumerate(layers):
-        y = (height - sum(size(state)[1] for state in layer)) // 2
+        used = sum(size(state)[1] for state in layer)
+        y = min(height - used, (height - used) // 2 + (used == 1))
         for state in layer:
             boxes[state] = Box(Rect(x, y, widths[depth], size(state)[1]), depth, tuple(rows[state]))
             y += size(state)[1]
@@ -103,7 +108,7 @@ def plan_graph(world: World, numbers: int, room: int) -> Plan | None:
     for state, row, to, label in wires:
         source, target = boxes[state].rect, boxes[to].rect
         start, channel = source.x + source.width, target.x - 2 - layers[layer_of[to]].index(to)
-        from_y, to_y = source.y + 2 + row, target.y + 1
+        from_y, to_y = source.y + 2 + row, target.y + 2 * (target.height > 1)
         points = [(x, from_y) for x in range(start - 1, channel)]
         points += [(channel, y) for y in range(from_y, to_y, 1 if to_y > from_y else -1)]
         points += [(x, to_y) for x in range(channel, target.x)]
@@ -119,7 +124,7 @@ def plan_graph(world: World, numbers: int, room: int) -> Plan | None:
 def numbers_width(learner: Learner, mode: str) -> int:
     if not learner.tables.learns_q and mode not in ("q", "policy"):
         return 4
-    return 11 if learner.tables.double and mode == "values" else 5
+    return 9 if learner.tables.double and mode == "values" else 5
 
 
 def _action_numbers(learner: Learner, mode: str, state: int, action: int, face: Face) -> str:
@@ -128,7 +133,8 @@ def _action_numbers(learner: Learner, mode: str, state: int, action: int, face: 
         return ""
     both = tables.double if mode == "values" else None
     values = [float(q[state, action]) for q in both] if both else [face.per_action[action]]
-    return " ".join(pad(number_text(mode, value, 5), 5, ">") for value in values)
+    room = 4 if both else 5
+    return " ".join(pad(number_text(mode, value, room), room, ">") for value in values)
 
 
 def draw_graph(
@@ -151,14 +157,15 @@ def draw_graph(
     for state, box in plan.boxes.items():
         name, face = world.states[state], faces[state]
         canvas.clickable(box.rect, "state", name)
-        inside = pane(canvas.part(*box.rect), palette, [], margin=0)
         trace = 0.0 if tables.traces is None else float(tables.traces[state].max())
         paper = marks.paper(name, face.ink, palette)
         badge, band = marks.badge(name, trace, paper, palette)
         if not face.actions:
-            inside.put(0, 0, pad(name, inside.width, "^"), band if badge == "●" else palette.dim)
+            label = ("●" if badge == "●" else "■") + f" {name}" * (box.rect.width > 1)
+            canvas.part(*box.rect).put(0, 0, label, band if badge == "●" else palette.text)
             continue
-        chosen = palette.chip(palette.accent) if name == marks.cursor else palette.title
+        inside = pane(canvas.part(*box.rect), palette, [], margin=0)
+        chosen = palette.cursor if name == marks.cursor else palette.title
         canvas.put(box.rect.x + 1, box.rect.y, f" {name} ", chosen)
         value = number_text(mode, face.value, min(7, inside.width - 3))
         inside.put(0, 0, pad(value, inside.width - 1, ">") + " ", paper.strong())

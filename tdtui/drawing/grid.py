@@ -101,14 +101,15 @@ def draw_wind(canvas: Canvas, layout: GridLayout, viewport: Viewport, ink: Ink) 
 
 
 def draw_cursor(place: Canvas, size: CellSize, palette: Palette) -> None:
-    ink, last = palette.chip(palette.accent), size.width - 1 - size.spaced
-    for y in range(size.height - size.spaced):
-        if size.width >= 7 or (y == size.height - 1 and place.chars[place.y + y][place.x] == " "):
-            place.put(0, y, "▶" if y == (size.height - 1) // 2 or size.width < 7 else " ", ink)
-        if size.width > 2:
-            place.put(last, y, "◀" if y == (size.height - 1) // 2 else " ", ink)
-        else:
-            place.put(1, y, place.chars[place.y + y][place.x + 1], ink)
+    """Recolours the cell, and leaves what it says."""
+    ink = palette.cursor
+    for y in range(place.y, place.y + min(place.height, size.height)):
+        for x in range(place.x, place.x + min(place.width, size.width - size.spaced)):
+            old = place.inks[y][x]
+            if size.spaced and y == place.y + size.height - 1 and old.fg == palette.text.bg:
+                place.inks[y][x] = old._replace(bg=ink.bg)  # the gap below the cell
+            elif old.bg != palette.agent.bg or not palette.agent.bg:
+                place.inks[y][x] = ink.strong(old.bold)
 
 
 def draw_grid(
@@ -130,7 +131,7 @@ def draw_grid(
     traces = {}
     if tables.traces is not None:
         traces = dict(zip(states.tolist(), tables.traces[states].max(axis=1).tolist(), strict=True))
-    numbers = block.tolist()
+    numbers, shows_q = block.tolist(), tables.learns_q and not tables.double
 
     for row, column, place in viewport.cells(canvas):
         state, kind = numbers[row - top][column - left], layout.kind(row, column)
@@ -138,7 +139,9 @@ def draw_grid(
         if (face := faces.get(state)) is None:
             draw_landmark(place, size, symbol, kind, name == marks.agent, palette)
         else:
-            paper = marks.paper(name, face.ink, palette)
+            checkered = not (face.known or size.spaced) and (row + column) % 2
+            usual = palette.tint(face.ink, palette.wall, 0.16)._replace(fg=face.ink.fg)
+            paper = marks.paper(name, usual if checkered else face.ink, palette)
             badge, band = marks.badge(name, traces.get(state, 0.0), paper, palette)
             if badge == " " and symbol != "." and (kind.start or symbol.isalpha()):
                 badge = "S" if kind.start else symbol[0]
@@ -149,7 +152,7 @@ def draw_grid(
             if kind.exit_reward is not None and not face.known:
                 face = face._replace(known=True, best=[True], per_action=[face.value])
             action = marks.updated_action if name == marks.updated else None
-            look = Look(paper, badge, band, action, marks.path.get(name), second)
+            look = Look(paper, badge, band, action, marks.path.get(name), second, shows_q)
             draw_state(place, size, face, look, mode, palette)
         if name:
             place.clickable(Rect(0, 0, *size), "state", name)

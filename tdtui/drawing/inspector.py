@@ -101,7 +101,7 @@ def draw_inspector(canvas: Canvas, learner: Learner, name: str, palette: Palette
     aside = [[(plural(visits, "backup" if learner.planning else "visit"), palette.text)]]
     exact = learner.truth.solution
     footer = [[(f"exact: {exact.label}", palette.dim)]] if exact else []
-    inside = pane(canvas, palette, [(name, palette.accent.strong())], aside=aside, footer=footer)
+    inside = pane(canvas, palette, [(f" {name} ", palette.cursor)], aside=aside, footer=footer)
     abreast = inside.width >= 3 * COLUMN
     width = inside.width // 3 if abreast else inside.width
     sections = inspector_sections(learner, name, width - abreast, palette)

@@ -65,7 +65,8 @@ def marks_of(learner: Learner, view: View, *, inspected: bool = True) -> Marks:
         return marks
     if step.backup:
         marks.updated = step.state
-        outcomes = (outcome for action in step.backup.actions for outcome, _ in action.outcomes)
+        used = (each for each in step.backup.actions if each.pi != 0 or step.backup.improved_policy)
+        outcomes = (outcome for action in used for outcome, _ in action.outcomes)
         marks.read = {outcome.next_state for outcome in outcomes if not outcome.terminated}
         return marks
 
@@ -75,7 +76,8 @@ def marks_of(learner: Learner, view: View, *, inspected: bool = True) -> Marks:
     marks.window = {moment.state: step.t + 1 - moment.time for moment in step.window}
     if update:
         marks.updated, marks.updated_action = update.state, update.action
-        marks.read = {term.state for term in update.terms if term.kind not in ("reward", "return")}
+        values = (term for term in update.terms if term.kind not in ("reward", "return"))
+        marks.read = {term.state for term in values if term.weight}
         if update.trace is None:
             marks.planned = {each.state for each in step.updates if each.planned}
             marks.also_updated = {each.state for each in step.updates}

@@ -44,14 +44,11 @@ def _table(rows: Sequence[tuple[Sequence[str], Ink]], left: int = 1) -> list[Lin
 
 def help_lines(keys: Sequence[tuple[str, str, str]], width: int, palette: Palette) -> list[Line]:
     """`keys` has each action's group, key and title."""
-    blocks: list[list[Line]] = [
-        [[(group, palette.title)]]
-        + [
-            [(pad(key, 6), palette.accent.strong()), (title, palette.text)]
-            for _, key, title in rows
-        ]
-        for group, rows in groupby(keys, key=lambda row: row[0])
-    ]
+    blocks: list[list[Line]] = []
+    for group, rows in groupby(keys, key=lambda row: row[0]):
+        blocks.append([[(group, palette.title)]])
+        for _, key, title in rows:
+            blocks[-1].append([(pad(key, 6), palette.accent.strong()), (title, palette.text)])
     columns: list[list[Line]] = [[] for _ in range(max(1, min(3, width // HELP_COLUMN)))]
     for block in blocks:
         min(columns, key=len).extend(block if width < 100 else [*block, BLANK])
@@ -61,22 +58,25 @@ def help_lines(keys: Sequence[tuple[str, str, str]], width: int, palette: Palett
         for row in zip_longest(*columns, fillvalue=BLANK)
     ]
     signs = (
-        ("  ●  ", palette.agent, "The agent. Behind it ¹ ² ³ count the steps back through the window."),
+        ("  ●  ", palette.agent, "The agent. Behind it ¹ ² ³ count back through the window."),
         ("     ", palette.updated, "The state whose estimate is being updated."),
         ("     ", palette.read, "A state whose estimate is read for the target."),
         ("  ·  ", palette.unvisited, "Not visited yet."),
-        (" ←↑  ", palette.heat[len(palette.heat) // 2], "Greedy actions, ties included; ✳ if too many to show."),
-        (" ▃▅█ ", palette.estimate, "An eligibility trace. ◆ also updated in this step, ↻ by planning."),
+        (" ←↑  ", palette.heat[0], "Greedy actions, ties included; ✳ if too many to show."),
+        (" ▃▅█ ", palette.estimate, "An eligibility trace. ◆ also updated now, ↻ by planning."),
         ("  ▲  ", palette.accent, "Wind, one for each cell that it blows the agent."),
-    )  # fmt: skip
+    )
     lines += [BLANK] * (width < 100) + [[("In the world", palette.title)]]
     lines += [[(sign, ink), (f" {meaning}", palette.text)] for sign, ink, meaning in signs]
-    ideas = (("reward", palette.reward), ("bootstrap value", palette.bootstrap),
-             ("estimate", palette.estimate), ("ratio", palette.ratio), ("target and δ", palette.accent))  # fmt: skip
-    lines += [
-        BLANK,
-        [("In the panes  ", palette.title), *((f"{name}   ", ink) for name, ink in ideas)],
+    ideas = [
+        ("In the panes  ", palette.title),
+        ("reward  ", palette.reward),
+        ("bootstrap value  ", palette.bootstrap),
+        ("estimate  ", palette.estimate),
+        ("ratio  ", palette.ratio),
+        ("target and δ", palette.accent),
     ]
+    lines += [BLANK, ideas]
     book = "Equation numbers are those of Sutton and Barto, Reinforcement Learning, 2nd edition."
     return lines + prose(book, width, palette, palette.dim)
 

@@ -20,7 +20,7 @@ def blend(first: str, second: str, share: float) -> str:
 
 def luminance(colour: str) -> float:
     linear = [(((value / 255) + 0.055) / 1.055) ** 2.4 for value in _rgb(colour)]
-    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+    return float(0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2])
 
 
 @lru_cache(maxsize=4096)
@@ -66,6 +66,10 @@ class Palette:
     @property
     def title(self) -> Ink:
         return self.text.strong()
+
+    @property
+    def cursor(self) -> Ink:
+        return self.chip(self.ratio if self.smooth else self.warning)
 
     def chip(self, ink: Ink) -> Ink:
         """A label on a patch of this ink's colour."""

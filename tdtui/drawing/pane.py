@@ -31,7 +31,7 @@ def pane(
     canvas.put(0, height - 1, "╰" + "─" * (width - 2) + "╯", border)
     heading = [(clip(title, width - 6), palette.title)] if isinstance(title, str) else title
     space = (" ", palette.text)
-    end = canvas.part(0, 0, width - 2, 1).line(2, 0, [space, *heading, space])
+    end = canvas.part(0, 0, width - 2, 1).line(2, 0, [space, *heading, space] if heading else [])
     if note := _first_that_fits(aside, width - end - 5):
         canvas.right(0, [space, *note, space], 2)
     if note := _first_that_fits(footer, width - 6):

@@ -1,6 +1,7 @@
 """The "Importance ratio" pane: π over b for each action that the update corrects for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tdsim.records import Ratio, Step, Update
 from tdsim.settings import Settings
@@ -15,11 +16,13 @@ COLUMN = 6
 
 def _why_trivial(settings: Settings) -> str | None:
     if settings.method.task == "planning":
-        return "None: planning averages over the model and samples nothing."
+        return "Planning needs no ratio: it averages over the model."
     if settings.on_policy:
         return "On-policy: ρ = 1"
     if not settings.method.uses_ratio(settings):
-        return f"{settings.title} needs no ratio."
+        title = settings.method.title
+        when = " here" if settings.method.uses_ratio(replace(settings, n=2, sigma=1)) else ""
+        return f"{title[0].upper()}{title[1:]} needs no ratio{when}."
     return None
 
 
@@ -76,8 +79,8 @@ def draw_ratio(canvas: Canvas, learner: Learner, view: View, palette: Palette) -
     if reason := _why_trivial(settings):
         y = inside.paragraph(0, reason, palette.dim if learner.planning else palette.ratio)
         if update and update.branches:
-            weights = " · ".join(num(weight, 3) for _, weight in update.branches[:8])
-            inside.paragraph(y, f"The path is weighted by π: {weights}", palette.text)
+            weights = ", ".join(num(weight, 3) for _, weight in update.branches[:50])
+            inside.paragraph(y, f"π on the way: {weights}", palette.text)
         elif step and step.action:
             for offset, line in enumerate(_this_action(step, palette)):
                 inside.line(0, y + offset, line)

@@ -72,9 +72,6 @@ def _draw_brief(canvas: Canvas, learner: Learner, view: View, palette: Palette) 
     )
     spans = (((f"{name} ", palette.dim), (f"{num(value)}   ", ink)) for name, value, ink in facts)
     inside.line(0, 0, [span for pair in spans for span in pair])
-    if sum(len(text) for text, _ in numbers) > inside.width + 1:
-        change = f"{numbers[0][0].strip()}  {num(update.old)} ▸ {num(update.new)}"
-        numbers = [(change, palette.estimate)]
     inside.line(0, 1, [*numbers[:-1], (numbers[-1][0].rstrip(), numbers[-1][1])])
 
 
@@ -90,7 +87,7 @@ def _draw_two(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> Non
         if (
             taller
             and taller.whole
-            and (taller.cell.height > 1 and taller.cell.width > 4 or not fit.whole)
+            and ((taller.cell.height > 1 and taller.cell.width > 4) or not fit.whole)
         ):
             fit, top = taller, top + 5
     top = min(top, fit.height + 2) if fit else top

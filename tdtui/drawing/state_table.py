@@ -44,7 +44,7 @@ def draw_table(
         canvas.clickable(Rect(0, y, canvas.width, 1), "state", name)
         trace = 0.0 if tables.traces is None else float(tables.traces[state].max())
         badge, band = marks.badge(name, trace, palette.text, palette)
-        band = palette.chip(palette.accent) if name == marks.cursor else band
+        band = palette.cursor if name == marks.cursor else band
         canvas.put(0, y, f"{badge} {pad(name, names - 2)}", band)
         if not face.actions:
             canvas.put(names, y, pad("end", 7, ">"), palette.dim)

@@ -2,7 +2,7 @@
 
 from tdsim.history.timeline import RECENT
 from tdsim.records import Step
-from tdtui.drawing.canvas import Canvas, width_of
+from tdtui.drawing.canvas import Canvas, Line, width_of
 from tdtui.drawing.palette import Palette
 from tdtui.drawing.pane import Row, ledger, pane
 from tdtui.drawing.terms import term_name
@@ -17,44 +17,73 @@ def _errors(learner: Learner, room: int) -> list[float]:
 
 def _draw_history(canvas: Canvas, learner: Learner, palette: Palette) -> None:
     """Recent errors as bars above and below a line, the newest on the right."""
-    stretch = 2 if canvas.width >= 2 * RECENT - 8 else 1
-    errors = _errors(learner, canvas.width // stretch)
+    stretch = 2 if canvas.width >= 2 * RECENT - 12 else 1
+    errors, ink = _errors(learner, canvas.width // stretch), palette.accent
     largest = max(map(abs, errors), default=0) or 1
     if canvas.height == 1:
-        canvas.right(0, [(sparkline(errors, -largest, largest), palette.accent)])
+        canvas.right(0, [(sparkline(errors, -largest, largest), ink)])
         return
-    half, ink = min(2, canvas.height // 2), palette.accent
-    top = canvas.height - 2 * half
+    half = min(3, canvas.height // 2)
+    axis = canvas.height - half
     eighths = [round(error / largest * half * 8) for error in errors for _ in range(stretch)]
+    # Blocks only grow upward, so a hanging one is drawn in negative.
     hanging = ink._replace(fg=ink.bg, bg=ink.fg, reverse=ink.fg is None)
     for row in range(half):
         above = "".join(BARS[max(row == 0 == e, min(8, e - 8 * row))] for e in eighths)
-        below = "".join(BARS[8 - max(0, min(8, -e - 8 * row))] for e in eighths)
-        canvas.right(top + half - 1 - row, [(above, ink)])
-        canvas.right(
-            top + half + row, [(c, ink) if (c := " " * (b == "█")) else (b, hanging) for b in below]
-        )
+        canvas.right(axis - 1 - row, [(above, ink)])
+        depths = (min(8, -e - 8 * row) for e in eighths)
+        canvas.right(axis + row, [(BARS[8 - d], hanging) if d > 0 else (" ", ink) for d in depths])
 
 
-def _rows(step: Step, palette: Palette) -> list[Row]:
+def _rows(step: Step, learns_q: bool, palette: Palette, digits: int = 4) -> list[Row]:
     assert step.estimate is not None
     first = step.updates[0] if step.updates else None
-    learns_q = step.action is not None and _about_actions(step)
     own = entry(step.state, step.action if learns_q else None, first.table if first else None)
-    estimate = Row(f"− {own}", operand(step.estimate), palette.estimate)
+    estimate = Row(f"− {own}", num(step.estimate, digits), palette.estimate)
     if step.backup:
-        return [Row("  backed-up value", num(step.updates[0].target), palette.bootstrap), estimate]
+        return [Row("  backup", num(step.updates[0].target), palette.bootstrap), estimate]
     ahead = Row("+ 0 at the end", "0", palette.bootstrap)
     if term := step.bootstrap:
         working = "" if term.weight == 1 else f"{num(term.weight)} · {operand(term.value)}"
-        ahead = Row(f"+ γ {term_name(term, first)}", num(term.amount), palette.bootstrap, working)
-    return [Row(f"  R{sub(step.t + 1)}", num(step.reward or 0), palette.reward), ahead, estimate]
+        ahead = Row(
+            f"+ γ {term_name(term, first)}", num(term.amount, digits), palette.bootstrap, working
+        )
+    return [
+        Row(f"  R{sub(step.t + 1)}", num(step.reward or 0, digits), palette.reward),
+        ahead,
+        estimate,
+    ]
 
 
-def _about_actions(step: Step) -> bool:
-    if step.bootstrap:
-        return step.bootstrap.kind != "V"
-    return not step.updates or step.updates[0].action is not None
+def _in_one_line(step: Step, learns_q: bool, width: int, palette: Palette) -> tuple[Line, Line]:
+    """The symbols and the numbers, as exact as the width allows."""
+    letter = "Q" if learns_q else "V"
+    kind = step.bootstrap.kind if step.bootstrap else ""
+    ahead = "γ" + {"max Q": " max Q", "mean Q": "V̄"}.get(kind, letter) + "′" if kind else "0"
+    names, signs = (
+        (["backup", letter], [" − "]) if step.backup else (["R", ahead, letter], [" + ", " − "])
+    )
+
+    def joined(head: str, texts: list[str], rows: list[Row]) -> Line:
+        parts = zip([head, *signs], texts, rows, strict=True)
+        return [
+            span for sign, text, row in parts for span in ((sign, palette.text), (text, row.ink))
+        ]
+
+    for digits, head, brackets in (
+        (4, "  = ", True),
+        (4, "= ", True),
+        (4, "= ", False),
+        (3, "= ", False),
+    ):
+        rows = _rows(step, learns_q, palette, digits)
+        texts = [
+            f"({r.value})" if i and brackets and r.value[0] == "-" else r.value
+            for i, r in enumerate(rows)
+        ]
+        if width_of(numbers := joined(head, texts, rows)) <= width:
+            break
+    return joined("δ = ", names, rows), numbers
 
 
 def draw_td_error(canvas: Canvas, learner: Learner, palette: Palette) -> None:
@@ -72,12 +101,11 @@ def draw_td_error(canvas: Canvas, learner: Learner, palette: Palette) -> None:
         )
         return
     if step.td_error is None:
-        inside.paragraph(
-            0, "None: improving the policy leaves the values as they are.", palette.dim
-        )
+        inside.paragraph(0, "Improving the policy changes no value, so there is no δ.", palette.dim)
         return
 
-    rows, name = _rows(step, palette), f"δ{'' if step.backup else sub(step.t)}"
+    learns_q = settings.method.task == "control"
+    rows, name = _rows(step, learns_q, palette), f"δ{'' if step.backup else sub(step.t)}"
     if inside.height > len(rows):
         y = ledger(
             inside, palette, [*rows, Row(f"= {name}", num(step.td_error), palette.accent.strong())]
@@ -85,17 +113,11 @@ def draw_td_error(canvas: Canvas, learner: Learner, palette: Palette) -> None:
         if inside.height > y:
             _draw_history(inside.part(0, y, inside.width, inside.height), learner, palette)
         return
-    letter = "Q" if learner.tables.learns_q else "V"
-    ahead = {"max Q": "max Q′", "mean Q": "V̄′"}.get(step.bootstrap.kind if step.bootstrap else "")
-    symbols = ["R", f"γ{ahead or letter + '′'}" if step.bootstrap else "0", letter]
-    numbers = [row.value for row in rows]
-    for y, texts in enumerate((symbols[-len(rows) :], numbers)[3 - min(3, inside.height) :]):
-        line = [("δ = " if y == 0 else "  = ", palette.text)]
-        for text, row, sign in zip(texts, rows, ("", " + ", " − ")[: len(rows)], strict=True):
-            line += [(sign if len(rows) == 3 or not sign else " − ", palette.text), (text, row.ink)]
-        if width_of(line) > inside.width:
-            line = [(text.strip() + " " * (text.strip() == "="), ink) for text, ink in line]
+    lines = _in_one_line(step, learns_q, inside.width, palette)
+    for y, line in enumerate(lines[3 - min(3, inside.height) :]):
         inside.line(0, y, line)
     y = inside.height - 1
-    end = inside.line(0, y, [("  = ", palette.text), (num(step.td_error), palette.accent.strong())])
+    end = inside.line(
+        0, y, [(lines[1][0][0], palette.text), (num(step.td_error), palette.accent.strong())]
+    )
     _draw_history(inside.part(max(end + 1, 14), y, inside.width, 1), learner, palette)

@@ -60,14 +60,11 @@ def pieces_of(
 
 def _lines(pieces: list[Piece], gap: str) -> tuple[Line, Line]:
     widths = [max(width_of(piece.symbol), width_of(piece.number)) for piece in pieces]
-    symbols, numbers = (
-        [
-            (pad(piece[row], width) + gap, piece.ink)
-            for piece, width in zip(pieces, widths, strict=True)
-        ]
-        for row in (0, 1)
+    sized = list(zip(pieces, widths, strict=True))
+    return (
+        [(pad(piece.symbol, width) + gap, piece.ink) for piece, width in sized],
+        [(pad(piece.number, width) + gap, piece.ink) for piece, width in sized],
     )
-    return symbols, numbers
 
 
 def _improvement(step: Step, palette: Palette) -> tuple[Line, Line]:
@@ -92,18 +89,27 @@ def equation_lines(learner: Learner, view: View, width: int, palette: Palette) -
     if update is None:
         pieces = [piece._replace(number="") for piece in pieces_of(None, None, settings, palette)]
         return _lines(pieces, " ")[0], [(why_no_update(step, settings), palette.dim)]
-    for gap, digits in (("  ", 5), (" ", 4), (" ", 3), ("", 3)):
+    for gap, digits in (("  ", 5), (" ", 4), (" ", 3)):
         lines = _lines(pieces_of(step, update, settings, palette, digits), gap)
         if width_of(lines[1]) + 24 * (gap == "  ") <= width:
-            break
-    return lines
+            return lines
+    if update.old == update.new:
+        change = f" stays at {num(update.new)}"
+    else:
+        change = f" {num(update.old)} ▸ {num(update.new)}"
+    symbols = [
+        (piece.symbol + " ", piece.ink) for piece in pieces_of(step, update, settings, palette)
+    ]
+    return symbols[:-2], [
+        (entry(update.state, update.action, update.table) + change, palette.estimate)
+    ]
 
 
 def _robbins_monro(settings: Settings, palette: Palette) -> list[Line]:
     if settings.method.task == "planning":
         return []
-    first, second = ("✓" if met else "✗" for met in settings.alpha.robbins_monro)
-    conditions = f"Σα = ∞ {first}  Σα² < ∞ {second}"
+    first, second = ("yes" if met else "no" for met in settings.alpha.robbins_monro)
+    conditions = f"Σα infinite? {first}  Σα² finite? {second}"
     return [[(f"Robbins–Monro: {conditions}", palette.dim)], [(conditions, palette.dim)]]
 
 

@@ -27,6 +27,7 @@ def route_notes(learner: Learner, view: View, palette: Palette) -> list[Line]:
     world = learner.world
     quiet = learner.settings.method.task == "prediction" or not learner.episodes
     quiet |= len(world.states) > LARGEST_ALWAYS_ROUTED or not isinstance(world.layout, GridLayout)
+    quiet |= learner.truth.solution is not None and learner.truth.best_length is None
     if quiet and not view.path:
         return []
     route, best = learner.route, learner.truth.best_length
@@ -41,6 +42,8 @@ def route_notes(learner: Learner, view: View, palette: Palette) -> list[Line]:
     else:
         steps, versus = len(route.moves), f", best {best}" * bool(best)
         texts = [f"greedy path {plural(steps, 'step')}{versus}", f"path {steps}{versus}"]
+    if not world.deterministic:  # it follows each action's likeliest outcome
+        texts = [text.replace("greedy path", "likeliest greedy path") for text in texts[:1]] + texts
     return [[(text, ink)] for text in texts]
 
 
@@ -50,6 +53,7 @@ def _legends(learner: Learner, scale: Scale, extra: list[Span], palette: Palette
     ramp = [(f"{show(scale.low)} ", palette.dim), *((" ", ink) for ink in inks)]
     ramp = [*ramp, (f" {show(scale.high)}", palette.dim)] if len(scale.inks) > 1 else []
     roles = [("updated", palette.updated), (" ", palette.dim), ("read", palette.read)]
+    roles = roles if learner.last else []
     agent = [("●", palette.agent), (" agent ", palette.dim)] * (not learner.planning)
     gap = [("  ", palette.dim)]
     return [

@@ -40,6 +40,7 @@ class Dialog(ModalScreen[Answer]):
     }
     Dialog Input { background: $surface; }
     Dialog Input:focus { background: $primary 25%; }
+    Dialog Input > .input--placeholder { color: $foreground 70%; }
     Dialog .hint { color: $foreground 65%; }
     Dialog .problem { color: $error; }
     """

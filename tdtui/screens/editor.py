@@ -244,13 +244,16 @@ def edit_mid_run(screen: SimulatorScreen) -> None:
     learners = screen.frame.learners
     old, gamma = learners[0].world, learners[0].settings.gamma
     described = describe(old)
+    keep = ["It is in no file: W, then S, saves it."] * (not screen.host.guest)
 
     def adopt(world: World, new_gamma: float, session: Session) -> Notice:
         session.change_world(world)
         for index, choices in enumerate(session.choices()):
             if "gamma" in choices and new_gamma != gamma:  # or the setting would override it
                 session.change(index, choices | {"gamma": new_gamma})
-        return Notice(" ".join(["The world has changed; the estimates have not.", *world.notes]))
+        return Notice(
+            " ".join(["The world has changed; the estimates have not.", *keep, *world.notes])
+        )
 
     def hand_over(edited: GridDescription) -> None:
         kept = edited if edited.gamma != gamma else replace(edited, gamma=described.gamma)

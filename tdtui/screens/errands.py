@@ -26,7 +26,11 @@ from tdtui.symbols import ARROWS
 
 
 def _ask(screen: SimulatorScreen, dialog: Any, then: Callable[[Any], object]) -> None:
-    screen.app.push_screen(dialog, lambda answer: None if answer is None else then(answer) and None)
+    def answered(answer: Any) -> None:
+        if answer is not None:
+            then(answer)
+
+    screen.app.push_screen(dialog, answered)
 
 
 def help(screen: SimulatorScreen) -> None:
@@ -50,7 +54,7 @@ def returns(screen: SimulatorScreen) -> None:
 
     def compute() -> None:
         content = partial(pages.estimator_lines, compare_returns(learner.tables, *subject))
-        screen.soon(lambda: page.is_attached and page.show(content))
+        screen.soon(page.show, content)
 
     screen.app.push_screen(page)
     screen.app.call_after_refresh(

@@ -34,7 +34,8 @@ class PageScreen(DrawnScreen):
 
     def show(self, content: Content) -> None:
         self._content, self._laid_out = content, None
-        self.redraw()
+        if self.is_attached:
+            self.redraw()
 
     def draw(self, width: int, height: int) -> Canvas:
         palette, inner, room = self.palette, max(1, min(width - 4, 124)), max(1, height - 3)

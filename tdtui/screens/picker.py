@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from tdsim.figures import FIGURES
 from tdsim.world import World
 from tdsim.worlds import load_world, world_names
 from tdtui.drawing.canvas import Canvas, Rect, pad
@@ -15,7 +16,10 @@ from tdtui.drawing.chrome import draw_keys
 from tdtui.drawing.pane import pane
 from tdtui.drawing.world_pane import draw_world
 from tdtui.frame import Learner, View
+from tdtui.lessons import lesson_names, load_lesson
 from tdtui.screens.drawn import DrawnScreen
+from tdtui.screens.figure import FigureScreen
+from tdtui.screens.lesson import LessonScreen
 from tdtui.screens.simulator import SimulatorScreen
 from tdtui.session import Session
 
@@ -42,9 +46,28 @@ def _world_entry(name: str) -> Entry:
     )  # fmt: skip
 
 
+def _lesson_entry(name: str) -> Entry:
+    def about() -> tuple[str, str]:
+        lesson = load_lesson(name)
+        return f"{lesson.title}. {lesson.summary}", f"tdtui lesson {name}"
+
+    return Entry(
+        "Lessons", name, about, lambda: load_lesson(name).first_world(),
+        lambda: LessonScreen(load_lesson(name)),
+    )  # fmt: skip
+
+
+def _figure_entry(name: str) -> Entry:
+    about = f"{FIGURES[name].title}\n\n{FIGURES[name].summary}", f"tdtui figure {name}"
+    return Entry("Figures", name, lambda: about, None, lambda: FigureScreen(name))
+
+
 def entries() -> list[Entry]:
+    worlds = sorted(world_names(), key=lambda name: "windy" not in name)
     return [
-        _world_entry(name) for name in sorted(world_names(), key=lambda name: "windy" not in name)
+        *map(_lesson_entry, lesson_names()),
+        *map(_world_entry, worlds),
+        *map(_figure_entry, FIGURES),
     ]
 
 
@@ -172,5 +195,9 @@ def pick_first(app: "SimulatorApp") -> None:
 
 
 def pick_another(screen: SimulatorScreen) -> None:
+    def chosen(session: Session | None) -> None:
+        if session:
+            screen.switch_to(session)
+
     screen.playback.do(lambda _: None, pause=True)
-    screen.app.push_screen(PickerScreen(), lambda session: session and screen.switch_to(session))
+    screen.app.push_screen(PickerScreen(), chosen)

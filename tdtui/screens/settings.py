@@ -22,7 +22,7 @@ LISTS |= {"algo": tuple(METHODS), "behavior": POLICY_FORMS, "target": POLICY_FOR
 
 
 class SettingsPanel(Dialog[dict[str, str]]):
-    """An empty field means the default, which is shown faintly."""
+    """An empty field means the default, which it shows."""
 
     DEFAULT_CSS = """
     SettingsPanel Horizontal { height: 1; }

@@ -1,5 +1,6 @@
 """The simulator's screen: keys become commands for playback, or changes of view."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -57,6 +58,7 @@ class SimulatorScreen(DrawnScreen):
         self.notice = Notice(" ".join(session.world.notes)) if session.world.notes else None
         self.playback = Playback(session, self._receive, lambda error: self.soon(_raise, error))
         self.observers: list[Callable[[Frame, View], object]] = []  # told of every new picture
+        self._next_background_frame = 0.0
         if start_at:
             self.playback.do(lambda session: session.go_to(step=start_at))
 
@@ -81,6 +83,11 @@ class SimulatorScreen(DrawnScreen):
         frame = self._newest  # frames that came faster than they could be drawn are skipped
         if frame is self.frame and notice is None:
             return
+        # Behind a dialog a frame is dear, and the typing there matters more.
+        if frame.activity != "paused" and not notice and not self.is_active:
+            if time.monotonic() < self._next_background_frame:
+                return
+            self._next_background_frame = time.monotonic() + 0.5
         old, new = self.frame.learners[0], frame.learners[0]
         self.frame, self.notice = frame, notice or self.notice
         self.look(
