@@ -1,0 +1,105 @@
+"""The command as a real process, with real pipes, signals and terminals."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+TDTUI = [sys.executable, "-m", "tdtui"]
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or a pseudo-terminal")
+
+
+def imports_of(*arguments):
+    command = [sys.executable, "-X", "importtime", *TDTUI[1:], *arguments]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
+
+
+def test_help_and_short_jobs_import_nothing_heavy():
+    heavy = {"textual", "numba", "llvmlite", "scipy", "asyncssh", "matplotlib", "gymnasium"}
+    assert "click" in imports_of("--help")
+    assert not heavy & imports_of("--help")
+    assert not heavy & imports_of("trace", "windy", "--steps", "5")
+
+
+def test_the_simulator_imports_nothing_posix_only():
+    posix = ["fcntl", "termios", "pty", "resource", "tty", "pwd"]
+    blocked = f"import sys; sys.modules.update(dict.fromkeys({posix})); "
+    modules = (
+        "tdtui.cli, tdtui.app, tdtui.screens.errands, tdtui.screens.picker, tdsim.compiled.cache"
+    )
+    assert subprocess.run([sys.executable, "-c", f"{blocked}import {modules}"]).returncode == 0
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "command", ["trace windy --steps 1e9", "run windy --episodes 50000 --format csv"]
+)
+def test_a_closed_pipe_ends_it_quietly(command):
+    with subprocess.Popen(
+        [*TDTUI, *command.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@posix_only
+def test_long_work_shows_progress_and_stops_on_ctrl_c():
+    from benchmarks.terminal import Terminal
+
+    with Terminal([*TDTUI, "run", "windy", "--episodes", "1000", "--runs", "1e9"]) as terminal:
+        terminal.wait_for("Running")
+        os.kill(terminal.process.pid, signal.SIGINT)
+        assert terminal.wait_for_exit() == 130
+        assert "Traceback" not in terminal.text
+
+
+@posix_only
+@pytest.mark.parametrize("key", ["q", "\x03"])
+def test_the_simulator_in_a_terminal(key, tmp_path):
+    from benchmarks.terminal import Terminal
+
+    with Terminal(
+        [*TDTUI, "windy", "--algo", "sarsa", "--actions", "right"], cwd=tmp_path
+    ) as terminal:
+        terminal.wait_for("best possible 15")
+        terminal.type(" ")
+        terminal.wait_for(r"Q\(r3c0,→\) +← 0 \+ 0.5 .* = -0.5")
+        terminal.type("f")
+        terminal.wait_for("compiled")
+        terminal.resize(120, 40)
+        terminal.wait_for("Backup diagram")
+        terminal.type(key)
+        assert terminal.wait_for_exit() == 0
+        assert b"\x1b[?1049l" in terminal.output
+
+
+@posix_only
+def test_an_ascii_terminal_gets_only_ascii():
+    from benchmarks.terminal import Terminal
+
+    with Terminal([*TDTUI, "windy", "--at", "900"], env={"PYTHONIOENCODING": "ascii"}) as terminal:
+        terminal.wait_for("step 900")
+        terminal.type("s")
+        terminal.wait_for("Settings")
+        assert terminal.output.isascii()
+        assert b"\\u" not in terminal.output
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    table = subprocess.run(
+        [*TDTUI, "solve", "cliff"], env=environment, capture_output=True, text=True
+    )
+    assert "g = 1" in table.stdout
+
+
+def test_completion_offers_worlds_and_methods():
+    def offered(words):
+        place = {"COMP_WORDS": words, "COMP_CWORD": str(len(words.split()) - 1)}
+        environment = os.environ | place | {"_TDTUI_COMPLETE": "bash_complete"}
+        return subprocess.run(TDTUI, env=environment, capture_output=True, text=True).stdout.split()
+
+    assert offered("tdtui cli") == ["plain,cliff"]
+    assert offered("tdtui windy --algo q-le") == ["plain,q-learning"]
+    assert offered("tdtui trace maz") == ["plain,maze"]

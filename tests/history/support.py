@@ -1,0 +1,31 @@
+import tdsim
+from tdtui.drawing.palette import DARK
+from tdtui.drawing.stage import draw_stage
+from tdtui.frame import Frame, View
+from tdtui.session import Session
+
+LEARNING = [name for name, info in tdsim.METHODS.items() if info.task != "planning"]
+
+
+def finish(work):
+    for _ in work:
+        pass
+
+
+def start(world="windy", versus=None, **choices):
+    return Session.start(tdsim.load_world(world), choices, versus)
+
+
+def canvas_of(session, size=(120, 40), palette=DARK, **view):
+    deep = "cursor" in view
+    finish(session.recall(deep=deep))
+    return draw_stage(Frame(session.learners(deep=deep)), View(**view), palette, *size)
+
+
+def picture(session, **view):
+    canvas = canvas_of(session, **view)
+    return canvas.text, canvas.inks
+
+
+def state_bytes(simulation):
+    return {name: array.tobytes() for name, array in simulation.capture().items()}

@@ -1,0 +1,193 @@
+import random
+import re
+
+import numpy as np
+import pyte
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tdsim
+from tdsim.estimators import compare_returns
+from tdsim.worlds.process import Transition, process_world
+from tdtui.drawing import pages
+from tdtui.drawing.ansi import difference
+from tdtui.drawing.palette import BASIC, DARK, LIGHT, MONO, luminance
+from tdtui.drawing.terms import term_rows
+from tdtui.frame import METRICS, View
+from tdtui.session import Session
+from tdtui.symbols import fit, num, to_ascii
+from tests.history.support import canvas_of, finish, start
+
+TITLES = ("TD error", "n-step return", "Importance ratio", "Update (")
+
+
+@pytest.mark.parametrize("world", tdsim.world_names())
+@pytest.mark.parametrize("algo", tdsim.METHODS)
+def test_every_method_draws_on_every_world(world, algo):
+    dice, uses = random.Random(world + algo), tdsim.METHODS[algo].settings
+    choices = {"n": dice.choice([1, 3, 12])} if "n" in uses else {}
+    if "target" in uses and dice.random() < 0.6:
+        choices["target"] = "optimal:0.3"
+        choices |= (
+            {"correction": dice.choice(["ordinary", "per-decision", "control-variate"])}
+            if "correction" in uses
+            else {}
+        )
+    if "max_steps" in uses:
+        choices["max_steps"] = 40
+    session = start(world, algo=algo, **choices)
+    for steps in (0, 1, 39, 7):
+        finish(session.step(steps))
+        text = canvas_of(session, (80, 24)).text
+        assert all(title in text for title in TITLES)
+        assert "?" not in to_ascii(text.replace("?", ""))
+        learner = session.learners()[0]
+        view = {
+            "mode": dice.choice(learner.modes),
+            "metric": dice.choice(METRICS),
+            "update": dice.randrange(9),
+            "path": True,
+        }
+        if dice.random() < 0.3:
+            view["cursor"] = dice.choice(learner.world.states)
+        size = dice.randint(20, 200), dice.randint(5, 60)
+        assert canvas_of(session, size, dice.choice([DARK, LIGHT, BASIC, MONO]), **view).text
+        assert "Backup diagram" in canvas_of(session, (160, 48), update=view["update"]).text
+        assert pages.full_lines(learner, View(**view), 76, DARK)
+    if not learner.planning and (subject := pages.subject_of(learner, View())):
+        assert pages.estimator_lines(compare_returns(learner.tables, *subject), 76, DARK)
+
+
+@pytest.mark.parametrize("room", [1, 2, 3, 50])
+@pytest.mark.parametrize("algo", ["sarsa", "tree-backup", "q-sigma", "expected-sarsa"])
+def test_the_rows_shown_add_up_to_the_target(algo, room):
+    simulation = tdsim.Simulation("cliff", algo=algo, n=5, target="eps:0.3", gamma=0.9, alpha=0.1)
+    for step in simulation.trace(steps=300):
+        for update in step.updates:
+            rows, _ = term_rows(update, 0.9, room, DARK)
+            values = np.array([float(row.value) for row in rows])
+            assert len(rows) <= room
+            assert abs(values.sum() - update.target) <= 5e-3 * abs(values).sum() + 1e-9
+
+
+def test_a_loop_is_named_and_a_path_is_measured():
+    session = start("grid", algo="q-learning")
+    simulation = session.timelines[0].simulation
+    simulation.set_value("r0c0", 1, "right")
+    simulation.set_value("r0c1", 1, "left")
+    assert "greedy path loops: r0c0 → r0c1 → r0c0" in canvas_of(session, path=True).text
+    for state, action in [
+        ("r0c1", "right"),
+        ("r0c2", "right"),
+        *((f"r{r}c3", "down") for r in range(3)),
+    ]:
+        simulation.set_value(state, 2, action)
+    assert "greedy path 6 steps, best 6" in canvas_of(session, path=True).text
+
+
+@pytest.mark.parametrize(
+    ("algo", "label", "value"),
+    [
+        ("sarsa", "best ε-soft values", "-17.05"),
+        ("q-learning", "optimal values", "-15.00"),
+        ("td", "values of π = random", "-6146"),
+    ],
+)
+def test_the_exact_view_says_which_truth_it_shows(algo, label, value):
+    text = canvas_of(start(algo=algo), mode="exact").text
+    assert label in text
+    assert value in text
+
+
+def test_the_best_length_in_a_random_world_is_the_expected_one():
+    assert "optimal mean 10.96" in canvas_of(start("windy-stochastic"), (80, 24)).text
+
+
+def test_a_large_world_scrolls_and_says_so():
+    session = Session.start(tdsim.load_world("grid", 60), {})
+    assert "rows 0–14 of 60, columns 0–24 of 60" in canvas_of(session, (80, 24)).text
+    assert "rows 45–59 of 60" in canvas_of(session, (80, 24), cursor="r59c0").text
+
+
+def test_names_stay_text():
+    names = ["[bold]x", "\x1b[31m", "状態"]
+    rows = [Transition(names[0], "=go", names[1]), Transition(names[1], "=go", names[2])]
+    world = process_world(names, {names[0]: 1}, rows, name="w", title="[red]\x07")
+    canvas = canvas_of(Session.start(world, {}))
+    assert all(text in canvas.text for text in ("[bold]x", "?[31m", "状態", "[red]?"))
+    assert all(len(row) == 120 for row in canvas.chars)
+
+
+def test_differences_bring_a_terminal_to_the_same_picture_in_few_bytes():
+    session = start(n=3, behavior="eps:0.3", target="eps:0.1")
+    finish(session.step(3000))
+    screen, shown = pyte.Screen(120, 40), None
+    stream = pyte.Stream(screen)
+    for _ in range(25):
+        finish(session.step())
+        canvas = canvas_of(session)
+        output = difference(shown, canvas, "truecolor")
+        assert shown is None or len(output.encode()) <= 4000
+        stream.feed(output)
+        shown = canvas
+    assert [line.rstrip() for line in screen.display] == canvas.text.split("\n")
+    for y, row in enumerate(canvas.inks):
+        assert [("#" + screen.buffer[y][x].bg, screen.buffer[y][x].bold) for x in range(120)] == [
+            (ink.bg, ink.bold) for ink in row
+        ]
+    assert difference(canvas, canvas_of(session), "truecolor") == ""
+
+
+def test_fewer_colours_use_only_their_own_codes():
+    session = start()
+    finish(session.step(500))
+    assert not re.search(
+        r"[34]8;[25];", difference(None, canvas_of(session, palette=BASIC), "standard")
+    )
+    codes = re.findall(r"\x1b\[([\d;]*)m", difference(None, canvas_of(session, palette=MONO), None))
+    assert set(";".join(codes).split(";")) <= {"0", "1", "4", "7", "22", "24", "27"}
+
+
+@pytest.mark.parametrize("palette", [DARK, LIGHT])
+def test_text_is_readable_on_every_shade_and_shades_are_ordered(palette):
+    ideas = (
+        palette.text,
+        palette.dim,
+        palette.reward,
+        palette.bootstrap,
+        palette.estimate,
+        palette.ratio,
+        palette.accent,
+    )
+    for ink in (*palette.heat, *palette.diverging, *ideas, palette.updated, palette.read):
+        dark, light = sorted((luminance(ink.fg), luminance(ink.bg)))
+        assert (light + 0.05) / (dark + 0.05) >= 4.5
+    lightness = [luminance(ink.bg) for ink in palette.heat]
+    assert lightness == sorted(lightness)
+
+
+@given(st.floats(-1e100, 1e100), st.integers(1, 8))
+def test_a_number_in_a_cell_fits_and_is_never_wrong(value, width):
+    text = fit(value, width)
+    assert len(text) <= width
+    if text in ("≈0", "0"):
+        assert abs(value) < 0.51
+    elif text:
+        assert float(text.replace("k", "e3").replace("M", "e6")) == pytest.approx(value, rel=0.51)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        (-10.02, "-10.02"),
+        (0.5, "0.5"),
+        (-6146.307, "-6146"),
+        (1000, "1000"),
+        (0.00012, "1.2e-4"),
+        (9.99996, "10"),
+        (-0.0, "0"),
+    ],
+)
+def test_numbers(value, text):
+    assert num(value) == text

@@ -1,0 +1,222 @@
+import csv
+import random
+import shlex
+from xml.etree import ElementTree
+
+import pytest
+
+import tdsim
+from tdtui.actions import ACTIONS
+from tdtui.cli import run_command
+from tdtui.cli import simulator as simulator_cli
+from tdtui.session import Session
+from tests.history.support import finish, picture, start, state_bytes
+from tests.screen.support import after, play, press, settle, shown, simulator, tap
+
+
+def test_the_first_update_is_shown_with_its_numbers():
+    text = after(start(algo="sarsa", actions="right"), "space")
+    assert "Q(r3c0,→) ← 0 + 0.5 · [ -1 − 0 ] = -0.5" in " ".join(text.split())
+
+
+def test_all_three_panes_have_live_numbers_off_policy():
+    """With Q = 0 every action ties, so π = b = ¼; three steps pay −3."""
+    session = start(n=3, behavior="eps:0.3", target="eps:0.1", actions="right,right,down,down")
+    words = " ".join(after(session, "space space space").split())
+    for expected in ("TD error", "= -1 + 0 − 0", "n-step return", "= G₀:₃ -3", "Importance ratio"):
+        assert expected in words
+    assert "π 0.250 0.250 0.250" in words
+    assert "ρ₁:₃ = 1" in words
+    assert "Q(r3c0,→) ← 0 + 0.5 · 1 · [ -3 − 0 ] = -1.5" in words
+
+
+def test_panes_say_why_they_wait():
+    assert "Waiting: 2 of 3 rewards" in after(start(n=3), "space space")
+    assert "Monte Carlo updates when the episode ends" in after(start(algo="mc"), "space")
+    assert "Q-learning needs no" in after(start("cliff"), "space")
+
+
+def test_back_reset_and_new_seed():
+    assert after(start(), "space pagedown space b pageup") == after(start(), "space")
+    assert after(start(), "e e 0") == after(start(), "")
+    assert after(start(), "space n e") == after(start(seed=1), "e")
+    assert after(start(), "e e e E") == after(start(), "j 2 enter")
+    assert after(start(), "j =step_3 enter") == after(start(), "space space space")
+
+
+def test_running_goes_on_until_paused():
+    async def script(pilot):
+        screen = simulator(pilot.app)
+        await press(pilot, "f")
+        while screen.learner.episodes < 300:
+            await pilot.pause(0.02)
+        await press(pilot, "r")
+        return screen.frame
+
+    frame = play(start(), script)
+    straight = tdsim.Simulation("windy")
+    straight.run(steps=frame.learners[0].steps)
+    assert frame.activity == "paused"
+    assert frame.learners[0].tables.v.tolist() == straight.v.tolist()
+
+
+def test_keys_answer_in_an_episode_that_never_ends():
+    async def script(pilot):
+        screen = simulator(pilot.app)
+        await tap(pilot, "e")
+        while screen.frame.activity != "working":
+            await pilot.pause(0.02)
+        await tap(pilot, "r")
+        await settle(pilot)
+        assert screen.frame.activity == "paused"
+        await press(pilot, "0")
+        return screen.learner.steps
+
+    assert play(start(algo="td", n=50, behavior="up=1", max_steps=10**9), script) == 0
+
+
+def test_divergence_is_reported_and_the_run_stays_usable():
+    text = after(start(algo="td-lambda", alpha=1, lam=1), "j =step_1000000 enter")
+    assert "The values diverged" in text
+
+
+def test_driving_with_arrows_and_diagonals():
+    session = start("windy-king", algo="q-learning")
+    after(session, "d right 9 3 down")
+    assert session.timelines[0].simulation.state == "r3c3"  # the wind undoes the last move
+    assert "the actions are" in after(start(), "d 9")
+
+
+def test_settings_apply_live_and_bad_ones_are_refused():
+    session = start(algo="q-learning", actions="right,right")
+
+    async def script(pilot):
+        await press(pilot, "space s down 2 enter")
+        problem = str(pilot.app.screen.query_one(".problem").content)
+        await press(pilot, "backspace =0.25 enter space")
+        return problem
+
+    assert "alpha must be a number above 0 and at most 1" in play(session, script)
+    assert [f.changes[0][3] for f in session.timelines[0].recent] == [-0.5, -0.25]
+
+
+def test_a_typed_value_lands_in_the_cell_under_the_cursor():
+    session = start()
+    text = after(session, "i right up enter =left_-12.5 enter")
+    assert session.timelines[0].simulation.action_values("r2c1")["left"] == -12.5
+    assert "-12.5" in text
+
+
+def test_a_click_inspects_a_cell():
+    async def script(pilot):
+        await pilot.click(offset=(13, 4))
+        await settle(pilot)
+        return simulator(pilot.app).view.cursor
+
+    assert play(start(), script) == "r1c2"
+
+
+def test_the_updates_of_one_step_can_be_walked_through():
+    assert "V(1)" in after(start("chain", algo="mc"), "e")
+    text = after(start("chain", algo="mc"), "e ] ] ] [")
+    assert "3 of 10" in text
+    assert "V(3)" in text
+
+
+def test_the_screen_follows_a_resize():
+    async def script(pilot):
+        await press(pilot, "space")
+        await pilot.resize_terminal(160, 48)
+        await settle(pilot)
+        return pilot.app.screen.canvas.text
+
+    assert play(start(), script) == after(start(), "space", (160, 48))
+
+
+def test_every_action_is_in_the_help_and_the_palette():
+    async def script(pilot):
+        commands = [command.title for command in pilot.app.get_system_commands(pilot.app.screen)]
+        await press(pilot, "?")
+        return commands, shown(pilot.app)
+
+    commands, text = play(start(), script, (80, 50))
+    assert commands == [action.title for action in ACTIONS]
+    assert all(action.title in text for action in ACTIONS)
+
+
+def test_saving_asks_before_it_overwrites(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = tmp_path / "windy-sarsa.tdrun"
+    assert "Saved" in after(start(), "space S enter")
+    after(start(), "space space S enter escape")
+    assert Session.open(path).timelines[0].steps == 1
+    after(start(), "space space S enter y")
+    assert Session.open(path).timelines[0].steps == 2
+
+
+def test_exports(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    after(start(algo="q-learning", actions="right,up"), "space space X s enter X t enter X r enter")
+    picture_text = "".join(ElementTree.parse("windy-q-learning.svg").getroot().itertext())
+    assert "Importanceratio" in picture_text
+    values = csv.DictReader((tmp_path / "windy-q-learning-values.csv").read_text().splitlines())
+    learned = [(row["state"], row["action"]) for row in values if float(row["value"]) == -0.5]
+    assert learned == [("r3c0", "right"), ("r3c1", "up")]
+    trace = csv.DictReader((tmp_path / "windy-q-learning-trace.csv").read_text().splitlines())
+    assert [(row["next_state"], row["new"]) for row in trace] == [
+        ("r3c1", "-0.5"),
+        ("r2c1", "-0.5"),
+    ]
+
+
+def test_a_guest_cannot_write_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "cannot be written" in after(start(), "S enter escape X", guest=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_command_line_reproduces_the_run(monkeypatch):
+    session = start("cliff", "sarsa n=4", algo="q-learning", alpha="1/n", seed=5)
+    session.drive("up")
+    session.drive("right")
+    finish(session.step(77))
+    command, gaps = session.command_line()
+    opened = []
+
+    def show(twin, theme, ascii_only, start_at):
+        finish(twin.go_to(step=start_at))
+        opened.append(twin)
+
+    monkeypatch.setattr(simulator_cli, "show", show)
+    assert (run_command(shlex.split(command)[1:]), gaps) == (0, [])
+    for ours, theirs in zip(session.timelines, opened[0].timelines, strict=True):
+        assert state_bytes(ours.simulation) == state_bytes(theirs.simulation)
+    assert picture(opened[0]) == picture(session)
+    session.change(0, {"algo": "q-learning", "seed": 5})
+    assert session.command_line()[1] == ["changes made during the run"]
+
+
+def test_the_picker_opens_a_world():
+    assert "Windy gridworld · max Q" in after(None, "tab enter space")
+
+
+KEYS = [action.keys.split(",")[0] for action in ACTIONS if action.name not in ("app.quit", "pick")]
+KEYS += ["space", "enter", "escape"] * 3 + ["up", "down", "left", "right", "1", "3", "5", "9"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_keys_never_crash(seed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    dice = random.Random(seed)
+    world, algo = dice.choice(tdsim.world_names()), dice.choice(list(tdsim.METHODS))
+    sizes = [(20, 5), (33, 9), (61, 15), (80, 24), (120, 40)]
+
+    async def script(pilot):
+        for index in range(100):
+            if index % 20 == 0:
+                await pilot.resize_terminal(*sizes[(seed + index // 20) % len(sizes)])
+            await tap(pilot, dice.choice(KEYS))
+        await tap(pilot, "escape")
+        return pilot.app.is_running
+
+    assert play(start(world, "mc" if seed % 3 == 0 else None, algo=algo), script)
