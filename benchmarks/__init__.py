@@ -1,0 +1,1 @@
+"""Timings. Run `python -m benchmarks`; docs/performance.md has the method and the figures."""
