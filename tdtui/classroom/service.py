@@ -50,7 +50,10 @@ class Classroom:
     ) -> None:
         self._web: socket.socket | None = None
         if access.web_port is not None and not importlib.util.find_spec("textual_serve"):
-            raise InputError("--web needs the web extra: pip install 'tdtui[web]'")
+            raise InputError(
+                '--web needs textual-serve. Run pip install ".[web]" in your clone of tdtui, or '
+                "pip install textual-serve."
+            )
         self._ssh = listen(access.host, access.port, "--port")
         if access.web_port is not None:
             self._web = listen(access.host, access.web_port, "--web-port")

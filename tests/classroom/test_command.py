@@ -56,7 +56,7 @@ def test_a_port_in_use_is_named_with_its_option(refusal, option: str) -> None:
 
 def test_the_web_extra_is_asked_for_by_name(refusal, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setitem(sys.modules, "textual_serve", None)
-    assert "tdtui[web]" in refusal("windy", "--headless", "--web-port", "0")
+    assert ".[web]" in refusal("windy", "--headless", "--web-port", "0")
 
 
 def test_other_commands_load_none_of_the_classrooms_libraries() -> None:

@@ -58,16 +58,19 @@ def test_a_copy_that_runs_flat_out_is_slowed_and_told_so(open_class) -> None:
 
 
 GREEDY = """
-import sys
+import os, sys
 from tdtui.classroom.confinement import Meter, set_hard_limits
 from tdtui.classroom.limits import Limits
 
+if os.fork():  # as a copy is, so that its peak memory is not inherited from the tests
+    sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
 limits, hoard = Limits(copy_memory=32, copy_cpu=10**4), []
 set_hard_limits(limits)
 Meter(limits).start()
 for _ in range(int(sys.argv[1])):
     hoard.append(b"x" * int(sys.argv[2]) * 2**20)
     sum(range(10**5))
+os._exit(0)
 """
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import itertools
+import os
 import re
 import shutil
 import subprocess
@@ -138,11 +139,14 @@ class Tab:
 async def chromium(profile: Path) -> AsyncIterator[Tab]:
     assert CHROMIUM
     flags = (
-        "--headless", "--no-sandbox", "--remote-debugging-port=0", "--window-size=1100,760",
+        "--headless", "--remote-debugging-port=0", "--window-size=1100,760",
         "--disable-background-networking", "--disable-component-update", "--no-first-run",
-        "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--disable-quic", "--disable-sync", "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         "--enable-unsafe-swiftshader", f"--user-data-dir={profile}",
     )  # fmt: skip
+    if os.geteuid() == 0:  # Chromium has no sandbox for root
+        flags += ("--no-sandbox",)
     quiet = subprocess.DEVNULL
     browser = subprocess.Popen([CHROMIUM, *flags, "about:blank"], stdout=quiet, stderr=quiet)
     try:
