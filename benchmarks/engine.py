@@ -9,7 +9,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,10 +18,11 @@ import tdsim
 
 PEERS = Path(__file__).parent / "peers"
 TDTUI = [sys.executable, "-m", "tdtui"]
-REPEATS = 3
+JAX_PEER = [sys.executable, "-B", str(PEERS / "peer_jax.py")]
+ROUNDS = 5
 WORKLOADS = {
-    "W1": ("Windy Sarsa", "windy --algo sarsa --episodes 500000 --runs 60"),
-    "W2": ("Cliff Q-learning", "cliff --algo q-learning --episodes 500 --runs 50000"),
+    "W1": ("Windy Sarsa", "windy --algo sarsa --episodes 500000 --runs 120"),
+    "W2": ("Cliff Q-learning", "cliff --algo q-learning --episodes 500 --runs 100000"),
 }
 
 
@@ -52,40 +54,50 @@ def _fastest(output: str) -> dict[str, float]:
     return {key: max(float(rate) for _, w, rate in rows if w == key) for key in WORKLOADS}
 
 
-def peer_rates() -> dict[str, dict[str, float]]:
-    rates = {}
-    if importlib.util.find_spec("jax"):
-        command = [sys.executable, "-B", str(PEERS / "peer_jax.py")]
-        rates["JAX"] = _fastest(
-            subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
-        )
+def _peer_commands(folder: Path) -> dict[str, list[str]]:
+    commands = {"JAX": JAX_PEER} if importlib.util.find_spec("jax") else {}
     if compiler := shutil.which("cc"):
-        with tempfile.TemporaryDirectory() as folder:
-            program = Path(folder) / "limit"
-            flags = ["-O3", "-march=native", "-o", str(program), "-lm"]
-            subprocess.run([compiler, str(PEERS / "limit.c"), *flags], check=True)
-            output = subprocess.check_output(program, text=True, stderr=subprocess.DEVNULL)
-            rates["scalar C"] = _fastest(output)
-    return rates
+        program = str(folder / "limit")
+        flags = ["-O3", "-march=native", "-o", program, "-lm"]
+        subprocess.run([compiler, str(PEERS / "limit.c"), *flags], check=True)
+        commands["scalar C"] = [program]
+    return commands
+
+
+def spread(ratios: Iterable[float]) -> str:
+    low, *_, high = ordered = sorted(ratios)
+    return f"{statistics.median(ordered):.2f}× ({low:.2f}–{high:.2f})"
 
 
 def measure() -> Iterator[tuple[str, str]]:
+    """Ours and the peers take turns, and each ratio is within one round."""
     for world in ("windy", "cliff"):
         tdsim.experiment(world, episodes=1, compiled=True)
-    peers = peer_rates()
+    costs: dict[str, list[Cost]] = {key: [] for key in WORKLOADS}
+    peers: dict[str, list[dict[str, float]]] = defaultdict(list)
+    speed_ups = []
+    with tempfile.TemporaryDirectory() as folder:
+        commands = _peer_commands(Path(folder))
+        for _ in range(ROUNDS):
+            for peer, command in commands.items():
+                output = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+                peers[peer].append(_fastest(output))
+            for key, (_, arguments) in WORKLOADS.items():
+                costs[key].append(run(f"{arguments} --jobs 1"))
+            speed_ups.append(costs[key][-1].wall / run(f"{arguments} --jobs 2").wall)
     for missing in {"JAX", "scalar C"} - peers.keys():
         yield missing, "not measured: it needs jax, or a C compiler"
-    for key, (name, arguments) in WORKLOADS.items():
-        costs = [run(f"{arguments} --jobs 1") for _ in range(REPEATS)]
-        rate = statistics.median(cost.steps / cost.cpu for cost in costs)
-        against = (
-            f"{rate / of[key]:.2f}× {peer} ({of[key] / 1e6:.0f}M)" for peer, of in peers.items()
-        )
-        yield name, ", ".join([f"{rate / 1e6:.0f}M steps per CPU second", *against])
-    both = statistics.median(run(f"{arguments} --jobs 2").wall for _ in range(REPEATS))
-    yield "Two cores against one", f"{statistics.median(c.wall for c in costs) / both:.2f}×"
+    for key, (name, _) in WORKLOADS.items():
+        ours = [cost.steps / cost.cpu for cost in costs[key]]
+        yield name, f"{statistics.median(ours) / 1e6:.0f}M steps per CPU second"
+        for peer, rounds in peers.items():
+            theirs = [rates[key] for rates in rounds]
+            ratios = spread(a / b for a, b in zip(ours, theirs, strict=True))
+            yield f"{name} against {peer} at {statistics.median(theirs) / 1e6:.0f}M", ratios
+    yield "Two cores against one", spread(speed_ups)
     few = run("cliff --episodes 500 --runs 2000 --jobs 1")
-    yield "Memory, 2,000 and 50,000 runs", f"{few.megabytes:.0f} MB, {costs[0].megabytes:.0f} MB"
+    many = costs["W2"][0]
+    yield "Memory, 2,000 and 100,000 runs", f"{few.megabytes:.0f} MB, {many.megabytes:.0f} MB"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         yield (
             "A short run with nothing compiled",

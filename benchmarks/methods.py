@@ -1,4 +1,4 @@
-"""Every method, and other kinds of world, as a share of windy Sarsa's rate in the same run."""
+"""Every method, and other kinds of world, as a share of windy Sarsa's rate just after."""
 
 import importlib.util
 import time
@@ -37,11 +37,10 @@ def rate(world: str, **settings: Any) -> float:
 
 
 def measure() -> Iterator[tuple[str, str]]:
-    usual = rate("windy", algo="sarsa")
     for world, settings in [*(("windy", {"algo": name}) for name in tdsim.METHODS), *OTHER_CASES]:
         if world.startswith("gym:") and not importlib.util.find_spec("gymnasium"):
             continue
-        found = rate(world, **settings)
+        found, usual = rate(world, **settings), rate("windy", algo="sarsa")
         label = " ".join([world, *(f"--{name} {value}" for name, value in settings.items())])
         yield label, f"{found / 1e6:.3g}M steps per CPU second ({found / usual:.2g})"
     simulation, started = tdsim.Simulation("windy"), time.process_time()

@@ -75,7 +75,7 @@ def flat_out(terminal: Terminal) -> list[float]:
     times = []
     for index in range(20):
         terminal.read_for(0.05 + index / 600)
-        times.append(answer_time(terminal, "i", b"Outcomes"))
+        times.append(answer_time(terminal, "i", b"until"))
         terminal.type("i")
     return times
 

@@ -27,7 +27,7 @@ def make_dynamics(world: World) -> Dynamics:
     table, starts = world.table, np.flatnonzero(world.start)
     return Dynamics(
         width=world.width,
-        deterministic=len(table.pair) == world.action_ids.size,
+        deterministic=world.deterministic,
         noisy_rewards=bool(table.reward_sd.any()),
         single_start=len(starts) == 1,
         action_ids=shared(world.action_ids),
@@ -86,7 +86,7 @@ def make_script(world: World, actions: Sequence[str | None], start: int = 0) -> 
     ids = np.array(
         [numbers.get(action or "", NONE) for action in actions] or [NONE], dtype=np.int64
     )
-    return Script(action_ids=shared(ids), start=start, end=start + len(actions))
+    return Script(empty=not actions, action_ids=shared(ids), start=start, end=start + len(actions))
 
 
 @lru_cache(maxsize=8)  # a sweep asks again for every setting
@@ -108,7 +108,7 @@ def watch_values(score: Score, world: World, states: Sequence[str]) -> None:
     score.watched_count, score.watched_states = len(states), shared(rows)
 
 
-def make_run(world: World, settings: Settings) -> Run:
+def make_run(world: World, settings: Settings, *, on_show: bool = True) -> Run:
     method = settings.method.make(world, settings)
     target = make_policy(world, settings.target, settings.gamma)
     if settings.target == GREEDY:
@@ -120,6 +120,7 @@ def make_run(world: World, settings: Settings) -> Run:
         behavior=make_policy(world, settings.behavior, settings.gamma),
         target=target,
         on_policy=settings.on_policy,
+        on_show=on_show,
         alpha=make_schedule(settings.alpha),
         gamma=settings.gamma,
         max_steps=settings.max_steps,

@@ -10,6 +10,8 @@ from tdsim.kernel.score import COLUMNS, CUT_OFF, LENGTH, RETURN, REWARD_SUM, RMS
 from tdsim.settings import Settings
 from tdsim.world import FloatArray
 
+POINTS_AT_A_TIME = 4096  # so that a long curve is worked on within the cache
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Curves:
@@ -57,6 +59,14 @@ class Curves:
         return head | totals | {name: curve.tolist() for name, curve in self.columns.items()}
 
 
+def _accumulate(total: FloatArray, terms: FloatArray) -> None:
+    if len(terms) == 1:
+        total += terms[0]
+    else:
+        terms[0] += total
+        terms.sum(axis=0, out=total)
+
+
 class Tally:
     """Adds runs up strictly in order, so the sums do not depend on how they were grouped.
 
@@ -69,19 +79,19 @@ class Tally:
         self.runs, self._with_error, self._watched, self._pool = 0, with_error, watched, pool
         shape = (points, COLUMNS + len(watched))
         # Sums are of differences from the first run, which keeps the variance accurate.
-        self._origin = self._sum = self._squares = np.broadcast_to(0.0, shape)
+        self._origin, self._sum, self._squares = np.zeros((3, *shape))
 
     def add(self, rows: FloatArray) -> None:
         """`rows[run, episode, column]` is used up."""
         if self.runs == 0:
-            self._origin, rows, self.runs = rows[0].copy(), rows[1:], 1
-        if len(rows):
-            self.runs += len(rows)
-            rows -= self._origin
-            squares = rows * rows
-            rows[0] += self._sum
-            squares[0] += self._squares
-            self._sum, self._squares = rows.sum(axis=0), squares.sum(axis=0)
+            self._origin[:], rows, self.runs = rows[0], rows[1:], 1
+        self.runs += len(rows)
+        for start in range(0, rows.shape[1] if len(rows) else 0, POINTS_AT_A_TIME):
+            part = slice(start, start + POINTS_AT_A_TIME)
+            differences = rows[:, part]
+            differences -= self._origin[part]
+            _accumulate(self._squares[part], differences * differences)
+            _accumulate(self._sum[part], differences)
 
     def curves(self, settings: Settings, note: str) -> Curves:
         total = (self._origin * self.runs + self._sum).T

@@ -39,7 +39,7 @@ class Driver:
     def engine(self) -> Engine:
         if self._source and self._source.kernel:
             return "compiled"
-        return "compiling" if self._source and self._source.compiler else "interpreted"
+        return "compiling" if self._source and self._source.compiling else "interpreted"
 
     @property
     def releases_gil(self) -> bool:

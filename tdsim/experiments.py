@@ -19,7 +19,7 @@ from tdsim.curves import Curves, Tally
 from tdsim.driver import PATIENCE, Driver
 from tdsim.errors import InputError, NoExactValuesError
 from tdsim.exact.solution import exact_solution
-from tdsim.kernel.part import floats
+from tdsim.kernel.part import Floats, floats
 from tdsim.kernel.run import Batch
 from tdsim.kernel.score import COLUMNS
 from tdsim.parsing import whole_number
@@ -62,7 +62,8 @@ class _Series:
         world, settings, episodes = trial[:3]
         self.started = 0  # runs
         self.seconds_per_run = 0.0
-        self.run = make_run(world, settings)
+        self.spare_logs: list[Floats] = []
+        self.run = make_run(world, settings, on_show=False)
         watch_values(self.run.score, world, trial.watched)
         if settings.measures_error(trial.rmse):
             try:
@@ -77,11 +78,16 @@ class _Series:
             episodes // pool, with_error=with_error, watched=trial.watched, pool=pool
         )
 
+    def _log(self, size: int) -> Floats:
+        """One that has been tallied is used again, because fresh memory is slow to touch."""
+        spare = self.spare_logs.pop() if self.spare_logs else None
+        return spare if spare is not None and len(spare) == size else floats(size)
+
     def start(self, count: int) -> Batch:
         first, episodes = self.started, self.trial.episodes
         self.started += count
         run = self.run if self.started == self.trial.runs else self.run.copy()
-        run.log.rows = floats(count * episodes * (COLUMNS + run.score.watched_count))
+        run.log.rows = self._log(count * episodes * (COLUMNS + run.score.watched_count))
         # It looks as if the run before has just finished, so the kernel does the resetting.
         run.episodes = episodes
         seed, rows = self.trial.settings.seed, count * episodes
@@ -145,9 +151,10 @@ class Study:
                 heapq.heappush(turns, (series.started / trial.runs * self._in_rounds, index))
             yield index, batch
 
-    def _record(self, index: int, rows: FloatArray) -> None:
+    def _record(self, index: int, batch: Batch, rows: FloatArray) -> None:
         series = self._under_way[index]
         series.tally.add(rows)
+        series.spare_logs.append(batch.run.log.rows)
         # A neighbour's cost says little unless it is a variation on the same method.
         following = self._trials[min(max(self._under_way) + 1, len(self._trials) - 1)]
         alike = following.settings.algo == series.trial.settings.algo
@@ -171,7 +178,7 @@ class Study:
                     yield (tallied + sum(b.run.log.count for _, b, _ in playing)) / self._episodes
                     index, batch, work = playing[0]
                     try:
-                        self._record(index, work.result(timeout=0.1))
+                        self._record(index, batch, work.result(timeout=0.1))
                         tallied += playing.popleft()[1].rows_wanted
                     except TimeoutError:
                         pass

@@ -22,6 +22,7 @@ from tdsim.compiled.shape import Shape
 
 PACKAGE = Path(__file__).parent.parent
 SOURCE_FOLDERS = ("kernel", "methods", "compiled")
+MOST_COMPILERS = min(os.cpu_count() or 1, 4)
 
 
 def source_digest(package: Path) -> str:
@@ -78,12 +79,28 @@ class KernelSource:
         self._path = cache_folder() / f"{name}.kernel"
         self._lock = threading.Lock()
         self.kernel = _load(self._path)
-        self.compiler: subprocess.Popen[bytes] | None = None
-        if self.kernel is None:
-            try:
-                self.compiler = self._start_compiler(shape)
-            except OSError as error:
-                _warn(str(error))
+        self._compiler: subprocess.Popen[bytes] | None = None
+        self._queued = None if self.kernel else shape
+
+    @property
+    def compiling(self) -> bool:
+        return bool(self._queued or self._compiler)
+
+    @property
+    def _uses_a_core(self) -> bool:
+        return (compiler := self._compiler) is not None and compiler.poll() is None
+
+    def _take_turn(self, *, urgent: bool) -> None:
+        """A compiler takes a core and about 200 MB, and a sweep may want a dozen."""
+        busy = sum(source._uses_a_core for source in list(_sources.values()))
+        with self._lock:
+            if self._queued and (urgent or busy < MOST_COMPILERS):
+                try:
+                    self._compiler = self._start_compiler(self._queued)
+                except OSError as error:
+                    _warn(str(error))
+                finally:
+                    self._queued = None
 
     def _start_compiler(self, shape: Shape) -> subprocess.Popen[bytes]:
         # It finishes even if we exit first, so that the next run finds the code ready.
@@ -103,11 +120,13 @@ class KernelSource:
 
     def get(self, *, wait: bool) -> Kernel | None:
         """None while the code is being compiled, or if that failed."""
-        if wait and (compiler := self.compiler):
+        if self._queued:
+            self._take_turn(urgent=wait)
+        if wait and (compiler := self._compiler):
             compiler.wait()
         with self._lock:
-            if self.compiler and self.compiler.poll() is not None:
-                self.kernel, self.compiler = _load(self._path), None
+            if self._compiler and self._compiler.poll() is not None:
+                self.kernel, self._compiler = _load(self._path), None
                 with self._errors as errors:
                     errors.seek(0)
                     cause = errors.read().decode(errors="replace").strip().rpartition("\n")[2]

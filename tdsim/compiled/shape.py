@@ -1,9 +1,10 @@
 """The shape of a part: all that compiled code takes for granted, and where the rest is stored."""
 
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any, get_args
+from typing import Annotated, Any, get_args, get_origin
 
 import numpy as np
 
@@ -14,7 +15,7 @@ SCALAR_CODES = {int: "q", bool: "q", float: "d"}  # every field fills one 8-byte
 
 @dataclass(frozen=True)
 class Constant:
-    value: int | bool
+    value: float
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,22 @@ def slots_of(member: Member) -> int:
     return 0 if isinstance(member, Constant) else 1
 
 
-def declared(part: Part) -> tuple[tuple[str, Any, bool], ...]:
-    """Each field's name and type, and whether it is `Fixed`."""
+def members_of(part: Part) -> Iterator[tuple[str, Any, type, bool]]:
+    """Each field's name, value and type, and whether it is a constant."""
     cls: type = type(part)
-    return _declared(cls)
+    for name, kind, mark in _declared(cls):
+        value = getattr(part, name)
+        yield name, value, kind, mark == "fixed" or (mark == "fixed if one" and value == 1)
 
 
 @cache
-def _declared(cls: Any) -> tuple[tuple[str, Any, bool], ...]:
-    return tuple((field.name, field.type, "fixed" in get_args(field.type)) for field in fields(cls))
+def _declared(cls: Any) -> tuple[tuple[str, Any, Any], ...]:
+    declared = []
+    for field in fields(cls):
+        marked = get_origin(field.type) is Annotated
+        kind, mark = get_args(field.type) if marked else (field.type, None)
+        declared.append((field.name, kind, mark))
+    return tuple(declared)
 
 
 @cache  # NumPy takes longer to name a type than the rest of a shape takes to build
@@ -63,16 +71,15 @@ def _array_of(code: str) -> Array:
 
 def shape_of(part: Part) -> Shape:
     members: list[tuple[str, Member]] = []
-    for name, annotation, fixed in declared(part):
-        value = getattr(part, name)
+    for name, value, kind, fixed in members_of(part):
         if fixed:
-            members.append((name, Constant(value)))
+            members.append((name, Constant(kind(value))))
         elif isinstance(value, Part):
             members.append((name, shape_of(value)))
         elif isinstance(value, memoryview):
             members.append((name, _array_of(value.format)))
         else:
-            members.append((name, annotation))
+            members.append((name, kind))
     return Shape(type(part), tuple(members))
 
 
@@ -87,17 +94,16 @@ class Packed:
         self.buffer = bytearray(struct.pack(self._format, *self._values))
 
     def _collect(self, part: Part) -> None:
-        for name, annotation, fixed in declared(part):
-            value = getattr(part, name)
+        for name, value, kind, fixed in members_of(part):
             if isinstance(value, Part):
                 self._collect(value)
             elif isinstance(value, memoryview):
                 self._values.append(np.asarray(value).__array_interface__["data"][0])
                 self._format += "Q"
             elif not fixed:
-                self._scalars.append((len(self._values), part, name, annotation))
+                self._scalars.append((len(self._values), part, name, kind))
                 self._values.append(value)
-                self._format += SCALAR_CODES[annotation]
+                self._format += SCALAR_CODES[kind]
 
     def write_back(self) -> None:
         values = struct.unpack(self._format, self.buffer)

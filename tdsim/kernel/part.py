@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 T = TypeVar("T")
 Fixed: TypeAlias = Annotated[T, "fixed"]
+FixedIfOne: TypeAlias = Annotated[T, "fixed if one"]  # multiplying by it is then free
 
 # Memoryviews, because indexing one gives a plain Python number several times faster than NumPy.
 if TYPE_CHECKING:

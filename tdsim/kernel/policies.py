@@ -7,13 +7,22 @@ from tdsim.kernel.part import Fixed, Floats, Part, rarely
 from tdsim.kernel.schedules import Schedule
 from tdsim.kernel.table import Table
 
+Basis = tuple[float, float]  # what the probabilities of one state's actions have in common
+
 
 class Policy(Part):
     def begin_episode(self, number: int) -> None:
         pass
 
-    def probability(self, q: Table, state: int, action: int) -> float:
+    def basis(self, q: Table, state: int) -> Basis:
+        """Worked out once by those who want several of this state's probabilities."""
+        return 0.0, 0.0
+
+    def share(self, q: Table, state: int, action: int, basis: Basis) -> float:
         raise NotImplementedError
+
+    def probability(self, q: Table, state: int, action: int) -> float:
+        return self.share(q, state, action, self.basis(q, state))
 
     def explores(self, q: Table, state: int, action: int) -> bool:
         """Whether the action is not a greedy one."""
@@ -25,9 +34,9 @@ class Policy(Part):
 
     def expected(self, q: Table, state: int) -> float:
         """V̄(s) = Σ π(a|s) Q(s, a)   (7.8)"""
-        total = 0.0
+        total, basis = 0.0, self.basis(q, state)
         for action in range(q.actions(state)):
-            total += self.probability(q, state, action) * q.get(state, action)
+            total += self.share(q, state, action, basis) * q.get(state, action)
         return total
 
 
@@ -45,11 +54,14 @@ class EpsilonGreedy(Policy):
     def greedy_share(self, actions: int, ties: int) -> float:
         return self.epsilon / actions + (1.0 - self.epsilon) / ties
 
-    def probability(self, q: Table, state: int, action: int) -> float:
+    def basis(self, q: Table, state: int) -> Basis:
         best = q.best(state)
-        if q.get(state, action) < best:
-            return self.epsilon / q.actions(state)
-        return self.greedy_share(q.actions(state), q.ties(state, best))
+        return best, self.greedy_share(q.actions(state), q.ties(state, best))
+
+    def share(self, q: Table, state: int, action: int, basis: Basis) -> float:
+        best, greedy_share = basis
+        other_share = self.epsilon / q.actions(state)
+        return other_share if q.get(state, action) < best else greedy_share
 
     def draw(self, q: Table, state: int, dice: Dice, roll: int) -> tuple[int, float, bool]:
         if rarely(roll >> 10 < self.threshold):
@@ -77,19 +89,18 @@ class Softmax(Policy):
     def weight(self, q: Table, state: int, action: int, best: float) -> float:
         return math.exp((q.get(state, action) - best) / self.temperature)
 
-    def total_weight(self, q: Table, state: int, best: float) -> float:
-        total = 0.0
+    def basis(self, q: Table, state: int) -> Basis:
+        best, total = q.best(state), 0.0
         for action in range(q.actions(state)):
             total += self.weight(q, state, action, best)
-        return total
+        return best, total
 
-    def probability(self, q: Table, state: int, action: int) -> float:
-        best = q.best(state)
-        return self.weight(q, state, action, best) / self.total_weight(q, state, best)
+    def share(self, q: Table, state: int, action: int, basis: Basis) -> float:
+        best, total = basis
+        return self.weight(q, state, action, best) / total
 
     def draw(self, q: Table, state: int, dice: Dice, roll: int) -> tuple[int, float, bool]:
-        best = q.best(state)
-        total = self.total_weight(q, state, best)
+        best, total = self.basis(q, state)
         point = dice.fraction(roll) * total
         action = 0
         weight = running = self.weight(q, state, action, best)
@@ -107,7 +118,7 @@ class Tabulated(Policy):
     probabilities: Floats
     cumulative: Floats  # exactly 1 from each state's last possible action on
 
-    def probability(self, q: Table, state: int, action: int) -> float:
+    def share(self, q: Table, state: int, action: int, basis: Basis) -> float:
         return self.probabilities[state * self.width + action]
 
     def explores(self, q: Table, state: int, action: int) -> bool:

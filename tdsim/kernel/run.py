@@ -4,7 +4,7 @@ from tdsim.kernel.dice import UNPLAYED_ACTION, Dice
 from tdsim.kernel.dynamics import Dynamics
 from tdsim.kernel.method import Method
 from tdsim.kernel.notes import Notes
-from tdsim.kernel.part import NONE, Fixed, Ints, Part, rarely
+from tdsim.kernel.part import NONE, Fixed, FixedIfOne, Ints, Part, rarely
 from tdsim.kernel.policies import Policy
 from tdsim.kernel.schedules import Schedule
 from tdsim.kernel.score import EpisodeLog, Score
@@ -18,13 +18,14 @@ LARGEST_VALUE = 1e100  # beyond this a run has diverged; squared errors still fi
 class Script(Part):
     """Actions supplied from outside, for the steps from `start` up to `end`."""
 
+    empty: Fixed[bool]
     action_ids: Ints
     start: int = 0
     end: int = 0
 
     def action_id(self, step: int) -> int:
         """NONE where the behaviour chooses."""
-        return self.action_ids[step - self.start] if step >= self.start else NONE
+        return self.action_ids[step - self.start] if self.start <= step < self.end else NONE
 
 
 class Run(Part):
@@ -34,8 +35,9 @@ class Run(Part):
     behavior: Policy
     target: Policy
     on_policy: Fixed[bool]
+    on_show: Fixed[bool]  # an experiment is not, and keeps no counts that only a screen would read
     alpha: Schedule
-    gamma: float
+    gamma: FixedIfOne[float]
     max_steps: int
     window: Window | OneStepWindow
     script: Script
@@ -50,6 +52,7 @@ class Run(Part):
     terminated: bool = False
     truncated: bool = False
     status: int = RUNNING
+    pause_at: int = 0  # every reason to pause lowers this, so that a step makes only one check
 
     def restart(self, seed: int, run_index: int) -> None:
         self.dice.seed(seed, run_index)
@@ -61,8 +64,12 @@ class Run(Part):
         self.begin_episode()
 
     def advance(self, until_step: int) -> None:
-        while self.steps < until_step and self.log.count < self.log.limit and not self.status:
+        self.pause_at = until_step
+        while self.steps < self.pause_at:
             self.method.step(self)
+
+    def fail(self, status: int) -> None:
+        self.status, self.pause_at = status, 0
 
     def begin_episode(self) -> None:
         self.behavior.begin_episode(self.episodes + 1)
@@ -73,14 +80,18 @@ class Run(Part):
 
     def act_and_learn(self) -> None:
         window, t = self.window, self.window.t
-        if not (self.method.draws_ahead and self.action_drawn) and not self.choose(t, self.steps):
+        undrawn = not self.method.draws_ahead or rarely(not self.action_drawn)
+        if undrawn and not self.choose(t, self.steps):
             return
         state = window.state(t)
         outcome = self.world.sample_outcome(self.dice, self.steps, state, window.action(t))
         reward = self.world.sample_reward(self.dice, self.steps, outcome)
         window.observe(reward, self.world.next_state[outcome])
-        self.terminated = self.world.ends[outcome] != 0
-        self.truncated = not self.terminated and t + 1 >= self.max_steps
+        self.terminated = self.truncated = False
+        if rarely(self.world.ends[outcome] != 0):
+            self.terminated = True
+        elif rarely(t + 1 >= self.max_steps):
+            self.truncated = True
 
         if self.method.draws_ahead and not self.terminated:
             self.action_drawn = True
@@ -91,7 +102,8 @@ class Run(Part):
 
         self.notes.transition()
         self.method.learn(self)
-        self.visits[state] += 1
+        if self.on_show:
+            self.visits[state] += 1
         self.score.add(reward, self.gamma)
         self.end_step()
 
@@ -99,6 +111,8 @@ class Run(Part):
         self.steps += 1
         if rarely(self.episode_over()):
             self.log.append(self)
+            if self.log.count >= self.log.limit:
+                self.pause_at = 0
             self.episodes += 1
             self.begin_episode()
         else:
@@ -107,7 +121,7 @@ class Run(Part):
     def choose(self, k: int, step: int) -> bool:
         """Set A_k from the script, or else from the behaviour. False if the script is at fault."""
         roll = self.dice.action_roll(step)
-        if rarely(step < self.script.end) and self.script.action_id(step) != NONE:
+        if not self.script.empty and self.script.action_id(step) != NONE:
             return self.follow_script(k, step)
         self.draw(k, roll)
         return True
@@ -116,7 +130,7 @@ class Run(Part):
         state = self.window.state(k)
         action = self.world.find_action(state, self.script.action_id(step))
         if action == NONE:
-            self.status = NO_SUCH_ACTION
+            self.fail(NO_SUCH_ACTION)
             return False
         b = self.behavior.probability(self.table, state, action)
         self.window.act(k, action, b, self.behavior.explores(self.table, state, action))
@@ -124,7 +138,7 @@ class Run(Part):
 
     def draw(self, k: int, roll: int) -> None:
         action, b, explores = self.behavior.draw(self.table, self.window.state(k), self.dice, roll)
-        self.window.act(k, action, b, explores)
+        self.window.act(k, action, b, self.on_show and explores)
 
     def episode_over(self) -> bool:
         return self.terminated or self.truncated
@@ -158,14 +172,15 @@ class Run(Part):
     def update(self, table: Table, row: int, action: int, target: float, rho: float) -> None:
         """new = old + α ρ (target − old)"""
         old = table.get(row, action)
-        alpha = self.alpha.at(table.count_update(row, action))
+        counted = self.on_show or self.alpha.varies
+        alpha = self.alpha.at(table.count_update(row, action) if counted else 0)
         new = old + alpha * rho * (target - old)
         self.store(table, row * table.width + action, new)
         self.notes.update(row, action, old, target, rho, alpha, new)
 
     def store(self, table: Table, entry: int, value: float) -> None:
         if rarely(not abs(value) < LARGEST_VALUE):
-            self.status = DIVERGED
+            self.fail(DIVERGED)
         else:
             table.values[entry] = value
 

@@ -1,16 +1,20 @@
 """Step sizes and exploration rates as functions of a count n = 1, 2, …"""
 
 import math
+from typing import ClassVar
 
 from tdsim.kernel.part import Part
 
 
 class Schedule(Part):
+    varies: ClassVar[bool] = True
+
     def at(self, n: int) -> float:
         raise NotImplementedError
 
 
 class Constant(Schedule):
+    varies: ClassVar[bool] = False
     value: float
 
     def at(self, n: int) -> float:

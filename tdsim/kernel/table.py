@@ -58,10 +58,8 @@ class Table(Part):
 
     def greedy(self, state: int, best: float, rank: int) -> int:
         """The greedy action that has `rank` greedy actions before it."""
-        last = self.actions(state) - 1
-        for action in range(last):
-            if self.get(state, action) >= best:
-                if rank == 0:
-                    return action
-                rank -= 1
-        return last
+        found = greedy_so_far = 0
+        for action in range(self.actions(state) - 1):
+            greedy_so_far += self.get(state, action) >= best
+            found += greedy_so_far <= rank
+        return found

@@ -15,8 +15,8 @@ class TreeBackup(ExpectedActionValues):
         for k in range(t + 1, h):
             total += self.reward_term(run, k, weight)
             weight *= run.gamma
-            total += self.leaves_at(run, k, weight)
-            pi = run.pi(k)
+            leaves, pi = self.fork(run, k, weight)
+            total += leaves
             run.notes.branch(k, pi)
             if pi == 0.0:  # the target policy would never have come this way
                 return total
@@ -24,13 +24,13 @@ class TreeBackup(ExpectedActionValues):
         total += self.reward_term(run, h, weight)
         return total + self.bootstrap_term(run, h, weight * run.gamma)
 
-    def leaves_at(self, run: Run, k: int, weight: float) -> float:
-        """The actions not taken at time k, each weighted by its probability."""
-        state, q, total = run.window.state(k), run.table, 0.0
+    def fork(self, run: Run, k: int, weight: float) -> tuple[float, float]:
+        """The actions not taken at time k, each weighted by its probability; and π(A_k|S_k)."""
+        state, taken, q, target = run.window.state(k), run.window.action(k), run.table, run.target
+        leaves, basis = 0.0, target.basis(q, state)
         for action in range(q.actions(state)):
-            taken = action == run.window.action(k)
-            share = 0.0 if taken else weight * run.target.probability(q, state, action)
-            if not taken:
+            share = weight * target.share(q, state, action, basis) * (action != taken)
+            if action != taken:
                 run.notes.term(LEAF, k, state, action, share, q.get(state, action))
-            total += share * q.get(state, action)
-        return total
+            leaves += share * q.get(state, action)
+        return leaves, target.share(q, state, taken, basis)

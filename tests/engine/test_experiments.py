@@ -54,6 +54,26 @@ def test_the_number_of_jobs_changes_no_bit(episodes, runs):
     assert min(first["return_se"]) > 0
 
 
+@pytest.mark.parametrize("sizes", [(1, 1, 1, 1, 1, 1), (2, 3, 1)])
+def test_a_long_curve_is_tallied_whole(sizes):
+    rows = np.random.default_rng(0).normal(size=(6, 9000, 5))
+    tally = Tally(9000, with_error=False)
+    for block in np.split(rows.copy(), np.cumsum(sizes)[:-1]):
+        tally.add(block)
+    curves = tally.curves(tdsim.Simulation("windy").settings, "")
+    assert curves.length == approx(rows[:, :, 0].mean(axis=0))
+    assert curves.length_se == approx(rows[:, :, 0].std(axis=0, ddof=1) / 6**0.5)
+
+
+@every_method
+def test_an_experiment_counts_updates_when_the_step_size_needs_them(variant):
+    settings = busy_settings(variant) | {"rmse": True, "compiled": False}
+    if "alpha" in tdsim.METHODS[settings["algo"]].settings:
+        settings["alpha"] = "1/n"
+    curves = tdsim.experiment(TANGLE.world, episodes=20, **settings)
+    assert curves.rmse.tolist() == tdsim.Simulation(TANGLE.world, **settings).run(20).rmse.tolist()
+
+
 def test_a_small_spread_around_a_large_mean_is_not_lost():
     rows = 1e9 + np.random.default_rng(0).normal(0, 1e-3, (100, 3, 5))
     tally = Tally(3, with_error=False)

@@ -79,6 +79,19 @@ def test_a_compiler_that_cannot_start_is_a_failed_compile(kernel_file, tmp_path,
         assert_runs("interpreted")
 
 
+def test_compilers_wait_their_turn_unless_someone_waits_for_them(
+    kernel_file, broken_compiler, monkeypatch
+):
+    kernel_file.unlink()
+    monkeypatch.setattr(cache, "MOST_COMPILERS", 0)
+    simulation = tdsim.Simulation("windy", algo="sarsa")
+    while simulation.engine == "interpreted":
+        simulation.advance()
+    assert simulation.engine == "compiling" and simulation._driver._source._compiler is None
+    with pytest.warns(UserWarning, match="no compiler here"):
+        run()
+
+
 @pytest.mark.parametrize("problem", ["cannot be made", "read-only"])
 def test_a_useless_folder_is_replaced_by_a_temporary_one(problem, tmp_path, monkeypatch):
     folder = tmp_path / "cache"
