@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ PEERS = Path(__file__).parent / "peers"
 TDTUI = [sys.executable, "-m", "tdtui"]
 JAX_PEER = [sys.executable, "-B", str(PEERS / "peer_jax.py")]
 ROUNDS = 5
+PRINT_STATUS = "print(open('/proc/self/status').read())"
 WORKLOADS = {
     "W1": ("Windy Sarsa", "windy --algo sarsa --episodes 500000 --runs 120"),
     "W2": ("Cliff Q-learning", "cliff --algo q-learning --episodes 500 --runs 100000"),
@@ -30,22 +32,27 @@ class Cost(NamedTuple):
     steps: int
     cpu: float
     wall: float
-    megabytes: float
 
 
-def run(arguments: str, cache: str | None = None) -> Cost:
-    """Start-up and output are included."""
-    started, environment = (
-        time.perf_counter(),
-        os.environ | ({"TDSIM_CACHE": cache} if cache else {}),
-    )
-    command = [*TDTUI, "run", *arguments.split()]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+def run(arguments: str, *, cores: int = 1, cache: str | None = None) -> Cost:
+    """Start-up and output are included. Linux only, because it pins the process to its cores."""
+    environment = os.environ | ({"TDSIM_CACHE": cache} if cache else {})
+    command, started = [*TDTUI, "run", *arguments.split()], time.perf_counter()
+    pin = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores])
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=environment, preexec_fn=pin
+    ) as process:
         assert process.stdout
         steps = re.findall(r"([\d,]+) steps", process.stdout.read())[0]
         usage = os.wait4(process.pid, 0)[2]
     cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - started
-    return Cost(int(steps.replace(",", "")), cpu, wall, usage.ru_maxrss / 1024)
+    return Cost(int(steps.replace(",", "")), cpu, wall)
+
+
+def peak_megabytes(runs: int) -> float:
+    code = f"import tdsim; tdsim.experiment('cliff', episodes=500, runs={runs}); {PRINT_STATUS}"
+    status = subprocess.check_output([sys.executable, "-c", code], text=True)
+    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
 
 
 def _fastest(output: str) -> dict[str, float]:
@@ -83,8 +90,8 @@ def measure() -> Iterator[tuple[str, str]]:
                 output = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
                 peers[peer].append(_fastest(output))
             for key, (_, arguments) in WORKLOADS.items():
-                costs[key].append(run(f"{arguments} --jobs 1"))
-            speed_ups.append(costs[key][-1].wall / run(f"{arguments} --jobs 2").wall)
+                costs[key].append(run(arguments))
+            speed_ups.append(costs[key][-1].wall / run(arguments, cores=2).wall)
     for missing in {"JAX", "scalar C"} - peers.keys():
         yield missing, "not measured: it needs jax, or a C compiler"
     for key, (name, _) in WORKLOADS.items():
@@ -95,13 +102,12 @@ def measure() -> Iterator[tuple[str, str]]:
             ratios = spread(a / b for a, b in zip(ours, theirs, strict=True))
             yield f"{name} against {peer} at {statistics.median(theirs) / 1e6:.0f}M", ratios
     yield "Two cores against one", spread(speed_ups)
-    few = run("cliff --episodes 500 --runs 2000 --jobs 1")
-    many = costs["W2"][0]
-    yield "Memory, 2,000 and 100,000 runs", f"{few.megabytes:.0f} MB, {many.megabytes:.0f} MB"
+    few, many = peak_megabytes(2000), peak_megabytes(100_000)
+    yield "Memory, 2,000 and 100,000 runs", f"{few:.0f} MB, {many:.0f} MB"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         yield (
             "A short run with nothing compiled",
-            f"{run('windy --episodes 170', cache).wall:.2f} s",
+            f"{run('windy --episodes 170', cores=2, cache=cache).wall:.2f} s",
         )
         started = time.perf_counter()
         code = "import tdsim; tdsim.experiment('cliff', episodes=1, compiled=True)"

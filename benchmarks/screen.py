@@ -130,7 +130,7 @@ def measure() -> Iterator[tuple[str, str]]:
     for size in SIZES:
         commands = {"bare": [sys.executable, "-c", BARE_APP]}
         commands |= {n: [*TDTUI, *CASES[n][0].split()] for n in ("default", "comparison", "lesson")}
-        rounds = [{name: first_frame(c, size) for name, c in commands.items()} for _ in range(5)]
+        rounds = [{name: first_frame(c, size) for name, c in commands.items()} for _ in range(9)]
         seconds = {name: statistics.median(each[name] for each in rounds) for name in commands}
         bare = seconds.pop("bare")
         ratios = ", ".join(f"{name} {taken / bare:.2f}×" for name, taken in seconds.items())

@@ -22,21 +22,13 @@ OFF_POLICY = "windy --n 3 --behavior eps:0.3 --target eps:0.1"
 
 # The size, the command, and the keys.
 STILLS = {
-    "windy": ((80, 24), f"{OFF_POLICY} --alpha 0.3 --at 9000", " "),
-    "compare": ((120, 34), "cliff --algo sarsa --alpha 0.2 --vs q-learning", "j500\r"),
-    "tree-backup": (
-        (160, 48),
-        "windy --algo tree-backup --n 4 --target eps:0.1 --at 5002 --theme light",
-        " ",
-    ),
-    "returns": (
-        (80, 24),
-        "windy --n 3 --behavior eps:0.3 --target eps:0.1 --alpha 0.1 --at 300000",
-        "x",
-    ),
-    "walk": ((80, 24), "random-walk --at 400", " "),
-    "lesson": ((80, 24), "lesson bootstrapping", " "),
-    "figure": ((120, 34), "figure n-step", ""),
+    "windy": ((80, 24), f"{OFF_POLICY} --alpha 0.3 --at 9006", " "),
+    "compare": ((120, 36), "cliff --algo sarsa --alpha 0.2 --vs q-learning", "j500\r"),
+    "tree-backup": ((120, 36), "windy --algo tree-backup --n 3 --at 9003 --theme light", " "),
+    "returns": ((80, 24), "lesson control-variates --scene 3", "g"),
+    "lesson": ((80, 24), "lesson bootstrapping --scene 2", " "),
+    "walk": ((120, 36), "random-walk-19 --n 4 --alpha 0.2 --at 2000", " "),
+    "figure": ((120, 36), "figure n-step", ""),
 }
 # Keys, how many frames to take after them, and the milliseconds for which each is shown.
 RECORDING = [("", 1, 1200), *[(" ", 1, 700)] * 5, ("r", 14, 120), ("++++", 22, 120), ("r", 1, 300),
@@ -79,14 +71,14 @@ def picture(screen: pyte.Screen) -> Image.Image:
 
 def opened(arguments: str, size: tuple[int, int]) -> Terminal:
     terminal = Terminal([sys.executable, "-m", "tdtui", *arguments.split()], size)
-    terminal.read_for(8 if "figure" in arguments or "300000" in arguments else 2)
+    terminal.read_for(8 if "figure" in arguments else 2)
     return terminal
 
 
 def type_keys(terminal: Terminal, keys: str) -> None:
     for key in keys:
         terminal.type(key)
-        terminal.read_for({"j": 0.6, "\r": 1.5, "x": 1.5}.get(key, 0.1))
+        terminal.read_for({"j": 0.6, "\r": 1.5, "g": 1.5}.get(key, 0.1))
 
 
 def recording() -> Iterator[tuple[Image.Image, int]]:
@@ -107,6 +99,6 @@ if __name__ == "__main__":
             terminal.read_for(0.3)
             picture(terminal.screen).save(HERE / f"{name}.png", optimize=True)
     images, durations = zip(*recording(), strict=True)
-    colours = images[-2].quantize(255, Image.Quantize.FASTOCTREE)
+    colours = images[-1].quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (image.quantize(palette=colours, dither=Image.Dither.NONE) for image in images)
     first.save(HERE / "demo.gif", save_all=True, append_images=rest, duration=durations, loop=0)

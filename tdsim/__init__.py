@@ -12,26 +12,35 @@ import importlib
 from typing import TYPE_CHECKING
 
 from tdsim.catalogue import METHODS
-from tdsim.curves import Curves
 from tdsim.errors import DivergedError, InputError, NoExactValuesError, TdsimError
 from tdsim.exact.solution import Solution, solve
-from tdsim.experiments import experiment, sweep
 from tdsim.records import Episode, Episodes, Step, Term, Update
 from tdsim.simulation import Simulation
 from tdsim.world import World
 from tdsim.worlds import load_world, to_gymnasium, world_names
 
 if TYPE_CHECKING:
+    from tdsim.curves import Curves
+    from tdsim.experiments import experiment, sweep
     from tdsim.worlds.arrays import world_from_arrays
     from tdsim.worlds.files import world_from_map
 else:
-    _READERS = {"world_from_arrays": "tdsim.worlds.arrays", "world_from_map": "tdsim.worlds.files"}
+    _LATER = {
+        "Curves": "curves",
+        "experiment": "experiments",
+        "sweep": "experiments",
+        "world_from_arrays": "worlds.arrays",
+        "world_from_map": "worlds.files",
+    }
 
     def __getattr__(name):
-        """Most programs need no reader, so each is imported on first use."""
-        if name not in _READERS:
+        """These are imported on first use, which keeps the simulator's start quick."""
+        if name not in _LATER:
             raise AttributeError(f"module 'tdsim' has no attribute {name!r}")
-        return getattr(importlib.import_module(_READERS[name]), name)
+        return getattr(importlib.import_module(f"tdsim.{_LATER[name]}"), name)
+
+    def __dir__():
+        return __all__
 
 
 __all__ = [

@@ -4,6 +4,7 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from tdsim.errors import TdsimError
 from tdsim.history.timeline import RECENT
@@ -15,7 +16,15 @@ USUAL_SPEED = 30
 FRAME_SECONDS = 1 / 30
 PATIENCE = 0.25  # seconds after which a long move shows its progress and yields to the next key
 
+CUT_SHORT = Notice("That key cut the last move short.")
+
 Command = Callable[[Session], Work | Notice | None]
+
+
+class _Aside(NamedTuple):
+    """A command that leaves the session alone, so it need not cut a long move short."""
+
+    function: Callable[[], object]
 
 
 class Playback:
@@ -28,7 +37,7 @@ class Playback:
         crash: Callable[[Exception], object],
     ) -> None:
         self._session, self._publish, self._crash = session, publish, crash
-        self._commands: queue.Queue[Command | None] = queue.Queue()
+        self._commands: queue.Queue[Command | _Aside | None] = queue.Queue()
         self._running = self._interrupted = self._deep = False
         self._speed: int | None = USUAL_SPEED
         self._notice: Notice | None = None
@@ -36,7 +45,7 @@ class Playback:
         self._thread = threading.Thread(target=self._serve, name="playback", daemon=True)
 
     def start(self) -> None:
-        self.do(lambda _: None)  # the second frame, which has the exact values
+        self.aside(lambda: None)  # the second frame, which has the exact values
         self._thread.start()
 
     def close(self) -> None:
@@ -57,30 +66,34 @@ class Playback:
 
         self._commands.put(pausing if pause else command)
 
+    def aside(self, function: Callable[[], object]) -> None:
+        """After the commands before it, or in the middle of one that has run for a while."""
+        self._commands.put(_Aside(function))
+
     def replace(self, session: Session) -> None:
         self.do(lambda _: setattr(self, "_session", session), pause=True)
 
     def inspect(self, wanted: bool) -> None:
         """While paused, frames then reach further back."""
-        self.do(lambda _: setattr(self, "_deep", wanted))
+        self.aside(lambda: setattr(self, "_deep", wanted))
 
     def toggle(self) -> None:
         self.do(lambda _: self._run(not self._running and not self._interrupted))
 
     def run_at(self, speed: int | None) -> None:
-        self.do(lambda _: setattr(self, "_speed", speed))
+        self.set_speed(speed)
         self.do(lambda _: self._run(True))
 
     def set_speed(self, speed: int | None) -> None:
-        self.do(lambda _: setattr(self, "_speed", speed))
+        self.aside(lambda: setattr(self, "_speed", speed))
 
     def shift_speed(self, notches: int) -> None:
-        def shift(_: Session) -> None:
+        def shift() -> None:
             index = SPEEDS.index(self._speed) + notches
             self._speed = SPEEDS[min(max(index, 0), len(SPEEDS) - 1)]
             self._due = min(self._due, time.monotonic() + 1 / (self._speed or 1000))
 
-        self.do(shift)
+        self.aside(shift)
 
     def _run(self, running: bool) -> None:
         self._running, self._due, self._owed, self._rate = running, time.monotonic(), 0.0, 0.0
@@ -96,19 +109,19 @@ class Playback:
                     continue
                 if command is None:
                     return
-                self._notice = None
+                self._notice = CUT_SHORT if self._interrupted else None
                 self._perform(command)
                 self._commands.task_done()
         except Exception as error:
             self._crash(error)
 
-    def _perform(self, command: Command) -> None:
+    def _perform(self, command: Command | _Aside) -> None:
         try:
-            result = command(self._session)
+            result = command.function() if isinstance(command, _Aside) else command(self._session)
             self._interrupted = False
             if isinstance(result, Iterator):
                 self._work(result)
-            elif result:
+            elif isinstance(result, Notice):
                 self._notice = result
         except TdsimError as error:
             self._running, self._notice = False, Notice(str(error), problem=True)
@@ -118,12 +131,22 @@ class Playback:
         show_at = time.monotonic() + PATIENCE
         for _ in work:
             if time.monotonic() > show_at:
-                if not self._commands.empty():
+                if self._must_give_way():
                     self._interrupted = not self._running
                     return
                 started = time.monotonic()
                 self._show("running" if self._running else "working")
                 show_at = time.monotonic() + max(0.1, 4 * (time.monotonic() - started))
+
+    def _must_give_way(self) -> bool:
+        """Carries out the asides that are waiting, and says whether anything else is."""
+        while not self._commands.empty():
+            if not isinstance(waiting := self._commands.queue[0], _Aside):
+                return True
+            self._commands.get()
+            waiting.function()
+            self._commands.task_done()
+        return False
 
     def _tick(self, session: Session) -> Work:
         """One frame's worth of running."""

@@ -1,6 +1,7 @@
 """The commands, and the rule that a first word which is not a command is a world."""
 
 import difflib
+import importlib
 import os
 import sys
 from pathlib import Path
@@ -9,25 +10,40 @@ import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from tdsim.worlds import world_names
-from tdtui.cli.edit import edit
-from tdtui.cli.figure import figure
-from tdtui.cli.lesson import lesson
-from tdtui.cli.listing import list_command
-from tdtui.cli.run import run
-from tdtui.cli.serve import serve
-from tdtui.cli.simulator import open_command, play
-from tdtui.cli.solve import solve
-from tdtui.cli.trace import trace
+
+COMMANDS = {  # the module and the function of each; only the one in use is imported
+    "play": "simulator.play",
+    "lesson": "lesson.lesson",
+    "trace": "trace.trace",
+    "run": "run.run",
+    "solve": "solve.solve",
+    "figure": "figure.figure",
+    "list": "listing.list_command",
+    "open": "simulator.open_command",
+    "edit": "edit.edit",
+    "serve": "serve.serve",
+    "completion": "group.completion",
+}
 
 
 class WorldOrCommand(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        module, function = COMMANDS[name].split(".")
+        command: click.Command = getattr(importlib.import_module(f"tdtui.cli.{module}"), function)
+        return command
+
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         first = arguments[0] if arguments else ""
         if context.resilient_parsing and not arguments:
             return super().parse_args(context, arguments)
-        if first not in (*self.commands, "--help", "-h", "--version"):
-            near = difflib.get_close_matches(first, [*self.commands, *world_names()], 1, 0.7)
-            if near and near[0] in self.commands and not Path(first).is_file():
+        if first not in (*COMMANDS, "--help", "-h", "--version"):
+            near = difflib.get_close_matches(first, [*COMMANDS, *world_names()], 1, 0.7)
+            if near and near[0] in COMMANDS and not Path(first).is_file():
                 raise click.UsageError(f"Unknown command {first!r}. Did you mean {near[0]!r}?")
             arguments = ["play", *arguments]
         return super().parse_args(context, arguments)
@@ -48,6 +64,7 @@ class WorldOrCommand(click.Group):
 
 @click.group(
     cls=WorldOrCommand,
+    options_metavar="",
     subcommand_metavar="[WORLD | COMMAND] [OPTIONS]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -64,7 +81,7 @@ def tdtui() -> None:
     """
 
 
-@tdtui.command()
+@click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(shell: str) -> None:
     """Print a script for tab completion.
@@ -74,7 +91,3 @@ def completion(shell: str) -> None:
     completer = get_completion_class(shell)
     assert completer is not None
     click.echo(completer(tdtui, {}, "tdtui", "_TDTUI_COMPLETE").source())
-
-
-for command in (play, lesson, trace, run, solve, figure, list_command, open_command, edit, serve):
-    tdtui.add_command(command)

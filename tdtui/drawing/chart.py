@@ -131,10 +131,8 @@ def _broken(dots: BoolArray, series: Series) -> BoolArray:
     return dots
 
 
-def _draw_curves(
-    plot: Canvas, series: Sequence[Series], dots: Sequence[BoolArray], take_turns: bool
-) -> None:
-    """A cell has one ink. Curves that meet in it take turns, or else the last one wins."""
+def _draw_curves(plot: Canvas, series: Sequence[Series], dots: Sequence[BoolArray]) -> None:
+    """A cell has one ink, so curves that meet in it take turns."""
     inks = list(dict.fromkeys(each.ink for each in series))
     layers = np.zeros((len(inks) + 1, plot.height, plot.width), dtype=int)
     owners = np.zeros(layers.shape[1:], dtype=int)
@@ -145,7 +143,7 @@ def _draw_curves(
         layers[number] |= bits
         owners[bits > 0] = number
         rivals[number] |= (bits > 0) & (not each.dotted)
-    if take_turns:
+    if len(inks) > 1:
         present = rivals.sum(axis=0)
         turn = np.arange(plot.width) % np.maximum(present, 1)
         owners = np.where(present > 1, (rivals.cumsum(axis=0) > turn).argmax(axis=0), owners)
@@ -213,13 +211,17 @@ def draw_chart(
 ) -> None:
     """`level` is a horizontal rule, and `events` are vertical ones. `x_names` label `x_ticks`.
 
-    A `full` chart spends a row on its x axis, and lets no curve hide another.
+    A `full` chart spends a row on its x axis.
     """
     height = canvas.height - 1 - full
-    labels = {
-        round((1 - float(y_axis.share(tick))) * (height * 4 - 1)) // 4: _tick_label(tick)
-        for tick in y_ticks or y_axis.ticks(max(2, (height + 3) // 2))
-    }
+
+    def row_of(value: float) -> int:
+        return round((1 - float(y_axis.share(value))) * (height * 4 - 1)) // 4
+
+    y_ticks = y_ticks or y_axis.ticks(max(2, (height + 3) // 2))
+    labels = {row_of(tick): _tick_label(tick) for tick in y_ticks}
+    if level is not None:  # or the rule would seem to stand at a neighbouring tick
+        labels[row_of(level)] = _tick_label(float(f"{level:.3g}"))
     margin = max(3, *map(len, labels.values()), 0) + 1
     plot = canvas.part(margin, 0, canvas.width - margin, height)
     if plot.width < 2 or height < 1:
@@ -237,15 +239,15 @@ def draw_chart(
             free = canvas.put(x, height + full, text, palette.dim) + 1
             if full:
                 canvas.put(column, height, "┬", palette.border)
-    if level is not None and 0 <= (share := float(y_axis.share(level))) <= 1:
-        plot.put(0, round((1 - share) * (height * 4 - 1)) // 4, "┄" * plot.width, palette.border)
+    if level is not None:
+        plot.put(0, row_of(level), "┄" * plot.width, palette.border)
     for event in events:
         x = round(float(x_axis.share(event).clip(0, 1)) * (plot.width - 1))
         for y in range(height):
             plot.put(x, y, "┆" if y else "▼", palette.ratio)
 
     dots = [_dots(each, x_axis, y_axis, plot.width, height) for each in series]
-    _draw_curves(plot, series, dots, take_turns=full)
+    _draw_curves(plot, series, dots)
     if any(each.tag for each in series):
         _draw_tags(plot, series, dots)
 

@@ -152,7 +152,9 @@ def draw_diagram(canvas: Canvas, learner: Learner, view: View, palette: Palette)
     if step is None:
         inside.paragraph(0, why_no_update(step, learner.settings), palette.dim)
     elif step.backup:
-        lines = bellman_lines(step.backup, palette)
+        lines = bellman_lines(step.backup, palette, inside.width)
+        if len(lines) > inside.height:
+            lines = bellman_lines(step.backup, palette)
         if len(lines) > inside.height:
             hidden = plural(len(lines) - inside.height + 1, "more action")
             lines = [*lines[: inside.height - 1], [(f" ╰─ {hidden} (w)", palette.dim)]]

@@ -1,6 +1,7 @@
 """What each state shows in the chosen view, whatever shape the world is drawn in."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -86,6 +87,17 @@ def scale_for(learner: Learner, mode: str, palette: Palette) -> Scale:
         if mode == "exact" or (near.sum() >= len(values) / 2 and (within_reach or grown)):
             return Scale(low, high, palette.heat)
     return Scale(*round_range(values), palette.heat)
+
+
+def shared_scale(learners: Sequence[Learner], mode: str, palette: Palette) -> Scale | None:
+    """So that a colour means the same on both sides, unless that would wash one side out."""
+    if not all(mode in learner.modes for learner in learners):
+        return None
+    scales = [scale_for(learner, mode, palette) for learner in learners]
+    low, high = min(scale.low for scale in scales), max(scale.high for scale in scales)
+    if high - low > 5 * min(scale.high - scale.low for scale in scales):
+        return None
+    return scales[0]._replace(low=low, high=high)
 
 
 def faces_of(

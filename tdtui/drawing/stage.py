@@ -13,12 +13,13 @@ from tdtui.drawing.chrome import (
 )
 from tdtui.drawing.curve_pane import draw_curve
 from tdtui.drawing.diagram import draw_diagram
+from tdtui.drawing.faces import shared_scale
 from tdtui.drawing.inspector import draw_inspector
 from tdtui.drawing.palette import Palette
 from tdtui.drawing.pane import pane
 from tdtui.drawing.ratio_pane import draw_ratio
 from tdtui.drawing.return_pane import draw_return
-from tdtui.drawing.td_error_pane import draw_td_error
+from tdtui.drawing.td_error_pane import draw_td_error, error_text
 from tdtui.drawing.update_pane import draw_update, equation_lines, which_update
 from tdtui.drawing.world_pane import draw_world
 from tdtui.frame import Frame, Learner, View
@@ -66,11 +67,11 @@ def _draw_brief(canvas: Canvas, learner: Learner, view: View, palette: Palette) 
         inside.paragraph(0, "".join(text for text, _ in numbers), palette.dim)
         return
     facts = (
-        ("δ", step.td_error, palette.accent),
-        ("G", update.target, palette.accent),
-        ("ρ", update.rho, palette.ratio),
+        ("δ", error_text(step), palette.accent),
+        ("G", num(update.target), palette.accent),
+        ("ρ", num(update.rho), palette.ratio),
     )
-    spans = (((f"{name} ", palette.dim), (f"{num(value)}   ", ink)) for name, value, ink in facts)
+    spans = (((f"{name} ", palette.dim), (f"{value}   ", ink)) for name, value, ink in facts)
     inside.line(0, 0, [span for pair in spans for span in pair])
     inside.line(0, 1, [*numbers[:-1], (numbers[-1][0].rstrip(), numbers[-1][1])])
 
@@ -91,7 +92,7 @@ def _draw_two(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> Non
         ):
             fit, top = taller, top + 5
     top = min(top, fit.height + 2) if fit else top
-    below = top + brief + panes
+    below, scale = top + brief + panes, shared_scale(frame.learners, view.mode, palette)
 
     for index, (learner, name) in enumerate(zip(frame.learners, names, strict=True)):
         side = canvas.part(index * half, 0, canvas.width - half if index else half, below)
@@ -104,6 +105,7 @@ def _draw_two(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> Non
             palette,
             name=heading,
             inspected=index == view.focus,
+            scale=scale,
         )
         side.hotspots[first:] = [
             (rect, (f"state {index}", what[1])) for rect, what in side.hotspots[first:]

@@ -10,6 +10,12 @@ from tdtui.frame import Learner
 from tdtui.symbols import BARS, entry, num, operand, sparkline, sub
 
 
+def error_text(step: Step) -> str:
+    """An estimate that has converged leaves only rounding error."""
+    error = step.td_error or 0.0
+    return "≈0" if 0 < abs(error) < 1e-13 * abs(step.estimate or 0) else num(error)
+
+
 def _errors(learner: Learner, room: int) -> list[float]:
     errors = [step.td_error for step in learner.recent[-RECENT:] if step.td_error is not None]
     return errors[-room:] if room > 0 else []
@@ -108,16 +114,16 @@ def draw_td_error(canvas: Canvas, learner: Learner, palette: Palette) -> None:
     rows, name = _rows(step, learns_q, palette), f"δ{'' if step.backup else sub(step.t)}"
     if inside.height > len(rows):
         y = ledger(
-            inside, palette, [*rows, Row(f"= {name}", num(step.td_error), palette.accent.strong())]
+            inside, palette, [*rows, Row(f"= {name}", error_text(step), palette.accent.strong())]
         )
         if inside.height > y:
             _draw_history(inside.part(0, y, inside.width, inside.height), learner, palette)
         return
-    lines = _in_one_line(step, learns_q, inside.width, palette)
-    for y, line in enumerate(lines[3 - min(3, inside.height) :]):
-        inside.line(0, y, line)
-    y = inside.height - 1
-    end = inside.line(
-        0, y, [(lines[1][0][0], palette.text), (num(step.td_error), palette.accent.strong())]
-    )
+    symbols, numbers = _in_one_line(step, learns_q, inside.width, palette)
+    lines = [symbols, numbers, [numbers[0], (error_text(step), palette.accent.strong())]]
+    lines = lines[-max(1, inside.height) :]
+    if width_of(named := [symbols[0], *lines[0][1:]]) <= inside.width:
+        lines[0] = named
+    for y, line in enumerate(lines):
+        end = inside.line(0, y, line)
     _draw_history(inside.part(max(end + 1, 14), y, inside.width, 1), learner, palette)

@@ -98,9 +98,11 @@ def draw_world(
     *,
     name: Line | None = None,
     inspected: bool = True,
+    scale: Scale | None = None,
 ) -> None:
     mode = view.mode if view.mode in learner.modes else "values"
-    marks, scale = marks_of(learner, view, inspected=inspected), scale_for(learner, mode, palette)
+    marks = marks_of(learner, view, inspected=inspected)
+    scale = scale or scale_for(learner, mode, palette)
     boxed = canvas.width >= 4 and canvas.height >= 3
     inside = canvas.part(1, 1, canvas.width - 2, canvas.height - 2) if boxed else canvas
     painter, note = _choose_drawing(inside, learner, mode, marks, palette)

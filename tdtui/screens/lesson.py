@@ -27,6 +27,7 @@ LESSON_ACTIONS = (
     Action("Lesson", "restage", "R", "R", "Set this scene up again"),
 )
 UNINTERRUPTED = 4.0  # seconds of setting up, during which keys wait their turn
+NOT_SET_UP = "The scene was not set up yet. R sets it up again."
 
 
 def caption_for(lesson: Lesson, index: int) -> Caption:
@@ -96,10 +97,10 @@ class LessonScreen(SimulatorScreen):
                 yield from work
             except GeneratorExit:
                 if self._staged is session:
-                    self.soon(self.tell, "The scene was not set up yet. R sets it up again.")
+                    self.playback.aside(partial(self.soon, self.tell, NOT_SET_UP))
                 raise
             # The view is applied after the frame that it belongs to has been shown.
-            self.playback.do(lambda _: self.soon(self._arrive, session))
+            self.playback.aside(partial(self.soon, self._arrive, session))
 
         def begin(_: Session) -> Work | None:
             deadline = time.monotonic() + UNINTERRUPTED

@@ -191,3 +191,19 @@ def test_a_number_in_a_cell_fits_and_is_never_wrong(value, width):
 )
 def test_numbers(value, text):
     assert num(value) == text
+
+
+def test_two_learners_share_one_colour_scale():
+    # Sarsa's exact values reach -20.7 and Q-learning's -14, so alone they would get -25 and -15.
+    session = start("cliff", algo="sarsa", versus="q-learning")
+    finish(session.go_to(episode=300))
+    assert re.findall(r"(-\d+) {10}0", canvas_of(session, (120, 36)).text) == ["-25", "-25"]
+
+
+def test_a_td_error_that_is_only_rounding_says_so():
+    session = start("chain", algo="td")
+    first, second = session.world.states[:2]
+    session.timelines[0].assign(first, None, 0.1 + 0.2)
+    session.timelines[0].assign(second, None, 0.3)
+    finish(session.step())
+    assert re.search("= δ₀ +≈0", canvas_of(session).text)

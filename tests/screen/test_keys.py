@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import tdsim
+from tdtui import playback
 from tdtui.actions import ACTIONS
 from tdtui.cli import run_command
 from tdtui.cli import simulator as simulator_cli
@@ -69,10 +70,26 @@ def test_keys_answer_in_an_episode_that_never_ends():
         await tap(pilot, "r")
         await settle(pilot)
         assert screen.frame.activity == "paused"
+        assert "cut the last move short" in shown(pilot.app)
         await press(pilot, "0")
         return screen.learner.steps
 
     assert play(start(algo="td", n=50, behavior="up=1", max_steps=10**9), script) == 0
+
+
+def test_a_long_move_is_not_cut_short_by_opening_or_looking(monkeypatch):
+    monkeypatch.setattr(playback, "PATIENCE", 0)
+
+    async def script(pilot):
+        screen = simulator(pilot.app)
+        opened_at = screen.learner.steps
+        screen.playback.do(lambda session: session.go_to(step=9000))
+        screen.action_speed(1)
+        screen.action_inspect()
+        await settle(pilot)
+        return opened_at, screen.learner.steps, screen.frame.speed
+
+    assert play(start(), script, start_at=3000) == (3000, 9000, 100)
 
 
 def test_divergence_is_reported_and_the_run_stays_usable():
