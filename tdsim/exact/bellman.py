@@ -67,7 +67,7 @@ def policy_values(world: World, policy: FloatArray, gamma: float) -> FloatArray:
     moves = csc_array((gamma * chance[inner], places), shape=(len(rewards),) * 2)
     system = eye_array(len(rewards), format="csc") - moves
     try:
-        solve = splu(system).solve
+        solve = splu(system, relax=1, panel_size=1).solve  # a grid has no dense blocks to gain from
         duration = solve(np.ones(len(rewards)))
     except RuntimeError:
         duration = np.array([np.inf])

@@ -96,6 +96,8 @@ def _notes(value: object) -> str:
 
 def _find_world(own: Mapping[str, Any], folder: Path, name: str, size: int | None) -> World:
     """One of the lesson's own, a built-in one, or a file beside the lesson."""
+    if name not in own:
+        name = next((key for key in own if key.lower() == name.lower()), name)
     if name in own:
         if size is not None:
             raise InputError(f"{name} has a fixed size.")

@@ -62,6 +62,11 @@ def test_a_world_file_is_found_beside_the_lesson_and_read_only_once(tmp_path):
     assert len(lesson.scenes[0].start().world.states) == 4
 
 
+def test_a_lessons_own_world_is_found_in_any_letter_case(tmp_path):
+    text = SCENE.replace("grid", "bridge") + '[worlds.Bridge]\nmap = "S.G"'
+    assert len(load_lesson(written(tmp_path, text)).first_world().states) == 3
+
+
 def test_steps_count_on_from_the_episodes(tmp_path):
     (scene,) = load_lesson(written(tmp_path, SCENE + "episodes = 2\nsteps = 3")).scenes
     simulation = opened(scene).timelines[0].simulation
