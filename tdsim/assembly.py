@@ -121,6 +121,7 @@ def make_run(world: World, settings: Settings, *, on_show: bool = True) -> Run:
         target=target,
         on_policy=settings.on_policy,
         on_show=on_show,
+        keeps_b=on_show or (settings.method.uses_ratio(settings) and not settings.on_policy),
         alpha=make_schedule(settings.alpha),
         gamma=settings.gamma,
         max_steps=settings.max_steps,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tdsim.kernel.score import COLUMNS, CUT_OFF, LENGTH, RETURN, REWARD_SUM, RMSE
+from tdsim.kernel.score import COLUMNS, LENGTH, RETURN, REWARD_SUM, RMSE
 from tdsim.settings import Settings
 from tdsim.world import FloatArray
 
@@ -70,19 +70,25 @@ def _accumulate(total: FloatArray, terms: FloatArray) -> None:
 class Tally:
     """Adds runs up strictly in order, so the sums do not depend on how they were grouped.
 
-    Each row that it is given is the sum of `pool` episodes.
+    `shape` is that of one run's rows. Each row is the sum of `pool` episodes.
     """
 
     def __init__(
-        self, points: int, *, with_error: bool, watched: Sequence[str] = (), pool: int = 1
+        self,
+        shape: tuple[int, int],
+        *,
+        with_error: bool,
+        watched: Sequence[str] = (),
+        pool: int = 1,
     ) -> None:
         self.runs, self._with_error, self._watched, self._pool = 0, with_error, watched, pool
-        shape = (points, COLUMNS + len(watched))
+        self._cut_offs = 0
         # Sums are of differences from the first run, which keeps the variance accurate.
         self._origin, self._sum, self._squares = np.zeros((3, *shape))
 
-    def add(self, rows: FloatArray) -> None:
+    def add(self, rows: FloatArray, cut_offs: int) -> None:
         """`rows[run, episode, column]` is used up."""
+        self._cut_offs += cut_offs
         if self.runs == 0:
             self._origin[:], rows, self.runs = rows[0], rows[1:], 1
         self.runs += len(rows)
@@ -98,15 +104,16 @@ class Tally:
         spread = np.maximum(self._squares - self._sum**2 / self.runs, 0).T
         mean = total / (self.runs * self._pool)
         error = np.sqrt(spread / max(1, self.runs - 1) / self.runs) / self._pool
+        return_ = RETURN if len(mean) > RETURN else REWARD_SUM  # undiscounted, they are the same
         return Curves(
             settings,
             self.runs,
             int(total[LENGTH].sum()),
-            int(total[CUT_OFF].sum()),
+            self._cut_offs,
             mean[LENGTH],
             error[LENGTH],
-            mean[RETURN],
-            error[RETURN],
+            mean[return_].copy(),
+            error[return_].copy(),
             mean[REWARD_SUM],
             error[REWARD_SUM],
             mean[RMSE] if self._with_error else None,

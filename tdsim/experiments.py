@@ -74,9 +74,9 @@ class _Series:
                     raise
                 self.note = f"There is no RMS error to report. {error}"
         pool, with_error = episodes if trial.pooled else 1, self.run.score.measures_error
-        self.tally = Tally(
-            episodes // pool, with_error=with_error, watched=trial.watched, pool=pool
-        )
+        self.run.log.width = self.run.score.columns_needed()
+        shape = episodes // pool, self.run.log.width
+        self.tally = Tally(shape, with_error=with_error, watched=trial.watched, pool=pool)
 
     def _log(self, size: int) -> Floats:
         """One that has been tallied is used again, because fresh memory is slow to touch."""
@@ -87,7 +87,7 @@ class _Series:
         first, episodes = self.started, self.trial.episodes
         self.started += count
         run = self.run if self.started == self.trial.runs else self.run.copy()
-        run.log.rows = self._log(count * episodes * (COLUMNS + run.score.watched_count))
+        run.log.rows = self._log(count * episodes * run.log.width)
         # It looks as if the run before has just finished, so the kernel does the resetting.
         run.episodes = episodes
         seed, rows = self.trial.settings.seed, count * episodes
@@ -153,7 +153,7 @@ class Study:
 
     def _record(self, index: int, batch: Batch, rows: FloatArray) -> None:
         series = self._under_way[index]
-        series.tally.add(rows)
+        series.tally.add(rows, batch.run.log.cut_offs)
         series.spare_logs.append(batch.run.log.rows)
         # A neighbour's cost says little unless it is a variation on the same method.
         following = self._trials[min(max(self._under_way) + 1, len(self._trials) - 1)]

@@ -36,6 +36,7 @@ class Run(Part):
     target: Policy
     on_policy: Fixed[bool]
     on_show: Fixed[bool]  # an experiment is not, and keeps no counts that only a screen would read
+    keeps_b: Fixed[bool]  # for a screen or a ratio
     alpha: Schedule
     gamma: FixedIfOne[float]
     max_steps: int
@@ -138,7 +139,7 @@ class Run(Part):
 
     def draw(self, k: int, roll: int) -> None:
         action, b, explores = self.behavior.draw(self.table, self.window.state(k), self.dice, roll)
-        self.window.act(k, action, b, self.on_show and explores)
+        self.window.act(k, action, b if self.keeps_b else 0.0, self.on_show and explores)
 
     def episode_over(self) -> bool:
         return self.terminated or self.truncated

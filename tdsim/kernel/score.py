@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING
 
-from tdsim.kernel.part import Fixed, Floats, Ints, Part
+from tdsim.kernel.part import Fixed, Floats, Ints, Part, rarely
 
 if TYPE_CHECKING:
     from tdsim.kernel.run import Run
@@ -24,6 +24,11 @@ class Score(Part):
     reward_sum: float = 0.0
     discounted_sum: float = 0.0
     discount: float = 1.0
+
+    def columns_needed(self) -> int:
+        if self.watched_count:
+            return COLUMNS + self.watched_count
+        return 1 + (RMSE if self.measures_error else RETURN if self.discounted else REWARD_SUM)
 
     def begin_episode(self) -> None:
         self.reward_sum, self.discounted_sum, self.discount = 0.0, 0.0, 1.0
@@ -50,17 +55,24 @@ class EpisodeLog(Part):
     """A row for each finished episode. The step loop pauses when it has `limit` rows."""
 
     rows: Floats
+    width: Fixed[int] = COLUMNS  # an experiment leaves off the last columns if they say nothing
+    cut_offs: int = 0
     count: int = 0
     limit: int = 0
 
     def append(self, run: "Run") -> None:
         score = run.score
-        row = self.count * (COLUMNS + score.watched_count)
+        row = self.count * self.width
         self.rows[row + LENGTH] = run.window.t + 1
         self.rows[row + REWARD_SUM] = score.reward_sum
-        self.rows[row + RETURN] = score.discounted_sum if score.discounted else score.reward_sum
-        self.rows[row + RMSE] = score.rms_error(run) if score.measures_error else math.nan
-        self.rows[row + CUT_OFF] = run.truncated
+        if self.width > RETURN:
+            self.rows[row + RETURN] = score.discounted_sum if score.discounted else score.reward_sum
+        if self.width > RMSE:
+            self.rows[row + RMSE] = score.rms_error(run) if score.measures_error else math.nan
+        if self.width > CUT_OFF:
+            self.rows[row + CUT_OFF] = run.truncated
+        if rarely(run.truncated):
+            self.cut_offs += 1
         for index in range(score.watched_count):
             value = run.method.state_value(run, score.watched_states[index])
             self.rows[row + COLUMNS + index] = value

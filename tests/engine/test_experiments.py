@@ -43,6 +43,17 @@ def test_curves_are_the_mean_and_standard_error_of_independent_runs(variant):
     assert curves.truncated == sum(run.truncated for run in runs)
 
 
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("gamma", [1, 0.9])
+def test_curves_are_whole_when_the_log_keeps_few_columns(gamma, compiled):
+    settings = {"algo": "sarsa", "gamma": gamma, "max_steps": 3, "rmse": False}
+    curves = tdsim.experiment(TANGLE.world, episodes=10, runs=9, compiled=compiled, **settings)
+    runs = [fresh_run(index, 10, compiled=False, **settings) for index in range(9)]
+    for name in ("length", "return_", "reward"):
+        assert getattr(curves, name) == approx(np.mean([getattr(r, name) for r in runs], axis=0))
+    assert 0 < curves.truncated == sum(run.truncated for run in runs)
+
+
 @pytest.mark.parametrize(("episodes", "runs"), [(1, 3000), (40, 500)])
 def test_the_number_of_jobs_changes_no_bit(episodes, runs):
     settings = busy_settings({"algo": "td"}) | {"episodes": episodes, "runs": runs}
@@ -57,9 +68,9 @@ def test_the_number_of_jobs_changes_no_bit(episodes, runs):
 @pytest.mark.parametrize("sizes", [(1, 1, 1, 1, 1, 1), (2, 3, 1)])
 def test_a_long_curve_is_tallied_whole(sizes):
     rows = np.random.default_rng(0).normal(size=(6, 9000, 5))
-    tally = Tally(9000, with_error=False)
+    tally = Tally((9000, 5), with_error=False)
     for block in np.split(rows.copy(), np.cumsum(sizes)[:-1]):
-        tally.add(block)
+        tally.add(block, 0)
     curves = tally.curves(tdsim.Simulation("windy").settings, "")
     assert curves.length == approx(rows[:, :, 0].mean(axis=0))
     assert curves.length_se == approx(rows[:, :, 0].std(axis=0, ddof=1) / 6**0.5)
@@ -76,9 +87,9 @@ def test_an_experiment_counts_updates_when_the_step_size_needs_them(variant):
 
 def test_a_small_spread_around_a_large_mean_is_not_lost():
     rows = 1e9 + np.random.default_rng(0).normal(0, 1e-3, (100, 3, 5))
-    tally = Tally(3, with_error=False)
+    tally = Tally((3, 5), with_error=False)
     for block in np.array_split(rows.copy(), 7):
-        tally.add(block)
+        tally.add(block, 0)
     curves = tally.curves(tdsim.Simulation("windy").settings, "")
     assert curves.length_se == approx(rows[:, :, 0].std(axis=0, ddof=1) / 10)
 
