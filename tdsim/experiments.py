@@ -30,7 +30,7 @@ from tdsim.worlds import as_world
 
 MAX_EPISODES, MAX_RUNS, MAX_JOBS, MAX_SETTINGS = 10**7, 10**9, 256, 10_000
 BLOCK_SECONDS = 0.05  # the work handed to a thread at a time
-BLOCK_ROWS = 1 << 15  # and the most episodes in it, so that its results stay in the cache
+BLOCK_NUMBERS = 1 << 19  # and the most in its log, so that its results stay in the cache
 WORTH_COMPILING = 20_000  # episodes; for this many, machine code is asked for at once
 
 Progress = Callable[[float], None]
@@ -145,7 +145,8 @@ class Study:
             series = self._under_way[index]
             cost = series.seconds_per_run or self._recent_cost * trial.episodes
             fair_share = -(-trial.runs * len(self._trials) // self._jobs)
-            limits = int(BLOCK_SECONDS / cost), BLOCK_ROWS // trial.episodes, fair_share
+            room = BLOCK_NUMBERS // (trial.episodes * series.run.log.width)
+            limits = int(BLOCK_SECONDS / cost), room, fair_share
             batch = series.start(min(max(1, min(limits)), trial.runs - series.started))
             if series.started < trial.runs:
                 heapq.heappush(turns, (series.started / trial.runs * self._in_rounds, index))

@@ -19,7 +19,8 @@ def uint64(number: int) -> int:
 
 class Dice(Part):
     key: int = 0
-    prepared: int = 0  # the next action's roll
+    next_roll: int = 0  # for the next action
+    roll_after: int = 0
 
     def splitmix64(self, key: int, index: int) -> int:
         """Output `index` of the SplitMix64 generator (Steele, Lea and Flood, 2014)."""
@@ -33,12 +34,12 @@ class Dice(Part):
         self.prepare(0)
 
     def prepare(self, step: int) -> None:
-        self.prepared = self.roll(step, ACTION)
+        self.next_roll, self.roll_after = self.roll(step, ACTION), self.roll(step + 1, ACTION)
 
     def action_roll(self, step: int) -> int:
-        """Made a step early: the processor then learns sooner whether the agent explores."""
-        roll = self.prepared
-        self.prepare(step + 1)
+        """Made two steps early: the processor then learns sooner whether the agent explores."""
+        roll = self.next_roll
+        self.next_roll, self.roll_after = self.roll_after, self.roll(step + 2, ACTION)
         return roll
 
     def roll(self, step: int, purpose: int) -> int:
