@@ -102,8 +102,8 @@ def measure() -> Iterator[tuple[str, str]]:
             ratios = spread(a / b for a, b in zip(ours, theirs, strict=True))
             yield f"{name} against {peer} at {statistics.median(theirs) / 1e6:.0f}M", ratios
     yield "Two cores against one", spread(speed_ups)
-    few, many = peak_megabytes(2000), peak_megabytes(100_000)
-    yield "Memory, 2,000 and 100,000 runs", f"{few:.0f} MB, {many:.0f} MB"
+    few, many = peak_megabytes(10_000), peak_megabytes(200_000)
+    yield "Memory, 10,000 and 200,000 runs", f"{few:.0f} MB, {many:.0f} MB"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         yield (
             "A short run with nothing compiled",
