@@ -63,11 +63,11 @@ class Window:
         self.screen.resize(height, width)
         fcntl.ioctl(self._fd, termios.TIOCSWINSZ, struct.pack("HHHH", height, width, 0, 0))
 
-    def read(self) -> None:
+    def read(self, chunks: int = 16) -> None:
         if self.beside:
             self.beside.read()
         with contextlib.suppress(OSError):  # the command has ended
-            for _ in range(16):
+            for _ in range(chunks):
                 if not select.select([self._fd], [], [], 0)[0]:
                     return
                 data = os.read(self._fd, 2**16)
@@ -103,7 +103,7 @@ class Window:
 
     def ended(self) -> int:
         eventually(lambda: self.read() or self.process.poll() is not None, lambda: self.text)
-        self.read()
+        self.read(chunks=10_000)
         return self.process.returncode
 
     @property

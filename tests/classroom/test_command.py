@@ -59,9 +59,8 @@ def test_the_web_extra_is_asked_for_by_name(refusal, monkeypatch: pytest.MonkeyP
     assert ".[web]" in refusal("windy", "--headless", "--web-port", "0")
 
 
-def test_other_commands_load_none_of_the_classrooms_libraries() -> None:
-    script = "import sys, tdtui.cli; print(*sys.modules)"
+def test_listing_the_commands_loads_none_of_the_classrooms_libraries() -> None:
+    script = "import sys, tdtui.cli.serve; print(*sys.modules)"  # as --help does
     root = Path(__file__).parents[2]
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=root).split()
-    assert "tdtui.cli.serve" in loaded
     assert not {"asyncssh", "aiohttp", "textual", "resource", "termios"} & set(loaded)

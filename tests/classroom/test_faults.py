@@ -160,9 +160,13 @@ def test_stopping_restores_every_terminal_and_ends_every_process(open_class, how
     family = [room.nursery, *room.copies]
     if how == "q":
         room.stage.press("q")
-        assert room.stage.ended() == 0 and room.stage.restored
     else:
         room.process.send_signal(how)
+    # A terminal that is not being read is a stalled one, and the server does not wait for those.
+    eventually(lambda: all([each.read() or each.process.poll() is not None for each in students]))
+    if how == "q":
+        assert room.stage.ended() == 0 and room.stage.restored
+    else:
         assert room.process.wait() == 0 and "Traceback" not in room.log
     for student in students:
         assert student.ended() == 0 and student.restored

@@ -70,7 +70,7 @@ def test_memory_does_not_grow_with_runs():
         return size
 
     peak(1)
-    assert peak(20_000) < 20_000 * 2 * 100 * 5 * 8 / 15  # keeping the logs would take 160 MB
+    assert peak(60_000) < 60_000 * 2 * 100 * 4 * 8 / 15  # keeping the logs would take 384 MB
 
 
 def test_watched_values_are_those_of_the_simulation():
