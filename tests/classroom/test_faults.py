@@ -163,7 +163,9 @@ def test_stopping_restores_every_terminal_and_ends_every_process(open_class, how
     else:
         room.process.send_signal(how)
     # A terminal that is not being read is a stalled one, and the server does not wait for those.
-    eventually(lambda: all([each.read() or each.process.poll() is not None for each in students]))
+    eventually(
+        lambda: not [each for each in students if each.read() or each.process.poll() is None]
+    )
     if how == "q":
         assert room.stage.ended() == 0 and room.stage.restored
     else:
