@@ -9,6 +9,7 @@ from tdtui.drawing.grid import GridFit, fit_grid, smallest_cell
 
 NOWHERE = Rect(0, 0, 0, 0)
 STACKED_PANES = 17  # rows that the three panes need, one above another
+BELLMAN_SUM = 7  # rows for a box with four actions and their total
 CHART = 9  # rows from which a chart and the diagram are worth drawing
 
 
@@ -19,7 +20,7 @@ class Arrangement(NamedTuple):
     diagram: Rect = NOWHERE
     curve: Rect = NOWHERE
 
-    def each_pane(self) -> tuple[Rect, Rect, Rect]:
+    def each_pane(self, *, planning: bool) -> tuple[Rect, Rect, Rect]:
         x, y, width, height = self.panes
         if y > self.world.y:
             first = width // 3
@@ -29,6 +30,9 @@ class Arrangement(NamedTuple):
         last = min(max(6, min(9, height // 3 - 1)), height // 3 + 1)
         first = max(4, min((height - last) // 2, 12))
         middle = height - first - last
+        if planning:  # it has no ratios to show
+            lent = max(0, min(BELLMAN_SUM - middle, last - 3))
+            middle, last = middle + lent, last - lent
         return (
             Rect(x, y, width, first),
             Rect(x, y + first, width, middle),

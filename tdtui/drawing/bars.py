@@ -54,7 +54,7 @@ def draw_bars(
     low, high = round_range(np.concatenate([values, exact]), fine=True)
     slot = max(1, min(14, (canvas.width - AXIS) // len(shown)))
     left = AXIS + (canvas.width - AXIS - slot * len(shown)) // 2
-    numbered, per_action = slot >= 5, mode in ("q", "q1", "q2", "policy") and slot >= 5
+    numbered, per_action = slot >= 4, mode in ("q", "q1", "q2", "policy") and slot >= 5
     rows = max(2, canvas.height - 2 - numbered - per_action * (world.width - 1))
     zero = min(max(round(rows * high / (high - low)), high > 0), rows - (low < 0))
     per_unit = min(zero / high if high else math.inf, (rows - zero) / -low if low else math.inf)

@@ -8,10 +8,10 @@ import numpy as np
 
 from tdsim.kernel.score import LENGTH, RETURN, RMSE
 from tdsim.world import FloatArray, World
-from tdtui.drawing.canvas import Canvas, Line, width_of
+from tdtui.drawing.canvas import Canvas, Line, clip, width_of
 from tdtui.drawing.chart import Axis, Series, axis_around, draw_chart
 from tdtui.drawing.palette import Palette
-from tdtui.drawing.pane import pane
+from tdtui.drawing.pane import first_that_fits, pane
 from tdtui.drawing.scale import round_up
 from tdtui.frame import Learner, View
 from tdtui.symbols import num, sparkline
@@ -95,6 +95,20 @@ def _facts(learner: Learner, metric: str, palette: Palette) -> list[Line]:
     return [[*last, (f"  {name} {num(best)}", palette.dim), *cut] for name in names]
 
 
+def _spark_values(learner: Learner, metric: str, room: int) -> FloatArray:
+    values = _points(learner, metric, 4 * room)[1]
+    values = values[np.isfinite(values)]
+    parts = np.array_split(values, min(room, len(values)) or 1)
+    return np.array([part.mean() for part in parts if len(part)])
+
+
+def _sparklines(learners: Sequence[Learner], metric: str, room: int) -> list[str]:
+    """All on one scale, so that they can be compared."""
+    every = [_spark_values(learner, metric, max(1, room)) for learner in learners]
+    axis = axis_around(np.concatenate(every), may_be_logarithmic=True)
+    return [sparkline(axis.share(values).tolist(), 0, 1) for values in every]
+
+
 def _draw_line(canvas: Canvas, learner: Learner, metric: str, palette: Palette) -> None:
     x = canvas.put(1, 0, NAME[metric] + "  ", palette.dim)
     facts = _facts(learner, metric, palette)
@@ -103,29 +117,36 @@ def _draw_line(canvas: Canvas, learner: Learner, metric: str, palette: Palette) 
     if reason := _why_empty(learner, metric):
         canvas.part(x, 0, room, 1).put(0, 0, reason, palette.dim)
     elif room > 3:
-        values = _points(learner, metric, 4 * room)[1]
-        values = values[np.isfinite(values)]
-        values = np.array(
-            [
-                part.mean()
-                for part in np.array_split(values, min(room, len(values)) or 1)
-                if len(part)
-            ]
-        )
-        shares = axis_around(values, may_be_logarithmic=True).share(values)
-        canvas.put(x, 0, sparkline(shares.tolist(), 0, 1), palette.accent)
+        canvas.put(x, 0, _sparklines([learner], metric, room)[0], palette.accent)
     canvas.right(0, shown, 1)
+
+
+def _draw_abreast(
+    canvas: Canvas, learners: Sequence[Learner], metric: str, palette: Palette
+) -> None:
+    """Beneath each learner, its latest figure and then its curve."""
+    share = canvas.width // len(learners)
+    curves = _sparklines(learners, metric, share - 2)
+    for index, (learner, curve) in enumerate(zip(learners, curves, strict=True)):
+        side = canvas.part(index * share + 1, 0, share - 2, canvas.height)
+        x = side.put(0, 0, NAME[metric], palette.dim)
+        facts = _facts(learner, metric, palette)
+        side.right(0, first_that_fits([*facts, facts[0][:2]], side.width - x - 1))
+        if reason := _why_empty(learner, metric):
+            side.put(0, 1, clip(reason, side.width), palette.dim)
+        else:
+            side.put(0, 1, curve, palette.series[index % len(palette.series)])
 
 
 def draw_curve(
     canvas: Canvas, learners: Sequence[Learner], names: Sequence[str], view: View, palette: Palette
 ) -> None:
     metric, first = metric_of(learners, view), learners[0]
-    if canvas.height < 5:
-        for y, learner in enumerate(learners[: canvas.height]):
-            _draw_line(canvas.part(0, y, canvas.width, 1), learner, metric, palette)
-        return
     compared = len(learners) > 1
+    if canvas.height < 5 and compared:
+        return _draw_abreast(canvas, learners, metric, palette)
+    if canvas.height < 5:
+        return _draw_line(canvas, first, metric, palette)
     most = canvas.width // 3 if compared else canvas.width
     series = [
         Series(

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tdtui.drawing.canvas import Canvas, Ink, Line, clip, width_of
+from tdtui.drawing.canvas import Canvas, Ink, Line, clip, width_of, wrap
 from tdtui.drawing.palette import Palette
 
 
-def _first_that_fits(choices: Sequence[Line], width: int) -> Line:
+def first_that_fits(choices: Sequence[Line], width: int) -> Line:
     return next((line for line in choices if width_of(line) <= width), ())
 
 
@@ -32,11 +32,18 @@ def pane(
     heading = [(clip(title, width - 6), palette.title)] if isinstance(title, str) else title
     space = (" ", palette.text)
     end = canvas.part(0, 0, width - 2, 1).line(2, 0, [space, *heading, space] if heading else [])
-    if note := _first_that_fits(aside, width - end - 5):
+    if note := first_that_fits(aside, width - end - 5):
         canvas.right(0, [space, *note, space], 2)
-    if note := _first_that_fits(footer, width - 6):
+    if note := first_that_fits(footer, width - 6):
         canvas.right(height - 1, [space, *note, space], 2)
     return canvas.part(1 + margin, 1, width - 2 - 2 * margin, height - 2)
+
+
+def explain(canvas: Canvas, text: str, ink: Ink) -> int:
+    """As many whole sentences as fit, and at least one. Gives the row after them."""
+    while len(wrap(text, canvas.width)) > canvas.height and ". " in text:
+        text = text.rpartition(". ")[0] + "."
+    return canvas.paragraph(0, text, ink)
 
 
 class Row(NamedTuple):

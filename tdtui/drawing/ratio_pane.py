@@ -7,7 +7,7 @@ from tdsim.records import Ratio, Step, Update
 from tdsim.settings import Settings
 from tdtui.drawing.canvas import Canvas, Line, pad
 from tdtui.drawing.palette import Palette
-from tdtui.drawing.pane import pane
+from tdtui.drawing.pane import explain, pane
 from tdtui.frame import Learner, View
 from tdtui.symbols import arrow, fit, num, span, sub
 
@@ -16,7 +16,7 @@ COLUMN = 6
 
 def _why_trivial(settings: Settings) -> str | None:
     if settings.method.task == "planning":
-        return "Planning needs no ratio: it averages over the model."
+        return "Planning needs no ratio. It averages over the model."
     if settings.on_policy:
         return "On-policy: ρ = 1"
     if not settings.method.uses_ratio(settings):
@@ -52,7 +52,7 @@ def _summary(update: Update, settings: Settings, palette: Palette) -> Line:
     if settings.method.whole_episodes and update.time is not None and update.horizon:
         return [(f"ρ{span(update.time, update.horizon - 1)} = {num(update.rho)}", strong)]
     if settings.correction != "ordinary" or settings.algo == "q-sigma":
-        return [("each weights its own step", palette.dim)]
+        return [("each weights one step", palette.dim)]
     times = span(ratios[0].time, ratios[-1].time) if len(ratios) > 1 else sub(ratios[0].time)
     return [(f"ρ{times} = {num(update.rho)}", strong)]
 
@@ -77,7 +77,7 @@ def draw_ratio(canvas: Canvas, learner: Learner, view: View, palette: Palette) -
         footer += [[(f"π {settings.target} b {settings.behavior}", palette.dim)]]
     inside = pane(canvas, palette, "Importance ratio", footer=footer)
     if reason := _why_trivial(settings):
-        y = inside.paragraph(0, reason, palette.dim if learner.planning else palette.ratio)
+        y = explain(inside, reason, palette.dim if learner.planning else palette.ratio)
         if update and update.branches:
             weights = ", ".join(num(weight, 3) for _, weight in update.branches[:50])
             inside.paragraph(y, f"π on the way: {weights}", palette.text)
@@ -85,7 +85,7 @@ def draw_ratio(canvas: Canvas, learner: Learner, view: View, palette: Palette) -
             for offset, line in enumerate(_this_action(step, palette)):
                 inside.line(0, y + offset, line)
     elif step is None or step.action is None:
-        inside.paragraph(0, "No step yet. ρ = π/b corrects for acting off-policy.", palette.dim)
+        explain(inside, "No step yet. ρ = π/b corrects for acting off-policy.", palette.dim)
     elif update and update.ratios:
         inside.line(
             0, _draw_factors(inside, update.ratios, palette), _summary(update, settings, palette)

@@ -4,7 +4,7 @@ from tdsim.records import Backup, Step
 from tdsim.settings import Settings
 from tdtui.drawing.canvas import Canvas, Line
 from tdtui.drawing.palette import Palette
-from tdtui.drawing.pane import Row, ledger, pane
+from tdtui.drawing.pane import Row, explain, ledger, pane
 from tdtui.drawing.terms import target_name, term_rows
 from tdtui.frame import Learner, View
 from tdtui.symbols import arrow, num, operand, plural, sub
@@ -14,7 +14,7 @@ def why_no_update(step: Step | None, settings: Settings) -> str:
     if step is None:
         return "No step yet. Press space to take one."
     if settings.method.whole_episodes and step.truncated:
-        return "Cut off, so the return is unknown: Monte Carlo learns nothing from this episode."
+        return "Cut off, so the return is unknown. Monte Carlo learns nothing from this episode."
     if settings.method.whole_episodes:
         return f"Monte Carlo updates when the episode ends ({plural(step.t + 1, 'step')} so far)."
     return f"Waiting: {step.waiting} of {settings.n} rewards."
@@ -56,7 +56,7 @@ def draw_return(canvas: Canvas, learner: Learner, view: View, palette: Palette) 
         return
     if step is None or update is None:
         inside = pane(canvas, palette, "n-step return")
-        y = inside.paragraph(0, why_no_update(step, settings), palette.dim)
+        y = explain(inside, why_no_update(step, settings), palette.dim)
         if step and not settings.method.whole_episodes:
             latest = step.window[-(inside.height - y) :] if inside.height > y else ()
             rows = [Row(f"R{sub(m.time + 1)}", num(m.reward), palette.reward) for m in latest]

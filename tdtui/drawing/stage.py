@@ -20,7 +20,7 @@ from tdtui.drawing.pane import pane
 from tdtui.drawing.ratio_pane import draw_ratio
 from tdtui.drawing.return_pane import draw_return
 from tdtui.drawing.td_error_pane import draw_td_error, error_text
-from tdtui.drawing.update_pane import draw_update, equation_lines, which_update
+from tdtui.drawing.update_pane import draw_update, numbers_line, which_update
 from tdtui.drawing.world_pane import draw_world
 from tdtui.frame import Frame, Learner, View
 from tdtui.symbols import num
@@ -48,7 +48,7 @@ def _draw_one(canvas: Canvas, learner: Learner, view: View, palette: Palette) ->
             )
         draw_inspector(canvas.part(*spot), learner, view.cursor, palette)
     elif places.panes.width:
-        _draw_panes(canvas, places.each_pane(), learner, view, palette)
+        _draw_panes(canvas, places.each_pane(planning=learner.planning), learner, view, palette)
     if update.height:
         draw_update(canvas.part(*update), learner, view, palette)
     if places.diagram.width:
@@ -62,7 +62,7 @@ def _draw_brief(canvas: Canvas, learner: Learner, view: View, palette: Palette) 
     step, update = learner.last, learner.update(view.update)
     title: Line = [("  ".join(position(learner)), palette.text)]
     inside = pane(canvas, palette, title, aside=which_update(learner, view, palette))
-    numbers = equation_lines(learner, view, inside.width, palette)[1]
+    numbers = numbers_line(learner, view, inside.width, palette)
     if update is None or step is None or step.td_error is None:
         inside.paragraph(0, "".join(text for text, _ in numbers), palette.dim)
         return
@@ -73,7 +73,7 @@ def _draw_brief(canvas: Canvas, learner: Learner, view: View, palette: Palette) 
     )
     spans = (((f"{name} ", palette.dim), (f"{value}   ", ink)) for name, value, ink in facts)
     inside.line(0, 0, [span for pair in spans for span in pair])
-    inside.line(0, 1, [*numbers[:-1], (numbers[-1][0].rstrip(), numbers[-1][1])])
+    inside.line(0, 1, numbers)
 
 
 def _draw_two(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> None:

@@ -4,7 +4,7 @@ from tdsim.history.timeline import RECENT
 from tdsim.records import Step
 from tdtui.drawing.canvas import Canvas, Line, width_of
 from tdtui.drawing.palette import Palette
-from tdtui.drawing.pane import Row, ledger, pane
+from tdtui.drawing.pane import Row, explain, ledger, pane
 from tdtui.drawing.terms import term_name
 from tdtui.frame import Learner
 from tdtui.symbols import BARS, entry, num, operand, sparkline, sub
@@ -102,12 +102,10 @@ def draw_td_error(canvas: Canvas, learner: Learner, palette: Palette) -> None:
         notes = [[("Monte Carlo does not use it", palette.dim)], [("not used by MC", palette.dim)]]
     inside = pane(canvas, palette, "TD error", footer=notes)
     if step is None:
-        inside.paragraph(
-            0, "No step yet. δ is how far one step surprises the estimate.", palette.dim
-        )
+        explain(inside, "No step yet. δ is how far one step surprises the estimate.", palette.dim)
         return
     if step.td_error is None:
-        inside.paragraph(0, "Improving the policy changes no value, so there is no δ.", palette.dim)
+        explain(inside, "There is no δ. Improving the policy changes no value.", palette.dim)
         return
 
     learns_q = settings.method.task == "control"

@@ -1,12 +1,13 @@
 """The update equation, in symbols and with this step's numbers beneath them."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from tdsim.records import Step, Update
 from tdsim.settings import Settings
 from tdtui.drawing.canvas import Canvas, Ink, Line, pad, width_of
 from tdtui.drawing.palette import Palette
-from tdtui.drawing.pane import pane
+from tdtui.drawing.pane import first_that_fits, pane
 from tdtui.drawing.return_pane import why_no_update
 from tdtui.drawing.terms import target_name
 from tdtui.frame import Learner, View
@@ -96,13 +97,28 @@ def equation_lines(learner: Learner, view: View, width: int, palette: Palette) -
     if update.old == update.new:
         change = f" stays at {num(update.new)}"
     else:
-        change = f" {num(update.old)} ▸ {num(update.new)}"
+        digits = next((d for d in range(4, 7) if num(update.old, d) != num(update.new, d)), 7)
+        change = f" {num(update.old, digits)} ▸ {num(update.new, digits)}"
     symbols = [
         (piece.symbol + " ", piece.ink) for piece in pieces_of(step, update, settings, palette)
     ]
     return symbols[:-2], [
         (entry(update.state, update.action, update.table) + change, palette.estimate)
     ]
+
+
+def numbers_line(learner: Learner, view: View, width: int, palette: Palette) -> Line:
+    """The numbers alone, with no symbols above to line up with."""
+    step, update, settings = learner.last, learner.update(view.update), learner.last_settings
+    for digits in (4, 3) if update else ():
+        first, *rest = pieces_of(step, update, settings, palette, digits)
+        line = [(first.number, first.ink)]
+        for before, piece in pairwise([first, *rest]):
+            tight = before.number == "[" or piece.number == "]"
+            line.append((" " * (not tight) + piece.number, piece.ink))
+        if width_of(line) <= width:
+            return line
+    return equation_lines(learner, view, width, palette)[1]
 
 
 def _robbins_monro(settings: Settings, palette: Palette) -> list[Line]:
@@ -125,7 +141,9 @@ def which_update(learner: Learner, view: View, palette: Palette) -> list[Line]:
 def draw_update(canvas: Canvas, learner: Learner, view: View, palette: Palette) -> None:
     step, settings = learner.last, learner.last_settings
     if canvas.height < 4:
-        canvas.line(1, 0, equation_lines(learner, view, canvas.width - 1, palette)[1])
+        end = canvas.line(1, 0, numbers_line(learner, view, canvas.width - 1, palette))
+        places = which_update(learner, view, palette)
+        canvas.right(0, first_that_fits(places, canvas.width - end - 3), 1)
         return
     equation = settings.method.equation(settings)
     improving = bool(step and step.backup and step.backup.improved_policy)
