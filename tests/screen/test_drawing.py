@@ -207,3 +207,27 @@ def test_a_td_error_that_is_only_rounding_says_so():
     session.timelines[0].assign(second, None, 0.3)
     finish(session.step())
     assert re.search("= δ₀ +≈0", canvas_of(session).text)
+
+
+def test_compared_learners_one_line_curves_share_a_scale():
+    """With α = 1 Monte Carlo is exact after one episode, when TD still has 5 of 6 states wrong."""
+    session = start("chain", "mc", algo="td", alpha=1)
+    finish(session.step(6))
+    *_, figures, curves, _ = canvas_of(session, (80, 18)).text.split("\n")
+    assert figures.split() == f"RMS error last {(5 / 6) ** 0.5:.4f} RMS error last 0".split()
+    assert curves.split() == ["█", "▁"]
+
+
+def test_a_bellman_sum_is_whole_at_80_by_24():
+    session = start("grid", algo="policy-evaluation")
+    finish(session.step(2))  # r0c1: three moves lead to a 0, and one to the −1 just made
+    text = canvas_of(session, (80, 24)).text
+    assert re.findall(r"0\.25·q\(.\).* (\S+) │", text) == ["-0.25", "-0.25", "-0.25", "-0.5"]
+    assert re.search(r"= G +-1\.25", text)
+
+
+def test_a_one_line_update_says_which_of_several_it_is():
+    session = start("chain", algo="td", n=3, alpha=0.5)
+    finish(session.step(6))
+    line = r"V\(5\) ← 0 \+ 0\.5 · \[1 − 0\] = 0\.5 +2 of 3"
+    assert re.search(line, canvas_of(session, (80, 20), update=1).text)
