@@ -210,11 +210,11 @@ def test_a_td_error_that_is_only_rounding_says_so():
 
 
 def test_compared_learners_one_line_curves_share_a_scale():
-    """With α = 1 Monte Carlo is exact after one episode, when TD still has 5 of 6 states wrong."""
+    """With α = 1 Monte Carlo is exact after one episode, when TD has 9 of 10 states wrong."""
     session = start("chain", "mc", algo="td", alpha=1)
-    finish(session.step(6))
+    finish(session.step(10))
     *_, figures, curves, _ = canvas_of(session, (80, 18)).text.split("\n")
-    assert figures.split() == f"RMS error last {(5 / 6) ** 0.5:.4f} RMS error last 0".split()
+    assert figures.split() == f"RMS error last {0.9**0.5:.4f} RMS error last 0".split()
     assert curves.split() == ["█", "▁"]
 
 
@@ -228,6 +228,6 @@ def test_a_bellman_sum_is_whole_at_80_by_24():
 
 def test_a_one_line_update_says_which_of_several_it_is():
     session = start("chain", algo="td", n=3, alpha=0.5)
-    finish(session.step(6))
-    line = r"V\(5\) ← 0 \+ 0\.5 · \[1 − 0\] = 0\.5 +2 of 3"
+    finish(session.step(10))
+    line = r"V\(9\) ← 0 \+ 0\.5 · \[1 − 0\] = 0\.5 +2 of 3"
     assert re.search(line, canvas_of(session, (80, 20), update=1).text)
