@@ -24,7 +24,7 @@ OFF_POLICY = "windy --n 3 --behavior eps:0.3 --target eps:0.1"
 STILLS = {
     "windy": ((80, 24), f"{OFF_POLICY} --alpha 0.3 --at 9006", " "),
     "compare": ((120, 36), "cliff --algo sarsa --alpha 0.2 --vs q-learning", "j500\r"),
-    "tree-backup": ((120, 36), "windy --algo tree-backup --n 3 --at 9003 --theme light", " "),
+    "tree-backup": ((120, 36), f"{OFF_POLICY} --algo tree-backup --at 6003 --theme light", " "),
     "returns": ((80, 24), "lesson control-variates --scene 3", "g"),
     "lesson": ((80, 24), "lesson bootstrapping --scene 2", " "),
     "walk": ((120, 36), "random-walk-19 --n 4 --alpha 0.2 --at 2000", " "),

@@ -57,8 +57,9 @@ class Trial(NamedTuple):
 class _Series:
     """A trial under way. Blocks of its runs are played by threads, and tallied in order."""
 
-    def __init__(self, trial: Trial, driver: Driver) -> None:
+    def __init__(self, trial: Trial, driver: Driver, *, one_of_many: bool) -> None:
         self.trial, self.driver, self.note = trial, driver, ""
+        self._one_of_many = one_of_many
         world, settings, episodes = trial[:3]
         self.started = 0  # runs
         self.seconds_per_run = 0.0
@@ -99,7 +100,11 @@ class _Series:
             if stopped.is_set():
                 return np.empty(0)
             self.driver.advance(batch, FOR_EVER, BLOCK_SECONDS)
-            raise_if_stopped(batch.run, self.trial.world, f" in run {batch.run_index + 1}")
+            if batch.run.status:
+                setting = f" of {' '.join(self.trial.settings.command_line())}" * self._one_of_many
+                raise_if_stopped(
+                    batch.run, self.trial.world, f" in run {batch.run_index + 1}{setting}"
+                )
         self.seconds_per_run = max((time.perf_counter() - started) / runs, 1e-9)
         rows = np.asarray(batch.run.log.rows).reshape(runs, batch.episodes, -1)
         return rows.sum(axis=1, keepdims=True) if self.trial.pooled else rows
@@ -141,7 +146,8 @@ class Study:
             index = heapq.heappop(turns)[1]
             trial = self._trials[index]
             if index not in self._under_way:
-                self._under_way[index] = _Series(trial, self._driver.sibling())
+                many = len(self._trials) > 1
+                self._under_way[index] = _Series(trial, self._driver.sibling(), one_of_many=many)
             series = self._under_way[index]
             cost = series.seconds_per_run or self._recent_cost * trial.episodes
             fair_share = -(-trial.runs * len(self._trials) // self._jobs)
@@ -196,7 +202,10 @@ def combinations(
 
     When methods are swept, each takes the settings that it uses; one that none uses is an error.
     """
-    swept = {canonical_name(name): list(values) for name, values in over.items()}
+    swept: dict[str, list[Any]] = {
+        canonical_name(name): [values] if np.isscalar(values) else list(values)
+        for name, values in over.items()
+    }
     chosen = {canonical_name(name): value for name, value in fixed.items() if value is not None}
     for name, values in swept.items():
         if name in chosen or not values:

@@ -79,6 +79,9 @@ class Simulation:
         twin._log = floats(LOG_ROWS * COLUMNS)
         return twin
 
+    def __deepcopy__(self, _: object) -> Self:
+        return self.copy()
+
     # Going forward
 
     def step(self, action: str | None = None, next_action: str | None = None) -> Step:
@@ -171,12 +174,12 @@ class Simulation:
 
     # Changing
 
-    def change(self, world: World | None = None, **settings: Any) -> None:
+    def change(self, world: World | str | None = None, **settings: Any) -> None:
         """Go on from here with other settings, another method or an edited world.
 
         What has been learned is kept. A setting of None goes back to its default.
         """
-        world, given = world or self.world, dict(self.settings.given)
+        world, given = as_world(world or self.world), dict(self.settings.given)
         if "algo" in settings:
             given = usable_by(settings["algo"], given)
         given |= {canonical_name(name): value for name, value in settings.items()}

@@ -1,6 +1,7 @@
 """The Textual app: its themes, its terminal, and which screen comes first."""
 
 import locale
+import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
@@ -60,7 +61,8 @@ class SimulatorApp(App[None]):
     ) -> None:
         self.ascii_only, self.guest = ascii_only or not _terminal_speaks_unicode(), guest
         self.write_to_terminal: Callable[[str], None] | None = None
-        super().__init__()
+        # Otherwise Textual turns a dialog's default colours to grey, and both of them to black.
+        super().__init__(ansi_color="NO_COLOR" in os.environ or None)
         self.animation_level = "none"
         if first_screen is None and session is not None:
             first_screen = SimulatorScreen(session, start_at=start_at)

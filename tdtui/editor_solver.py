@@ -12,8 +12,10 @@ from tdsim.exact.solution import Solution, exact_solution
 from tdsim.parsing import GREEDY
 from tdsim.routes import Route, greedy_route
 from tdsim.worlds.description import GridDescription, build_world
+from tdsim.worlds.grid_checks import NO_START
 
 SETTLE = 0.25  # seconds without a change before a slow solve is begun
+PAINT_A_START = "The map has no start. Paint one with s."
 QUICK_CELLS = 2500
 
 
@@ -35,7 +37,7 @@ def judge(described: GridDescription) -> Verdict:
         # Past the cache, which would keep large worlds that nobody will ask about again.
         solution = exact_solution.__wrapped__(world, GREEDY, described.gamma)
     except TdsimError as error:
-        return Verdict(described, problem=str(error))
+        return Verdict(described, problem=str(error).replace(NO_START, PAINT_A_START))
     if math.isfinite(solution.start_value):
         return Verdict(described, solution, greedy_route(world, solution.best))
     problem = "No policy is sure to reach an ending from the start. Open a way"

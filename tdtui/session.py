@@ -17,8 +17,11 @@ from tdsim.routes import greedy_route
 from tdsim.settings import canonical_name, usable_by
 from tdsim.simulation import FIXED_FOR_A_RUN, Simulation
 from tdsim.world import World
-from tdsim.worlds import load_world
+from tdsim.worlds import load_world, world_names
+from tdsim.worlds.options import GYM_PREFIX
 from tdtui.frame import Learner, Truth
+
+SUFFIX = ".tdrun"
 
 Work = Iterator[None]  # a long move, which may be abandoned at any yield
 
@@ -69,6 +72,20 @@ def _depth(timeline: Timeline, deep: bool) -> int:
     return max(RECENT, 500 // cost) if deep else RECENT
 
 
+def _is_file(name: str | Path) -> bool:
+    return os.path.isfile(name)  # noqa: PTH113 (Path's raises on a long name)
+
+
+def _can_be_loaded(name: str) -> bool:
+    """Not so a painted world, or a lesson's own."""
+    return name in world_names() or name.startswith(GYM_PREFIX) or _is_file(name)
+
+
+def _with_suffix_if_meant(name: str) -> str:
+    """Saving adds it to a bare name."""
+    return name + SUFFIX if _is_file(name + SUFFIX) and not _is_file(name) else name
+
+
 class Session:
     def __init__(self, timelines: list[Timeline], world_words: Sequence[str] = ()) -> None:
         self.timelines = timelines
@@ -101,6 +118,7 @@ class Session:
     def open(cls, path: Path) -> Self:
         from tdsim.history.saved import LARGEST_FILE
 
+        path = Path(_with_suffix_if_meant(str(path)))
         try:
             if path.stat().st_size > LARGEST_FILE or not path.is_file():
                 raise InputError(f"{path} is not a saved run.")
@@ -113,7 +131,8 @@ class Session:
     def from_name(cls, name: str) -> Self:
         """A saved run, or any world with its own settings."""
         name = os.path.expanduser(name)  # noqa: PTH111 (Path's raises on an unknown user)
-        return cls.open(Path(name)) if name.endswith(".tdrun") else cls.start(load_world(name), {})
+        name = name if name in world_names() else _with_suffix_if_meant(name)
+        return cls.open(Path(name)) if name.endswith(SUFFIX) else cls.start(load_world(name), {})
 
     def to_bytes(self) -> bytes:
         from tdsim.history.saved import to_bytes
@@ -123,6 +142,11 @@ class Session:
     @property
     def world(self) -> World:
         return self.timelines[0].simulation.world
+
+    @property
+    def compares_routes(self) -> bool:
+        tasks = [timeline.simulation.settings.method.task for timeline in self.timelines]
+        return len(tasks) > 1 and "prediction" not in tasks
 
     # Moving
 
@@ -214,6 +238,8 @@ class Session:
         return [dict(timeline.simulation.settings.given) for timeline in self.timelines]
 
     def _restart(self, choices: Sequence[Mapping[str, Any]]) -> None:
+        if self.world.name != self.timelines[0].origin[0].name:  # it has been edited
+            self.world_words = []
         self.timelines = [Timeline(Simulation(self.world, **each)) for each in choices]
 
     def reset(self, *, new_seed: bool = False) -> None:
@@ -272,7 +298,8 @@ class Session:
             different.pop("algo", None)
             words += ["--vs", " ".join([rival.algo, *(f"{k}={v}" for k, v in different.items())])]
         words += ["--at", str(first.steps)] * (first.steps > 0)
-        gaps = ["moves made by hand"] * bool(manual and not scripted)
+        gaps = ["the world itself"] * (not _can_be_loaded(world.name))
+        gaps += ["moves made by hand"] * bool(manual and not scripted)
         if any(step <= each.steps for each in self.timelines for step in each.events):
             gaps.append("changes made during the run")
         if any(other.steps != first.steps for other in others):

@@ -12,9 +12,9 @@ _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 # One character for one, so that a layout stays as it is.
 _STAND_INS = {
-    "↑▲": "^", "→▶▸›": ">", "↓▼": "v", "←◀◂‹": "<", "↗↙╱": "/", "↘↖╲": "\\", "○◦": "o",
-    "●": "@", "•·×✳◆■": "*", "α": "a", "γ": "g", "δ": "d", "ε": "e", "λ": "l", "π": "p",
-    "ρ": "r", "σ": "s", "Σ": "S", "Δ": "D", "′’": "'", "−–—₋─━┄▔": "-", "₊": "+", "…": "~",
+    "↑▲": "^", "→▶▸›": ">", "↓": "v", "▼": "V", "←◀◂‹": "<", "↗↙╱": "/", "↘↖╲": "\\", "○◦": "o",
+    "●": "@", "·×✳◆■": "*", "α": "a", "γ": "g", "δ": "d", "ε": "e", "λ": "l", "π": "p",
+    "ρ": "r", "σ": "s", "Σ": "S", "Δ": "D", "′’": "'", "−–—₋─━┄▔": "-", "₊•": "+", "…": "~",
     "│┃┆▏▎▍▕▐▌": "|", "╭╮╰╯┌┐└┘├┤┬┴┼╋": "+", "≠": "#", "≤": "<", "≥": ">", "≈": "~", "±": "~",
     "∞": "8", "§": "S", "ⁱ": "i", "ⁿ": "n", "ₕ": "h", "ₜ": "t", "↻": "@",
     "▁▂": "_", "▃▄▅": "=", "▆▇█▓▉▊▋▀": "#", "░▒": ":", "✂": "X", "á": "a", "↵": "<", "“”": '"',
@@ -67,7 +67,7 @@ def num(value: float, digits: int = 4) -> str:
     if value == 0:
         return "0"
     if not 1e-3 <= abs(value) < 1e7:
-        return _scientific(value, min(digits, 3))
+        return _scientific(value, digits if digits > 5 else min(digits, 3))
     decimals = max(0, digits - 1 - math.floor(math.log10(abs(value))))
     text = f"{value:.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text

@@ -10,6 +10,7 @@ from tdsim.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
 
 TIE = 1e-10  # relative difference below which two actions are equally good
 LOOKAHEAD_SWEEPS = 40  # cheap sweeps between linear solves; they cut the solves on large worlds
+FINE_ROUNDS = 50  # of policy iteration that may go to values far smaller than the largest
 
 
 def action_values(world: World, v: FloatArray, gamma: float) -> FloatArray:
@@ -48,11 +49,11 @@ def policy_values(world: World, policy: FloatArray, gamma: float) -> FloatArray:
     from scipy.sparse.linalg import splu
 
     table, size = world.table, len(world.states)
-    v, unknown = np.zeros(size), ~world.terminal
+    taken = policy > 0
+    paid = any_action(taken & any_outcome(world, table.reward != 0))
+    finished = world.terminal if (paid | world.terminal).all() else steps_to(world, paid, taken) < 0
+    v, unknown = np.zeros(size), ~finished
     if gamma == 1:
-        taken = policy > 0
-        paid = any_action(taken & any_outcome(world, table.reward != 0))
-        finished = steps_to(world, paid, taken) < 0
         exits = any_action(taken & any_outcome(world, table.ends)) | finished
         undefined = steps_to(world, steps_to(world, exits, taken) < 0, taken) >= 0
         v[undefined], unknown = np.nan, ~finished & ~undefined
@@ -78,7 +79,9 @@ def policy_values(world: World, policy: FloatArray, gamma: float) -> FloatArray:
             "long for its values to be computed accurately. Try a smaller gamma."
         )
     first = solve(rewards)
-    v[unknown] = first + solve(rewards - system @ first)  # one round of refinement
+    refined = first + solve(rewards - system @ first)
+    gross = solve(np.bincount(origin, chance * abs(table.reward), size)[unknown])
+    v[unknown] = np.where(abs(refined) > 1e-14 * gross, refined, 0.0)  # rewards that cancel give 0
     return v
 
 
@@ -121,6 +124,17 @@ def _with_way_out(world: World) -> World:
     )
 
 
+def _rounding(gamma: float, idle_rounds: int) -> float:
+    """The share of the largest value that is too little to pass for an improvement.
+
+    Discounting makes tiny values meaningful, so at first any gain counts. The bar rises when
+    rounds go on changing the policy to no effect, which is what guarantees an end.
+    """
+    if idle_rounds < FINE_ROUNDS:
+        return 1e-13 if gamma == 1 else 0.0
+    return 1e-13 * 2.0 ** (idle_rounds - FINE_ROUNDS)
+
+
 def best_soft_values(world: World, gamma: float, epsilon: float) -> FloatArray:
     """The best values of any ε-soft policy, by policy iteration. With ε = 0 they are v*."""
     safe, choice = _safe_start(world, beware=gamma == 1 and epsilon == 0)
@@ -128,7 +142,7 @@ def best_soft_values(world: World, gamma: float, epsilon: float) -> FloatArray:
         # A trap is avoided below, but one that pays is not a trap. This raises if there is one.
         best_soft_values(_with_way_out(world), gamma, 0.0)
     states, exploring = np.arange(len(world.states)), epsilon * evenly(world.available)
-    finite = None
+    finite, highest, idle_rounds = None, np.full(len(states), -np.inf), 0
     while True:
         policy = exploring.copy()
         policy[states, choice] += (1 - epsilon) * ~world.terminal
@@ -140,8 +154,9 @@ def best_soft_values(world: World, gamma: float, epsilon: float) -> FloatArray:
                 "ever by going round a cycle. Use gamma below 1."
             )
         finite = np.isfinite(v)
-        # Rounding errors scale with the largest values, and must not pass for improvements.
-        noise = 1e-13 * np.abs(v[finite]).max(initial=0) if gamma == 1 else 0.0
+        largest = np.abs(v[finite]).max(initial=0)
+        idle_rounds += not (v > highest + TIE * largest).any()
+        highest, noise = np.fmax(highest, v), largest * _rounding(gamma, idle_rounds)
         for sweep in range(LOOKAHEAD_SWEEPS):
             q = action_values(world, v, gamma)
             allowed = np.where(safe & ~np.isnan(q), q, -np.inf)

@@ -145,6 +145,8 @@ class _Reader:
 
 def from_bytes(content: bytes, name: str) -> tuple[list[Timeline], Json]:
     """The learners, and whatever `extra` was saved with them."""
+    if not content:
+        raise InputError(f"{name} is empty.")
     if not content.startswith(b"PK"):
         raise InputError(f"{name} is not a saved run. To open a world file: tdtui {name}")
     try:

@@ -53,6 +53,11 @@ def load_world(
     `size` resizes the grid, the chain and the walks. `dialect` says what a map's symbols mean.
     `gym_args` are keyword arguments for a Gymnasium environment.
     """
+    if not isinstance(name_or_path, str | os.PathLike):
+        raise InputError(
+            f"A world is a name, a path or a World, not a {type(name_or_path).__name__}. For a "
+            'Gymnasium environment, give its name, as in "gym:FrozenLake-v1".'
+        )
     given = str(name_or_path)
     key = given.strip().lower() if isinstance(name_or_path, str) else ""
     is_gym = key.startswith(GYM_PREFIX)

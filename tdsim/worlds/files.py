@@ -1,6 +1,7 @@
 """Worlds from files and from text."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 def _read_text(path: Path) -> str:
     if path.suffix.lower() in _WORKBOOKS:
         raise InputError("A workbook cannot be read. Save the sheet as CSV (UTF-8).")
+    if path.suffix.lower() == ".tdrun":
+        raise InputError(f"This is a saved run, not a world. Use: tdtui open {path}")
     try:
         if not path.is_file():
             raise InputError("This is not a file." if path.exists() else "There is no such file.")
@@ -46,7 +49,7 @@ def _read(name: str, dialect: str | None) -> GridDescription | World:
     text = _read_text(path)
     if path.suffix.lower() == ".toml":
         return read_document(text, name, path.stem, dialect)
-    if "map" in (line.partition("=")[0].strip() for line in text.splitlines() if '"""' in line):
+    if re.search(r"""^[ \t]*(?:map[ \t]*=[ \t]*["']|transitions[ \t]*=)""", text, re.M):
         raise InputError("This looks like TOML. Give the file a name that ends in .toml.")
     described = read_grid(sketch_text(text), {"dialect": dialect}, guess=True)
     return replace(described, title=described.title or path.stem)

@@ -10,6 +10,7 @@ from tdsim.layouts import MOVE_SETS, CellKind, Grid
 from tdsim.worlds import checks
 from tdsim.worlds.limits import MAX_SIDE, MAX_SYMBOL_LENGTH, MAX_SYMBOLS
 
+NO_START = "The map has no start. Mark one cell, or several, with S."
 CELL_KEYS = tuple(field.name for field in fields(CellKind))
 ROLE_KEYS = frozenset({"start", "wall", "terminal", "goto", "jump", "exit_reward"})
 RULE_KEYS = ("moves", "step_reward", "bump_reward", "slip", "wind", "gusts")
@@ -115,5 +116,5 @@ def checked_grid(grid: Grid) -> Grid:
 def check_playable(grid: Grid) -> None:
     used = _symbols_used(grid)
     if not any(grid.kinds[symbol].start for symbol in used):
-        raise InputError("The map has no start. Mark one cell, or several, with S.")
+        raise InputError(NO_START)
     _check_destinations(grid.kinds, used)

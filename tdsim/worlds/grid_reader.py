@@ -20,7 +20,10 @@ GRID_KEYS = ("name", "description", "dialect", *RULE_KEYS, "gamma", "cells", "de
 def read_grid(sketch: Sketch, keys: Mapping[str, Any], *, guess: bool) -> GridDescription:
     """`keys` are from GRID_KEYS. Without `guess`, a map that names no dialect is in ours."""
     cells = checks.table("cells", keys.get("cells", {}))
-    defined = [checked_symbol("A symbol in [cells]", symbol) for symbol in cells]
+    for symbol in cells:
+        checked_symbol("A symbol in [cells]", symbol)
+    cells = _in_the_case_meant(cells, sketch.symbols())
+    defined = list(cells)
     if not defined and sketch.symbols() - {BLANK} in ({"0"}, {"1"}, {"0", "1"}):
         raise InputError(
             "A grid of only 0 and 1 has no start or goal. Write . for a free cell and # for a "
@@ -51,6 +54,7 @@ def read_grid(sketch: Sketch, keys: Mapping[str, Any], *, guess: bool) -> GridDe
             kinds[symbol] = _kind(symbol, entry, usual)
         if usual.goto and not _names_role(entry):
             notes.append(f"{symbol} still returns to the start; terminal = false makes it plain.")
+    notes += _unused(cells, sketch, set(meaning.values()))
     if folded := sorted(typed for typed, read in meaning.items() if typed != read == typed.upper()):
         notes.append(f"The map's {', '.join(folded)} was read as {', '.join(folded).upper()}.")
 
@@ -62,6 +66,33 @@ def read_grid(sketch: Sketch, keys: Mapping[str, Any], *, guess: bool) -> GridDe
         defaults={**dialect.defaults, **read_defaults(keys)},
         notes=tuple(notes),
     ).checked()
+
+
+def _in_the_case_meant(cells: Mapping[str, Any], on_map: set[str]) -> dict[str, Any]:
+    """An entry g is for G, unless the map is in capitals and has a g of its own."""
+    typed_small = "s" in on_map and "S" not in on_map
+
+    def meant(symbol: str) -> str:
+        capital = symbol.upper()
+        if capital in cells:
+            return symbol
+        if symbol not in on_map:
+            return capital if capital in on_map else symbol
+        standard = capital in STANDARD_CELLS and capital not in on_map
+        return capital if typed_small and standard else symbol
+
+    return {meant(symbol): entry for symbol, entry in cells.items()}
+
+
+def _unused(cells: Mapping[str, Any], sketch: Sketch, on_map: set[str]) -> list[str]:
+    """Notes of entries that do nothing. One that never could is an error."""
+    unused = sorted(cells.keys() - on_map - STANDARD_CELLS.keys())
+    if sketch.packed and (words := [symbol for symbol in unused if len(symbol) > 1]):
+        raise InputError(
+            f"[cells] {words[0]}: Each cell of this map is one character, so this entry matches "
+            "none. Name it by its symbol, as in G = { reward = 10 }."
+        )
+    return [f"[cells] defines {', '.join(unused)}, which the map does not use."] * bool(unused)
 
 
 def _names_role(entry: object) -> bool:
@@ -114,7 +145,8 @@ def _advice(sketch: Sketch, defined: set[str], row: int, column: int) -> str:
     if fits := dialects.fitting(sketch.symbols() - defined):
         name = fits[0].name
         return f'The map fits {name}: use --dialect {name}, or dialect = "{name}" in TOML.'
-    if sketch.spaced and len(sketch.rows[row].cells[column]) > 1 and row > 0:
+    word = sketch.rows[row].cells[column]
+    if sketch.spaced and len(word) > 1 and (row > 0 or set(word) <= STANDARD_CELLS.keys()):
         return "Put spaces between all cells or none, and write a free cell as a dot."
     heading = " If this line is a title or a heading, remove it." if row == 0 else ""
     return f"A TOML world file can define others under [cells].{heading}"

@@ -29,7 +29,8 @@ def parse_gym_args(items: Iterable[str]) -> dict[str, Any]:
             )
         if key in arguments:
             raise InputError(f"The Gymnasium argument {quoted(key)} is given twice.")
-        arguments[key] = _value(text)
+        value = _value(text)
+        arguments[key] = [value] if key == "desc" and isinstance(value, str) else value  # one row
     return arguments
 
 

@@ -17,13 +17,15 @@ def to_toml(described: GridDescription) -> str:
     grid, usual = described.grid, Grid(())
     about = {"name": described.title, "description": described.description}
     lines = [_entry(key, value) for key, value in about.items() if value]
-    lines += _map(grid.rows)
+    lines += _map(grid)
     lines += [
         _entry(k, getattr(grid, k)) for k in RULE_KEYS if getattr(grid, k) != getattr(usual, k)
     ]
     if described.gamma != 1:
         lines.append(_entry("gamma", described.gamma))
-    if cells := {s: kind for s, kind in grid.kinds.items() if kind != STANDARD_CELLS.get(s)}:
+    # Beside a g, G is spelled out too, or the one could be read as the other.
+    twins = {s.upper() for s in grid.kinds if s.islower()}
+    if cells := {s: k for s, k in grid.kinds.items() if k != STANDARD_CELLS.get(s) or s in twins}:
         lines += ["", "[cells]", *(_entry(s, _cell(s, kind)) for s, kind in cells.items())]
     if described.defaults:
         lines += ["", "[defaults]"]
@@ -35,14 +37,15 @@ def to_toml(described: GridDescription) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _map(rows: tuple[tuple[str, ...], ...]) -> Iterator[str]:
+def _map(grid: Grid) -> Iterator[str]:
+    rows = grid.rows
     symbols = {symbol for row in rows for symbol in row}
     widest = max(map(len, symbols))
     # In a block of text these would need escapes, or could be split in another way.
     if re.search(r'["\\]', "".join(symbols)) or (widest > 1 and len(rows[0]) == 1):
         yield from ("map = [", *(f"  {_value(row)}," for row in rows), "]")
     else:
-        gap = " " if widest > 1 else ""
+        gap = " " if any(len(symbol) > 1 for symbol in grid.kinds) else ""
         yield from ('map = """', *(gap.join(s.rjust(widest) for s in row) for row in rows), '"""')
 
 

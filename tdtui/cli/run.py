@@ -1,5 +1,6 @@
 """`tdtui run`: learning curves over independent runs."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -58,6 +59,11 @@ def _parse_sweeps(texts: tuple[str, ...]) -> dict[str, list[str]]:
             raise InputError(f"A sweep looks like n=1,2,4, not {quoted(text)}.")
         if canonical_name(name) in over:
             raise InputError(f"There are two sweeps over {name}.")
+        if ";" not in values and re.search(r"=0?\.\d+\s*,", values):
+            raise InputError(
+                f"In the sweep {quoted(text)}, commas separate the values, which splits a policy's "
+                'weights. Use ; between values, as in "behavior=left=0.3,right=0.7;random".'
+            )
         listed = values.split(";" if ";" in values else ",")
         over[canonical_name(name)] = [value for value in map(str.strip, listed) if value]
     return over

@@ -1,9 +1,11 @@
 """A walk or a chain: a bar for each estimate, against a line for its exact value."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from tdsim.world import FloatArray, IntArray
 from tdtui.drawing.canvas import Canvas, Ink, Rect, pad
 from tdtui.drawing.cell import arrows_text
 from tdtui.drawing.faces import faces_of, number_text
@@ -38,20 +40,28 @@ def _bar(canvas: Canvas, zero: int, height: float, colour: str | None, paper: st
         canvas.put(0, zero + full, BARS[8 - eighths] * canvas.width, ink)
 
 
+def _exact(learner: Learner, mode: str, states: IntArray) -> FloatArray:
+    solution = learner.truth.solution
+    return solution.v[states] if solution and mode in ("values", "q") else np.zeros(0)
+
+
 def draw_bars(
     canvas: Canvas,
     learner: Learner,
+    others: Sequence[Learner],  # they share the axis, so that heights can be compared
     shown: range,
     mode: str,
     marks: Marks,
     scale: Scale,
     palette: Palette,
 ) -> None:
-    world, solution, states = learner.world, learner.truth.solution, np.array(shown)
-    faces = faces_of(learner, mode, states, scale, palette)
-    exact = solution.v[states] if solution and mode in ("values", "q") else np.zeros(0)
-    values = np.array([face.value for face in faces.values() if face.actions])
-    low, high = round_range(np.concatenate([values, exact]), fine=True)
+    world, states = learner.world, np.array(shown)
+    everyone = [learner, *(other for other in others if mode in other.modes)]
+    all_faces = [faces_of(each, mode, states, scale, palette) for each in everyone]
+    all_exact = [_exact(each, mode, states) for each in everyone]
+    faces, exact = all_faces[0], all_exact[0]
+    values = [face.value for each in all_faces for face in each.values() if face.actions]
+    low, high = round_range(np.concatenate([values, *all_exact]), fine=True)
     slot = max(1, min(14, (canvas.width - AXIS) // len(shown)))
     left = AXIS + (canvas.width - AXIS - slot * len(shown)) // 2
     numbered, per_action = slot >= 4, mode in ("q", "q1", "q2", "policy") and slot >= 5

@@ -11,12 +11,15 @@ from tdtui.symbols import arrow, fit, num, plural
 COLUMN = 25
 
 
-def _summary(learner: Learner, state: int, palette: Palette) -> list[Line]:
+def _summary(learner: Learner, state: int, width: int, palette: Palette) -> list[Line]:
     tables, solution, here = learner.tables, learner.truth.solution, np.array([state])
     name = "V̄" if tables.learns_q else "V"
-    exact = num(solution.v[state]) if solution else "–"
-    value = (f"{name} {num(tables.estimate_at(here)[0])}", palette.estimate)
-    return [[value, (f"  exact {exact}", palette.text)]]
+    for digits in (4, 3, 2):
+        exact = num(solution.v[state], digits) if solution else "–"
+        value = (f"{name} {num(tables.estimate_at(here)[0], digits)}", palette.estimate)
+        if width_of(line := [value, (f"  exact {exact}", palette.text)]) <= width:
+            break
+    return [line]
 
 
 def _actions(learner: Learner, state: int, width: int, palette: Palette) -> list[Line]:
@@ -33,7 +36,8 @@ def _actions(learner: Learner, state: int, width: int, palette: Palette) -> list
     columns["exact"] = solution.q[state] if solution else np.full(len(actions), np.nan)
     names = min(max(map(width_of, actions)), max(1, width - 5 * len(columns) - 2))
     slot = min(9, (width - names) // len(columns))
-    lines: list[Line] = [[(" " * names + "".join(pad(c, slot, ">") for c in columns), palette.dim)]]
+    heads = (pad(name if len(name) < slot else "true", slot, ">") for name in columns)
+    lines: list[Line] = [[(" " * names + "".join(heads), palette.dim)]]
     for index, (action, greedy) in enumerate(zip(actions, tables.greedy_at(here)[0], strict=False)):
         cells = "".join(pad(fit(float(c[index]), slot - 1, 3), slot, ">") for c in columns.values())
         lines.append([(pad(action, names) + cells, palette.title if greedy else palette.text)])
@@ -67,7 +71,7 @@ def _history(learner: Learner, name: str, palette: Palette) -> list[Line]:
                 what = f"{arrow(action)} " if action else ""
                 change = f"{what}{fit(old, 5)} ▸ {fit(new, 5)}"
                 lines.append([(when, palette.dim), (change, palette.estimate)])
-    return lines or [[(f"no change in {plural(len(learner.recent), 'step')}", palette.dim)]]
+    return lines or [[(f"none in {plural(len(learner.recent), 'step')}", palette.dim)]]
 
 
 def _share_out(sections: list[list[Line]], height: int, palette: Palette) -> list[Line]:
@@ -90,9 +94,9 @@ def inspector_sections(
     if learner.world.terminal[state]:
         return [[[("Terminal: its value is 0.", palette.text)]]]
     return [
-        _summary(learner, state, palette) + _actions(learner, state, width, palette),
+        _summary(learner, state, width, palette) + _actions(learner, state, width, palette),
         [[("Outcomes", palette.title)], *_outcomes(learner, name, palette)],
-        [[("Recent changes", palette.title)], *_history(learner, name, palette)],
+        [[("Changes by learning", palette.title)], *_history(learner, name, palette)],
     ]
 
 
@@ -102,7 +106,7 @@ def draw_inspector(canvas: Canvas, learner: Learner, name: str, palette: Palette
     exact = learner.truth.solution
     footer = [[(f"exact: {exact.label}", palette.dim)]] if exact else []
     inside = pane(canvas, palette, [(f" {name} ", palette.cursor)], aside=aside, footer=footer)
-    abreast = inside.width >= 3 * COLUMN
+    abreast = inside.width >= 3 * COLUMN and bool(learner.world.actions(name))
     width = inside.width // 3 if abreast else inside.width
     sections = inspector_sections(learner, name, width - abreast, palette)
     for column, group in enumerate([[section] for section in sections] if abreast else [sections]):

@@ -96,7 +96,12 @@ def _update_in_full(step: Step, update: Update, palette: Palette) -> list[Line]:
             names = f"ρ{sub(r.time)}", r.state, arrow(r.action)
             ratios.append(((*names, num(r.pi, 8), num(r.b, 8), num(r.rho, 8)), palette.ratio))
         lines += [BLANK, *_table(ratios, 3)]
-    return lines
+    factors = {"target": update.target, "ρ": update.rho}
+    if update.trace is not None:
+        factors = {"δ": step.td_error or 0.0, "z": update.trace}
+    factors = {"old": update.old, "α": update.alpha, **factors, "new": update.new}
+    exact = [num(value, 8) for value in factors.values()]
+    return [*lines, BLANK, *_table([(list(factors), palette.dim), (exact, palette.estimate)], 0)]
 
 
 def full_lines(learner: Learner, view: View, width: int, palette: Palette) -> list[Line]:

@@ -1,6 +1,6 @@
 """The world in its box, drawn in the way that suits it, with a key to the colours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from tdsim.layouts import GridLayout, LineLayout
@@ -64,7 +64,12 @@ def _legends(learner: Learner, scale: Scale, extra: list[Span], palette: Palette
 
 
 def _choose_drawing(
-    inside: Canvas, learner: Learner, mode: str, marks: Marks, palette: Palette
+    inside: Canvas,
+    learner: Learner,
+    others: Sequence[Learner],
+    mode: str,
+    marks: Marks,
+    palette: Palette,
 ) -> tuple[Painter, list[Span]]:
     """A painter, and a note of what is out of sight or needs explaining."""
     world, layout = learner.world, learner.world.layout
@@ -77,7 +82,7 @@ def _choose_drawing(
         return partial(draw_grid, inside, learner, viewport), note
     if isinstance(layout, LineLayout) and inside.height >= 5:
         shown = bars_in_sight(total, inside.width, focus)
-        painter = partial(draw_bars, inside, learner, shown)
+        painter = partial(draw_bars, inside, learner, others, shown)
         if len(shown) == total:
             return painter, [("━ exact", palette.text)] * (mode in ("values", "q"))
     else:
@@ -99,13 +104,14 @@ def draw_world(
     name: Line | None = None,
     inspected: bool = True,
     scale: Scale | None = None,
+    others: Sequence[Learner] = (),
 ) -> None:
     mode = view.mode if view.mode in learner.modes else "values"
     marks = marks_of(learner, view, inspected=inspected)
     scale = scale or scale_for(learner, mode, palette)
     boxed = canvas.width >= 4 and canvas.height >= 3
     inside = canvas.part(1, 1, canvas.width - 2, canvas.height - 2) if boxed else canvas
-    painter, note = _choose_drawing(inside, learner, mode, marks, palette)
+    painter, note = _choose_drawing(inside, learner, others, mode, marks, palette)
 
     heading = name or [(learner.world.title, palette.title)]
     what = (mode_title(learner, mode), palette.text)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
 
 from textual import events
 from textual.app import App, ComposeResult
@@ -15,6 +15,9 @@ from textual.widgets import Input, Static
 
 from tdsim.errors import InputError, TdsimError
 from tdtui.drawing.canvas import cells
+
+if TYPE_CHECKING:
+    from tdtui.app import SimulatorApp
 
 Answer = TypeVar("Answer")
 
@@ -43,8 +46,16 @@ class Dialog(ModalScreen[Answer]):
     Dialog Input > .input--placeholder { color: $foreground 70%; }
     Dialog .hint { color: $foreground 65%; }
     Dialog .problem { color: $error; }
+    Dialog.few-colours { background: transparent; }
+    Dialog.few-colours Input:focus { background: $surface; text-style: bold underline; }
+    Dialog.few-colours Input > .input--cursor, Dialog.few-colours Input > .input--selection {
+        color: $foreground; background: $background; text-style: reverse;
+    }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
+
+    def on_mount(self) -> None:
+        self.set_class(not cast("SimulatorApp", self.app).palette.smooth, "few-colours")
 
     def box(self, title: str, keys: str) -> VerticalScroll:
         box = VerticalScroll(can_focus=False)

@@ -1,11 +1,11 @@
 """The editor: its keys, and what becomes of a painted grid. It is saved, tried or run on in."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, zip_longest
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
@@ -24,6 +24,7 @@ from tdtui.screens.dialogs import Choice, ask_for_path
 from tdtui.screens.editor_painting import PaintingScreen
 from tdtui.screens.page import PageScreen
 from tdtui.screens.simulator import SimulatorScreen
+from tdtui.screens.unsaved_world import SAVING_HINT, UnsavedWorld
 from tdtui.session import Session
 
 ACTIONS = (
@@ -109,7 +110,7 @@ class TrialScreen(SimulatorScreen):
 class EditorScreen(PaintingScreen):
     """With `hand_over`, enter gives the world to a run that is under way, and closes the editor.
 
-    `hand_over` may raise an error for the editor to show.
+    `hand_over` gets the world and its name, and may raise an error for the editor to show.
     """
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -121,10 +122,12 @@ class EditorScreen(PaintingScreen):
         self,
         described: GridDescription,
         file: WorldFile,
-        hand_over: Callable[[GridDescription], None] | None = None,
+        hand_over: Callable[[GridDescription, str], None] | None = None,
+        on_save: Then | None = None,
     ) -> None:
         super().__init__(described)
-        self.file, self._hand_over = file, hand_over
+        self.file, self._hand_over, self._on_save = file, hand_over, on_save
+        self._trial_choices: Mapping[str, Any] = {}
         self._opened_with = self.draft.current
         self._question: Choice | None = None
         self._abandoned = False
@@ -153,16 +156,29 @@ class EditorScreen(PaintingScreen):
 
     def action_use(self) -> None:
         described = replace(self.draft.current, notes=())
+        in_file = self.file.content is not None and not self.draft.unsaved
+        # A name that cannot be loaded tells the command line that it does not reproduce the world.
+        name = str(self.file.path) if in_file else f"{described.title or 'world'} (edited)"
         try:
             if self._hand_over is None:
-                name = str(self.file.path or described.title or "edited")
-                self.app.push_screen(TrialScreen(Session.start(build_world(described, name), {})))
-                return
+                return self._try(build_world(described, name))
             if described != self._opened_with:
-                self._hand_over(described)
+                self._hand_over(described, name)
         except TdsimError as error:
             return self.tell(str(error), problem=True)
         self.dismiss()
+
+    def _try(self, world: World) -> None:
+        """With the settings of the last trial, if they still suit the world."""
+        try:
+            trial = TrialScreen(Session.start(world, self._trial_choices))
+        except TdsimError:
+            trial = TrialScreen(Session.start(world, {}))
+
+        def remember(_: object) -> None:
+            self._trial_choices = trial.learner.settings.given
+
+        self.app.push_screen(trial, remember)
 
     # Saving
 
@@ -186,9 +202,8 @@ class EditorScreen(PaintingScreen):
     def action_save_as(self, then: Then | None = None, suggestion: Path | None = None) -> None:
         if self.host.guest:
             return self.tell("Files cannot be written from a classroom session.", problem=True)
-        hint = "A world file in TOML, which you can go on editing by hand."
         name = str(suggestion or self.file.suggestion)
-        ask_for_path(self.app, "Save the world", hint, name, partial(self._write, then))
+        ask_for_path(self.app, "Save the world", SAVING_HINT, name, partial(self._write, then))
 
     def _write(self, then: Then | None, path: Path, overwrite: bool) -> None:
         try:
@@ -199,6 +214,8 @@ class EditorScreen(PaintingScreen):
             return self.tell(str(error), problem=True)
         self.draft.saved = self.draft.current
         self.tell(f"Saved. To run it: tdtui {path}")
+        if self._on_save:
+            self._on_save()
         if then:
             then()
 
@@ -244,24 +261,27 @@ def edit_mid_run(screen: SimulatorScreen) -> None:
     learners = screen.frame.learners
     old, gamma = learners[0].world, learners[0].settings.gamma
     described = describe(old)
-    keep = ["It is in no file: W, then S, saves it."] * (not screen.host.guest)
+    file = unnamed_file(f"my {old.title}")
 
     def adopt(world: World, new_gamma: float, session: Session) -> Notice:
         session.change_world(world)
         for index, choices in enumerate(session.choices()):
             if "gamma" in choices and new_gamma != gamma:  # or the setting would override it
                 session.change(index, choices | {"gamma": new_gamma})
+        keep = ["It is in no file: W, then S, saves it."] * bool(screen.unsaved_world)
         return Notice(
             " ".join(["The world has changed; the estimates have not.", *keep, *world.notes])
         )
 
-    def hand_over(edited: GridDescription) -> None:
+    def hand_over(edited: GridDescription, name: str) -> None:
         kept = edited if edited.gamma != gamma else replace(edited, gamma=described.gamma)
-        world = build_world(kept, old.name)
+        world = build_world(kept, name)
         for learner in learners:  # refused now, while the work is still in the editor
             resolve(world, learner.settings.given)
+        if name != str(file.path) and not screen.host.guest:
+            screen.unsaved_world = UnsavedWorld(edited, file)
         screen.playback.do(partial(adopt, world, edited.gamma))
 
     screen.playback.do(lambda _: None, pause=True)
-    file = unnamed_file(f"my {old.title}")
-    screen.app.push_screen(EditorScreen(replace(described, gamma=gamma), file, hand_over))
+    saved = partial(setattr, screen, "unsaved_world", None)
+    screen.app.push_screen(EditorScreen(replace(described, gamma=gamma), file, hand_over, saved))

@@ -166,13 +166,14 @@ def edit_world(screen: SimulatorScreen) -> None:
 
 
 def _stem(screen: SimulatorScreen) -> str:
-    world = re.sub(r"[^\w-]+", "-", Path(screen.learner.world.name).stem)[:40]
+    world = re.sub(r"[^\w-]+", "-", Path(screen.learner.world.name).stem).strip("-")[:40]
     return f"{world}-{screen.learner.settings.algo}"
 
 
 def save(screen: SimulatorScreen) -> None:
     def write(path: Path, overwrite: bool, session: Session) -> Notice:
         write_file(path, session.to_bytes(), overwrite=overwrite)
+        screen.unsaved_world = None  # the file holds it
         return Notice(f"Saved. To go on from here: tdtui open {path}")
 
     screen.playback.do(lambda _: None, pause=True)

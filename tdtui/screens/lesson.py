@@ -76,6 +76,9 @@ class LessonScreen(SimulatorScreen):
         return self.lesson.scenes[self.index]
 
     def show_scene(self, lesson: Lesson, index: int) -> None:
+        self.before_leaving(partial(self._show_scene, lesson, index))
+
+    def _show_scene(self, lesson: Lesson, index: int) -> None:
         self.lesson, self.index = lesson, index
         session = self.scene.start()
         self.switch_to(session)
@@ -155,7 +158,7 @@ class LessonScreen(SimulatorScreen):
         """Back to the picker, if that is where the lesson was opened."""
         below = self.app.screen_stack[1:-1]
         if below and not (self.view.cursor or self.view.driving):
-            self.dismiss()
+            self.before_leaving(lambda: self.dismiss() and None)
         else:
             super().action_leave()
 

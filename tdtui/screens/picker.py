@@ -197,7 +197,7 @@ def pick_first(app: "SimulatorApp") -> None:
 def pick_another(screen: SimulatorScreen) -> None:
     def chosen(session: Session | None) -> None:
         if session:
-            screen.switch_to(session)
+            screen.before_leaving(partial(screen.switch_to, session))
 
     screen.playback.do(lambda _: None, pause=True)
     screen.app.push_screen(PickerScreen(), chosen)

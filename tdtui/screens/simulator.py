@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
@@ -21,6 +21,9 @@ from tdtui.playback import Playback
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.session import Session
 from tdtui.symbols import arrow
+
+if TYPE_CHECKING:
+    from tdtui.screens.unsaved_world import UnsavedWorld
 
 DIALOGS = (
     "jump", "whole", "returns", "assign", "settings", "compare", "pick", "edit_world", "save",
@@ -54,10 +57,11 @@ class SimulatorScreen(DrawnScreen):
     def __init__(self, session: Session, *, start_at: int = 0) -> None:
         super().__init__()
         self.frame = self._newest = Frame(session.learners(solved=False))
-        self.view = View(path=len(session.timelines) > 1)
+        self.view = View(path=session.compares_routes)
         self.notice = Notice(" ".join(session.world.notes)) if session.world.notes else None
         self.playback = Playback(session, self._receive, lambda error: self.soon(_raise, error))
         self.observers: list[Callable[[Frame, View], object]] = []  # told of every new picture
+        self.unsaved_world: UnsavedWorld | None = None
         self._next_background_frame = 0.0
         if start_at:
             self.playback.do(lambda session: session.go_to(step=start_at))
@@ -136,7 +140,19 @@ class SimulatorScreen(DrawnScreen):
     def switch_to(self, session: Session) -> None:
         self.playback.replace(session)
         self.notice = Notice(" ".join(session.world.notes)) if session.world.notes else None
-        self.look(cursor=None, driving=False, metric=None, path=len(session.timelines) > 1)
+        self.look(cursor=None, driving=False, metric=None, path=session.compares_routes)
+
+    def before_leaving(self, then: Callable[[], object]) -> None:
+        """For whatever would drop this run's world."""
+        if self.unsaved_world:
+            self.unsaved_world.ask(self, then)
+        else:
+            then()
+
+    def may_quit(self) -> bool:
+        if self.unsaved_world:
+            self.before_leaving(partial(self.app.run_action, "quit"))
+        return not self.unsaved_world
 
     def available_actions(self) -> list[Action]:
         return [action for action in self.ACTIONS if not (self.host.guest and action.touches_files)]

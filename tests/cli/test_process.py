@@ -94,6 +94,18 @@ def test_an_ascii_terminal_gets_only_ascii():
     assert "g = 1" in table.stdout
 
 
+@posix_only
+def test_dialogs_keep_the_terminals_own_colours_under_no_color():
+    from benchmarks.terminal import Terminal
+
+    with Terminal([*TDTUI, "windy"], env={"NO_COLOR": "1"}) as terminal:
+        terminal.wait_for("best possible 15")
+        terminal.type("s")
+        terminal.wait_for("max-steps")
+        cells = [cell for row in terminal.screen.buffer.values() for cell in row.values()]
+        assert {(cell.fg, cell.bg) for cell in cells} == {("default", "default")}
+
+
 def test_completion_offers_worlds_and_methods():
     def offered(words):
         place = {"COMP_WORDS": words, "COMP_CWORD": str(len(words.split()) - 1)}

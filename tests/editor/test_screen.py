@@ -196,3 +196,65 @@ def test_it_draws_at_any_size(name):
             canvas = draw_editor(easel, palette, width, height)
             assert [len(row) for row in canvas.chars] == [width] * height
     assert "…" not in draw_editor(easel, DARK, 80, 24).text.split("Rules")[0].replace("reward…", "")
+
+
+def test_a_world_painted_mid_run_is_not_dropped_unasked(path):
+    screen = SimulatorScreen(Session.start(load_world(path), {}))
+
+    async def script(user):
+        exits = watch_for_exit(user)
+        await user.press("W right w enter")
+        await user.sees("The world has changed")
+        for keys in ("q", "W q", "o tab enter"):
+            await user.press(keys)
+            await user.sees("The world you painted is in no file")
+            await user.press("k" + " escape" * (keys == "W q"))
+            assert not exits and "r0c1" not in screen.learner.world.states
+        await user.press("q s enter")
+        await user.until(lambda: exits)
+
+    drive(screen, script)
+    assert "S#G" in path.with_name("my-small.toml").read_text()
+
+
+@pytest.mark.parametrize("saving", ["S enter", "W S enter escape"])
+def test_a_painted_world_that_has_been_saved_needs_no_question(path, saving):
+    screen = SimulatorScreen(Session.start(load_world(path), {}))
+
+    async def script(user):
+        exits = watch_for_exit(user)
+        await user.press("W right w enter")
+        await user.sees("The world has changed")
+        await user.press(saving)
+        await user.until(lambda: len(list(path.parent.iterdir())) == 2 and not screen.unsaved_world)
+        await user.press("q")
+        await user.until(lambda: exits)
+
+    drive(screen, script)
+
+
+@pytest.mark.parametrize(
+    ("first", "keys", "says"),
+    [
+        ("simulator", "W right w enter 0 y", "does not reproduce the world itself"),
+        ("simulator", "W right w S enter enter 0 y", "tdtui my-small.toml"),
+        ("editor", "right w enter y", "does not reproduce the world itself"),
+        ("editor", "right w S enter y", "This opens the run"),
+    ],
+)
+def test_the_command_line_says_whether_it_has_the_painted_world(path, first, keys, says):
+    async def script(user):
+        await user.press(keys)
+        await user.sees(says)
+
+    drive(editor() if first == "editor" else SimulatorScreen(Session.from_name(path.name)), script)
+
+
+def test_a_second_try_keeps_the_method(path):
+    async def script(user):
+        await user.press("enter s t d enter")
+        await user.sees("TD(0)")
+        await user.press("escape right w enter")
+        await user.sees("TD(0)", "editor")
+
+    drive(editor(), script)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import tdsim
+from tdsim.exact import bellman
 from tests.engine.mdps import TANGLE, mdps
 from tests.engine.reference import exact
 from tests.engine.reference.policies import epsilon_greedy, probabilities
@@ -127,3 +128,25 @@ def test_a_policy_that_never_ends_is_reported():
     assert "r3c0" in solution.never_ends
     assert tdsim.solve("windy", "left=1", gamma=0.9).start_value == approx(-10)
     assert tdsim.solve("windy").never_ends == ()
+
+
+@pytest.mark.parametrize("gamma", [0.9, 0.95, 0.999])
+def test_states_that_can_avoid_every_reward_are_worth_exactly_0(gamma):
+    """Rounding errors there must not pass for improvements."""
+    world = tdsim.world_from_map(".....\nH..SG\n.HHH.", slip=0.2, step_reward=0)
+    values = tdsim.solve(world, gamma=gamma).values
+    assert [values[f"r0c{column}"] for column in range(5)] == [0] * 5
+    assert values["r1c3"] < 0
+
+
+def test_rewards_that_cancel_leave_exactly_0():
+    assert tdsim.solve("random-walk-19", "random").values["10"] == 0
+
+
+@pytest.mark.parametrize("gamma", [0.9, 1])
+def test_policy_iteration_ends_however_the_values_are_rounded(gamma, monkeypatch):
+    solve, dice = bellman.policy_values, np.random.default_rng(0)
+    noisy = lambda *given: (v := solve(*given)) * dice.normal(1, 1e-11, len(v))  # noqa: E731
+    monkeypatch.setattr(bellman, "policy_values", noisy)
+    start = bellman.best_soft_values(tdsim.load_world("grid", 12), gamma, 0.0)[0]
+    assert start == approx(-sum(gamma**k for k in range(22)))

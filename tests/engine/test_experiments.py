@@ -1,5 +1,7 @@
 """Means over runs, and sweeps."""
 
+import copy
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -135,3 +137,22 @@ def test_an_interrupt_stops_a_run_that_would_never_end():
             "windy", behavior="left=1", max_steps=10**9,
             episodes=1000, compiled=False, progress=interrupt,
         )  # fmt: skip
+
+
+def test_a_deep_copy_is_a_copy_and_a_world_can_be_changed_by_name():
+    simulation = tdsim.Simulation("windy")
+    twin = copy.deepcopy(simulation)
+    twin.change(world="windy-king")
+    twin.step()
+    assert (twin.world.width, simulation.world.width, simulation.steps) == (8, 4, 0)
+
+
+def test_a_single_value_may_stand_for_a_sweep_of_one():
+    (curves,) = tdsim.sweep("grid", {"algo": "sarsa", "n": 4}, episodes=1, compiled=False)
+    assert (curves.settings.algo, curves.settings.n) == ("sarsa", 4)
+
+
+def test_a_sweep_names_the_setting_that_diverged():
+    settings = {"algo": "td-lambda", "lam": 1, "episodes": 50, "runs": 3, "compiled": False}
+    with pytest.raises(tdsim.DivergedError, match=r"in run \d of .*--alpha 1\b"):
+        tdsim.sweep("random-walk-19", {"alpha": [0.01, 1]}, **settings)

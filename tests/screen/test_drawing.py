@@ -231,3 +231,21 @@ def test_a_one_line_update_says_which_of_several_it_is():
     finish(session.step(10))
     line = r"V\(9\) ← 0 \+ 0\.5 · \[1 − 0\] = 0\.5 +2 of 3"
     assert re.search(line, canvas_of(session, (80, 20), update=1).text)
+
+
+def test_compared_bars_share_an_axis_and_show_no_route():
+    session = start("random-walk-19", "td n=4")
+    finish(session.go_to(episode=10))
+    labelled = re.findall(
+        r"(?m)^│ *(-?[\d.]+) .*││ *(-?[\d.]+) ", canvas_of(session, (80, 24)).text
+    )
+    assert len(labelled) >= 2 and all(left == right for left, right in labelled)
+    assert not session.compares_routes
+
+
+def test_the_full_page_has_eight_digits_of_the_update():
+    session = start("chain", algo="td", alpha="1/n", init=1, gamma=0.5)
+    finish(session.step(21))  # V(1) goes from 1 to 1/2, to 3/8, and a third of the way to 3/16
+    lines = pages.full_lines(session.learners()[0], View(), 76, DARK)
+    rows = ["".join(text for text, _ in line).split() for line in lines]
+    assert ["0.375", "0.33333333", "0.1875", "1", "0.3125"] in rows
