@@ -4,6 +4,8 @@ The simulator offers a guest no way to name a file. These guards hold even if on
 """
 
 import contextlib
+import ctypes
+import math
 import os
 import re
 import resource
@@ -31,6 +33,8 @@ WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 METER_SECONDS = 0.03  # of CPU time between checks, so an idle copy is never woken
 BURST_SECONDS = 1.0  # of CPU time that a copy may use at full speed
 MB = 2**20
+
+_usleep = ctypes.PyDLL(None).usleep
 
 
 def program_folders() -> list[Path]:
@@ -79,15 +83,18 @@ def set_hard_limits(limits: Limits) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (most, most))
 
 
-class Meter:
-    """Ends a copy that holds too much memory, and stops one that is over its share of the CPU.
+def _hold_every_thread(seconds: float) -> None:
+    """Unlike `time.sleep`, this keeps the GIL, so the thread that plays has to wait too."""
+    _usleep(math.ceil(min(seconds, 0.9) * 1e6))
 
-    A stopped copy is continued by the nursery a moment later.
-    """
+
+class Meter:
+    """Ends a copy that holds too much memory, and holds up one that is over its share of CPU."""
 
     def __init__(self, limits: Limits) -> None:
         self._most_memory = _peak_memory() + limits.copy_memory * MB
-        self._allowance = Allowance(limits.copy_cpu / 100, BURST_SECONDS, time.monotonic())
+        self._share = limits.copy_cpu / 100
+        self._allowance = Allowance(self._share, BURST_SECONDS, time.monotonic())
         self._used, self._slowed_until = time.process_time(), 0.0
 
     @property
@@ -104,6 +111,6 @@ class Meter:
         before, self._used = self._used, time.process_time()
         left = self._allowance.spend(self._used - before, time.monotonic())
         while left < 0:
-            os.kill(os.getpid(), signal.SIGSTOP)
+            _hold_every_thread(-left / self._share)
             self._slowed_until = time.monotonic() + 1
             left = self._allowance.spend(0, time.monotonic())

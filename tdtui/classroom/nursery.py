@@ -28,7 +28,7 @@ from tdtui.classroom.own_copy import CopyApp, run_copy
 from tdtui.classroom.terminal import Terminal
 from tdtui.session import Session
 
-ROUND_SECONDS = 0.03  # the longest that a copy stays stopped, or dead and unnoticed
+ROUND_SECONDS = 0.03  # the longest that a copy stays dead and unnoticed
 
 
 def warm_up() -> None:
@@ -110,14 +110,12 @@ class Nursery:
             os._exit(ending)
 
     def _tend(self) -> None:
-        """Continue the copies that have stopped themselves, and report those that have ended."""
+        """Report the copies that have ended."""
         while self._leashes:
-            pid, status = os.waitpid(-1, os.WNOHANG | os.WUNTRACED)
+            pid, status = os.waitpid(-1, os.WNOHANG)
             if pid == 0:
                 return
-            if os.WIFSTOPPED(status):
-                os.kill(pid, signal.SIGCONT)
-            elif leash := self._leashes.pop(pid, None):
+            if leash := self._leashes.pop(pid, None):
                 with contextlib.suppress(KeyError):
                     self._selector.unregister(leash)
                 with leash, contextlib.suppress(OSError):

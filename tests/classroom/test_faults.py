@@ -1,5 +1,6 @@
 """Caps, broken clients, and stopping."""
 
+import contextlib
 import os
 import random
 import signal
@@ -48,9 +49,11 @@ def test_a_tiny_window_recovers_when_it_grows(room: Class) -> None:
 def test_a_copy_that_runs_flat_out_is_slowed_and_told_so(open_class) -> None:
     room = open_class("windy", "--copy-cpu", "5")
     student, watcher = room.join_with_copy(), room.join("grace")
-    student.press("f", "slowed to your share")
     [copy] = room.copies
-    eventually(lambda: student.read() or copy.status() == psutil.STATUS_STOPPED)
+    with contextlib.suppress(psutil.AccessDenied):
+        copy.nice(0)  # on a busy machine, the lowest priority gets less than any share
+    student.press("f", "slowed to your share")
+    student.press("r", "paused")  # it still answers
     header = watcher.lines[0]
     eventually(lambda: watcher.lines[0] != header)
     student.press("\x03", "You have left")
