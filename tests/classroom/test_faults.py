@@ -50,8 +50,9 @@ def test_a_copy_that_runs_flat_out_is_slowed_and_told_so(open_class) -> None:
     room = open_class("windy", "--copy-cpu", "5")
     student, watcher = room.join_with_copy(), room.join("grace")
     [copy] = room.copies
-    with contextlib.suppress(psutil.AccessDenied):
-        copy.nice(0)  # on a busy machine, the lowest priority gets less than any share
+    for thread in copy.threads():  # on a busy machine, the lowest priority gets less than any share
+        with contextlib.suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, thread.id, 0)
     student.press("f", "slowed to your share")
     student.press("r", "paused")  # it still answers
     header = watcher.lines[0]
