@@ -61,6 +61,29 @@ def test_a_copy_that_runs_flat_out_is_slowed_and_told_so(open_class) -> None:
     eventually(lambda: is_gone(copy))
 
 
+HELD = """
+import sys, threading, time
+from tdtui.classroom.confinement import _hold_every_thread
+
+turns = []
+def play():
+    while True:
+        turns.append(time.sleep(0.001))
+
+sys.setswitchinterval(60)  # so that the other thread runs only when this one lets go
+threading.Thread(target=play, daemon=True).start()
+while not turns:
+    time.sleep(0.001)
+before = len(turns)
+_hold_every_thread(0.1)
+sys.exit(len(turns) != before)
+"""
+
+
+def test_a_copy_that_is_held_up_plays_on_no_thread() -> None:
+    assert subprocess.run([sys.executable, "-c", HELD]).returncode == 0
+
+
 GREEDY = """
 import os, sys
 from tdtui.classroom.confinement import Meter, set_hard_limits
