@@ -18,10 +18,8 @@ from tdsim.settings import canonical_name, usable_by
 from tdsim.simulation import FIXED_FOR_A_RUN, Simulation
 from tdsim.world import World
 from tdsim.worlds import load_world, world_names
-from tdsim.worlds.options import GYM_PREFIX
+from tdsim.worlds.options import GYM_PREFIX, SAVED_RUN_SUFFIX
 from tdtui.frame import Learner, Truth
-
-SUFFIX = ".tdrun"
 
 Work = Iterator[None]  # a long move, which may be abandoned at any yield
 
@@ -72,7 +70,7 @@ def _depth(timeline: Timeline, deep: bool) -> int:
     return max(RECENT, 500 // cost) if deep else RECENT
 
 
-def _is_file(name: str | Path) -> bool:
+def _is_file(name: str) -> bool:
     return os.path.isfile(name)  # noqa: PTH113 (Path's raises on a long name)
 
 
@@ -83,7 +81,8 @@ def _can_be_loaded(name: str) -> bool:
 
 def _with_suffix_if_meant(name: str) -> str:
     """Saving adds it to a bare name."""
-    return name + SUFFIX if _is_file(name + SUFFIX) and not _is_file(name) else name
+    saved = name + SAVED_RUN_SUFFIX
+    return saved if _is_file(saved) and not _is_file(name) else name
 
 
 class Session:
@@ -132,7 +131,9 @@ class Session:
         """A saved run, or any world with its own settings."""
         name = os.path.expanduser(name)  # noqa: PTH111 (Path's raises on an unknown user)
         name = name if name in world_names() else _with_suffix_if_meant(name)
-        return cls.open(Path(name)) if name.endswith(SUFFIX) else cls.start(load_world(name), {})
+        if name.endswith(SAVED_RUN_SUFFIX):
+            return cls.open(Path(name))
+        return cls.start(load_world(name), {})
 
     def to_bytes(self) -> bytes:
         from tdsim.history.saved import to_bytes

@@ -14,6 +14,7 @@ from tdsim.worlds.diagnosis import diagnosed
 from tdsim.worlds.document import read_document
 from tdsim.worlds.grid_reader import GRID_KEYS, read_grid
 from tdsim.worlds.limits import MAX_FILE_BYTES
+from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdsim.worlds.plain_maps import sketch_text
 from tdsim.worlds.sketch import sketch_list
 
@@ -23,7 +24,7 @@ _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 def _read_text(path: Path) -> str:
     if path.suffix.lower() in _WORKBOOKS:
         raise InputError("A workbook cannot be read. Save the sheet as CSV (UTF-8).")
-    if path.suffix.lower() == ".tdrun":
+    if path.suffix.lower() == SAVED_RUN_SUFFIX:
         raise InputError(f"This is a saved run, not a world. Use: tdtui open {path}")
     try:
         if not path.is_file():

@@ -22,9 +22,10 @@ def read_grid(sketch: Sketch, keys: Mapping[str, Any], *, guess: bool) -> GridDe
     cells = checks.table("cells", keys.get("cells", {}))
     for symbol in cells:
         checked_symbol("A symbol in [cells]", symbol)
-    cells = _in_the_case_meant(cells, sketch.symbols())
+    on_map = sketch.symbols()
+    cells = _in_the_case_meant(cells, on_map)
     defined = list(cells)
-    if not defined and sketch.symbols() - {BLANK} in ({"0"}, {"1"}, {"0", "1"}):
+    if not defined and on_map - {BLANK} in ({"0"}, {"1"}, {"0", "1"}):
         raise InputError(
             "A grid of only 0 and 1 has no start or goal. Write . for a free cell and # for a "
             "wall, then mark the start with S and the goal with G."

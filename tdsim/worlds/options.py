@@ -8,6 +8,7 @@ from tdsim.errors import InputError, quoted
 
 DIALECTS = ("tdtui", "frozenlake", "berkeley", "mushroomrl")
 GYM_PREFIX = "gym:"
+SAVED_RUN_SUFFIX = ".tdrun"
 LITERAL_ERRORS = (ValueError, SyntaxError, TypeError, MemoryError, RecursionError)
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None}

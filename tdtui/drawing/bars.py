@@ -56,7 +56,8 @@ def draw_bars(
     palette: Palette,
 ) -> None:
     world, states = learner.world, np.array(shown)
-    everyone = [learner, *(other for other in others if mode in other.modes)]
+    alike = (each for each in others if mode in each.modes and each.world.states == world.states)
+    everyone = [learner, *alike]
     all_faces = [faces_of(each, mode, states, scale, palette) for each in everyone]
     all_exact = [_exact(each, mode, states) for each in everyone]
     faces, exact = all_faces[0], all_exact[0]

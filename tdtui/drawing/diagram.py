@@ -102,21 +102,21 @@ def _draw_spine(canvas: Canvas, nodes: list[Node], palette: Palette) -> None:
     shown: list[Node | None] = list(nodes)
     needs = [max(NARROWEST, *(width_of(text) + 1 for text, _ in n.notes), 0) for n in nodes]
     each, room = max(needs[:-1]), canvas.width - needs[-1] + 1
-    uneven = sum(needs[:-1]) <= room < (len(nodes) - 1) * each  # they fit only at their own widths
     if sum(needs[:-1]) > room and len(nodes) > 2:
         shown = [*nodes[: max(1, (room - GAP) // each)], None, nodes[-1]]
     gaps = len(shown) - sum(node is not None for node in shown)
-    width = min(WIDEST, (room - GAP * gaps) // (len(shown) - gaps - 1))
+    widths = [min(WIDEST, (room - GAP * gaps) // (len(shown) - gaps - 1))] * len(shown)
+    if sum(needs[:-1]) <= room < (len(nodes) - 1) * each:  # they fit only at their own widths
+        widths = needs
     cut = next((node.time for node in nodes if node.cut), None)
     x = 0
-    for node, need in zip(shown, needs, strict=False):
+    for node, width in zip(shown, widths, strict=True):
         if node is None:
             canvas.put(x, 0, f"{len(nodes) - len(shown) + 1} more", palette.dim)
             x = canvas.put(x, 1, "┄" * GAP, palette.dim)
             continue
         live = cut is None or (node.time or 0) <= cut
         last = node is nodes[-1]
-        width = need if uneven else width
         place = canvas.part(x, 0, canvas.width if last else width, canvas.height)
         _draw_node(place, node, last=last, live=live, palette=palette)
         x += width

@@ -106,11 +106,7 @@ def _draw_two(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> Non
             name=heading,
             inspected=index == view.focus,
             scale=scale,
-            others=[
-                other
-                for other in frame.learners
-                if other is not learner and other.world.states == learner.world.states
-            ],
+            others=[other for other in frame.learners if other is not learner],
         )
         side.hotspots[first:] = [
             (rect, (f"state {index}", what[1])) for rect, what in side.hotspots[first:]

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -96,8 +97,8 @@ def _notes(value: object) -> str:
 
 def _find_world(own: Mapping[str, Any], folder: Path, name: str, size: int | None) -> World:
     """One of the lesson's own, a built-in one, or a file beside the lesson."""
-    if name not in own:
-        name = next((key for key in own if key.lower() == name.lower()), name)
+    with suppress(InputError):
+        name = parsing.choice("world", name, own)
     if name in own:
         if size is not None:
             raise InputError(f"{name} has a fixed size.")

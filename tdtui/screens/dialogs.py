@@ -107,6 +107,12 @@ class Choice(Dialog[str]):
             for key, label in self._options.items():
                 yield Static(f"[@click=screen.dismiss('{key}')][b $primary]{key}[/]  {label}[/]")
 
+    def ask_once(self, app: App[Any], decide: Callable[[str | None], None]) -> None:
+        """Not if it is being asked already, as it may be when Ctrl+C is pressed twice."""
+        asked = [each._question for each in app.screen_stack if isinstance(each, Choice)]
+        if self._question not in asked:
+            app.push_screen(self, decide)
+
     def on_key(self, event: events.Key) -> None:
         if event.key in self._options and self.app.screen is self:
             event.stop()

@@ -129,7 +129,6 @@ class EditorScreen(PaintingScreen):
         self.file, self._hand_over, self._on_save = file, hand_over, on_save
         self._trial_choices: Mapping[str, Any] = {}
         self._opened_with = self.draft.current
-        self._question: Choice | None = None
         self._abandoned = False
 
     def picture(self) -> Easel:
@@ -234,9 +233,7 @@ class EditorScreen(PaintingScreen):
         options = {"u": "Go on learning in the edited world"} if may_use else {}
         options |= {} if self.host.guest else {"s": "Save them"}
         options |= {"d": "Discard them", "k": "Keep editing"}
-        if self._question not in self.app.screen_stack:
-            self._question = Choice("Editor", "This world has unsaved changes.", options)
-            self.app.push_screen(self._question, decide)
+        Choice("Editor", "This world has unsaved changes.", options).ask_once(self.app, decide)
 
     def may_quit(self) -> bool:
         if self._abandoned or not self.draft.unsaved:

@@ -12,6 +12,7 @@ from tdsim.errors import InputError, TdsimError, quoted
 from tdsim.estimators import compare_returns
 from tdsim.parsing import choice, number, whole_number
 from tdsim.settings import resolve
+from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdtui import exports
 from tdtui.drawing import pages
 from tdtui.drawing.chrome import learner_names
@@ -179,7 +180,7 @@ def save(screen: SimulatorScreen) -> None:
     screen.playback.do(lambda _: None, pause=True)
     ask_for_path(
         screen.app, "Save the run", "The world, all that has been learned, and the past.",
-        f"{_stem(screen)}.tdrun", lambda *place: screen.playback.do(partial(write, *place)),
+        _stem(screen) + SAVED_RUN_SUFFIX, lambda *place: screen.playback.do(partial(write, *place)),
     )  # fmt: skip
 
 

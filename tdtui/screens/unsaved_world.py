@@ -37,11 +37,6 @@ class UnsavedWorld(NamedTuple):
             elif key == "d":
                 go_on()
 
-        if not any(isinstance(each, _Question) for each in screen.app.screen_stack):
-            options = {"s": "Save it", "d": "Discard it", "k": "Keep it, and stay here"}
-            question = _Question("Edited world", "The world you painted is in no file.", options)
-            screen.app.push_screen(question, decide)
-
-
-class _Question(Choice):
-    """A class of its own, so that a second Ctrl+C can see that it is being asked already."""
+        options = {"s": "Save it", "d": "Discard it", "k": "Keep it, and stay here"}
+        question = Choice("Edited world", "The world you painted is in no file.", options)
+        question.ask_once(screen.app, decide)
