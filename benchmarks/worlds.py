@@ -8,10 +8,10 @@ from typing import TypeVar
 import numpy as np
 
 import tdsim
-from tdtui.drawing.palette import DARK
-from tdtui.drawing.stage import draw_stage
-from tdtui.frame import Frame, View
-from tdtui.session import Session
+from tdtui.simulator.frame import Frame, View
+from tdtui.simulator.picture import draw_stage
+from tdtui.simulator.session import Session
+from tdtui.terminal.palette import DARK
 
 Result = TypeVar("Result")
 

@@ -14,23 +14,23 @@ from typing import TYPE_CHECKING
 from tdsim.catalogue import METHODS
 from tdsim.errors import DivergedError, InputError, NoExactValuesError, TdsimError
 from tdsim.exact.solution import Solution, solve
+from tdsim.model.world import World
 from tdsim.records import Episode, Episodes, Step, Term, Update
 from tdsim.simulation import Simulation
-from tdsim.world import World
-from tdsim.worlds import load_world, to_gymnasium, world_names
+from tdsim.worlds.loading import load_world, to_gymnasium, world_names
 
 if TYPE_CHECKING:
-    from tdsim.curves import Curves
-    from tdsim.experiments import experiment, sweep
-    from tdsim.worlds.arrays import world_from_arrays
-    from tdsim.worlds.files import world_from_map
+    from tdsim.experiments.curves import Curves
+    from tdsim.experiments.study import experiment, sweep
+    from tdsim.worlds.formats.arrays import world_from_arrays
+    from tdsim.worlds.formats.files import world_from_map
 else:
     _LATER = {
-        "Curves": "curves",
-        "experiment": "experiments",
-        "sweep": "experiments",
-        "world_from_arrays": "worlds.arrays",
-        "world_from_map": "worlds.files",
+        "Curves": "experiments.curves",
+        "experiment": "experiments.study",
+        "sweep": "experiments.study",
+        "world_from_arrays": "worlds.formats.arrays",
+        "world_from_map": "worlds.formats.files",
     }
 
     def __getattr__(name):

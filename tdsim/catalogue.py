@@ -16,10 +16,10 @@ from tdsim.methods.dyna_q import DynaQ
 from tdsim.methods.expected_sarsa import ExpectedSarsa
 from tdsim.methods.q_learning import QLearning
 from tdsim.methods.tree_backup import TreeBackup
-from tdsim.world import World
+from tdsim.model.world import World
 
 if TYPE_CHECKING:
-    from tdsim.settings import Settings
+    from tdsim.settings.resolving import Settings
 
 Maker = Callable[[World, "Settings"], Method]
 

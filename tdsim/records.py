@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tdsim.world import FloatArray, Outcome
+from tdsim.model.world import FloatArray, Outcome
 
 
 class Term(NamedTuple):

@@ -7,24 +7,24 @@ from typing import Any, Self
 
 import numpy as np
 
-from tdsim.assembly import judge_against, make_run, make_script, raise_if_stopped
-from tdsim.driver import Driver, Engine
 from tdsim.errors import InputError, NoExactValuesError
 from tdsim.exact.solution import Solution, exact_solution
-from tdsim.history.handover import hand_over
-from tdsim.history.state import State, capture, restore
 from tdsim.kernel.part import floats
 from tdsim.kernel.run import NO_SUCH_ACTION, Batch, Script
 from tdsim.kernel.score import COLUMNS
 from tdsim.methods.double_q import DoubleQ
-from tdsim.options import OPTIONS
+from tdsim.model.world import FloatArray, World
 from tdsim.parsing import choice, number, whole_number
-from tdsim.recorder import Recorder
 from tdsim.records import Episode, Episodes, Step
-from tdsim.settings import Settings, canonical_name, resolve, usable_by
-from tdsim.tables import Tables, tables_of
-from tdsim.world import FloatArray, World
-from tdsim.worlds import as_world
+from tdsim.runtime.assembly import judge_against, make_run, make_script, raise_if_stopped
+from tdsim.runtime.driver import Driver, Engine
+from tdsim.runtime.handover import hand_over
+from tdsim.runtime.recorder import Recorder
+from tdsim.runtime.state import State, capture, restore
+from tdsim.runtime.tables import Tables, tables_of
+from tdsim.settings.common import OPTIONS
+from tdsim.settings.resolving import Settings, canonical_name, resolve, usable_by
+from tdsim.worlds.loading import as_world
 
 FOR_EVER = 1 << 62
 FIXED_FOR_A_RUN = ("init", "actions", "max_steps", "seed")

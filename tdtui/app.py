@@ -12,11 +12,11 @@ from textual.driver import Driver
 from textual.screen import Screen
 from textual.theme import Theme
 
-from tdtui.drawing.palette import BASIC, DARK, LIGHT, Palette, palette_for
 from tdtui.screens.drawn import DrawnScreen
-from tdtui.screens.simulator import SimulatorScreen
-from tdtui.session import Session
-from tdtui.symbols import to_ascii
+from tdtui.simulator.screen import SimulatorScreen
+from tdtui.simulator.session import Session
+from tdtui.terminal.palette import BASIC, DARK, LIGHT, Palette, palette_for
+from tdtui.terminal.symbols import to_ascii
 
 
 def _theme(palette: Palette) -> Theme:
@@ -94,7 +94,7 @@ class SimulatorApp(App[None]):
         if self._first_screen:
             self.push_screen(self._first_screen, lambda _: self.exit())
         else:
-            from tdtui.screens.picker import pick_first
+            from tdtui.picker.screen import pick_first
 
             pick_first(self)
 

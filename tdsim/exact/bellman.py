@@ -6,7 +6,7 @@ import numpy as np
 
 from tdsim.errors import NoExactValuesError
 from tdsim.exact.graph import any_action, any_outcome, can_lead_into, steps_to
-from tdsim.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
+from tdsim.model.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
 
 TIE = 1e-10  # relative difference below which two actions are equally good
 LOOKAHEAD_SWEEPS = 40  # cheap sweeps between linear solves; they cut the solves on large worlds

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tdsim.world import BoolArray, IntArray, World
+from tdsim.model.world import BoolArray, IntArray, World
 
 
 def distances(size: int, sources: BoolArray, tails: IntArray, heads: IntArray) -> IntArray:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdsim.world import FloatArray, World
+from tdsim.model.world import FloatArray, World
 
 ESTIMATORS = ("uncorrected", "ordinary", "per-decision", "control variate", "tree backup")
 

@@ -7,8 +7,8 @@ import numpy as np
 from tdsim.errors import InputError
 from tdsim.exact.bellman import action_values, best_actions, best_soft_values, evenly
 from tdsim.exact.graph import reachable
+from tdsim.model.world import FloatArray, World
 from tdsim.parsing import GREEDY, PolicySpec
-from tdsim.world import FloatArray, World
 
 
 @lru_cache(maxsize=8)

@@ -8,9 +8,9 @@ import numpy as np
 
 from tdsim.errors import NoExactValuesError
 from tdsim.exact import bellman, policies
+from tdsim.model.world import BoolArray, FloatArray, World
 from tdsim.parsing import GREEDY, PolicySpec, number, plain, policy
-from tdsim.world import BoolArray, FloatArray, World
-from tdsim.worlds import as_world
+from tdsim.worlds.loading import as_world
 
 
 @dataclass(frozen=True, eq=False, repr=False)

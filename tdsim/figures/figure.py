@@ -7,12 +7,12 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tdsim.curves import Curves
-from tdsim.experiments import MAX_RUNS, Study, Trial, combinations, job_count
+from tdsim.experiments.curves import Curves
+from tdsim.experiments.study import MAX_RUNS, Study, Trial, combinations, job_count
 from tdsim.figures.result import Panel, Result
+from tdsim.model.world import World
 from tdsim.parsing import whole_number
-from tdsim.world import World
-from tdsim.worlds import as_world
+from tdsim.worlds.loading import as_world
 
 REFRESH_SECONDS = 0.1  # between partial results
 

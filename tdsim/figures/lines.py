@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tdsim.curves import Curves
+from tdsim.experiments.curves import Curves
 from tdsim.figures.result import Line
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from tdsim.errors import unknown
-from tdsim.world import FloatArray
+from tdsim.model.world import FloatArray
 
 CSV_COLUMNS = ("panel", "series", "x", "y", "se", "runs")
 

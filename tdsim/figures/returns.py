@@ -7,7 +7,7 @@ from tdsim.exact.solution import solve
 from tdsim.figures.figure import Figure, Found
 from tdsim.figures.lines import exact
 from tdsim.figures.result import Panel, Scale
-from tdsim.world import FloatArray
+from tdsim.model.world import FloatArray
 
 
 def _error_panel(name: str, title: str) -> Panel:

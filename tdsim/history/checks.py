@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tdsim.assembly import make_run
 from tdsim.errors import InputError
-from tdsim.history.state import State, capture
 from tdsim.kernel.run import LARGEST_VALUE
-from tdsim.settings import Settings
-from tdsim.world import World
+from tdsim.model.world import World
+from tdsim.runtime.assembly import make_run
+from tdsim.runtime.state import State, capture
+from tdsim.settings.resolving import Settings
 
 # The arrays whose length varies, in groups that must agree.
 GROUPS = (

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tdsim.kernel.score import COLUMNS, CUT_OFF, RMSE
+from tdsim.model.world import FloatArray, IntArray
 from tdsim.records import Episode, Episodes
-from tdsim.world import FloatArray, IntArray
 
 EDGES = np.concatenate([np.arange(256), *(np.arange(128, 256) << k for k in range(1, 50))])
 

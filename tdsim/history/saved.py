@@ -16,15 +16,15 @@ import numpy as np
 from tdsim.errors import InputError, TdsimError
 from tdsim.history.checks import check_state, require
 from tdsim.history.curve import EDGES, Mark
-from tdsim.history.state import State
 from tdsim.history.timeline import RECENT, Assignment, Change, Checkpoint, Timeline
 from tdsim.kernel.score import COLUMNS
+from tdsim.model.world import World
 from tdsim.parsing import number
 from tdsim.records import Episode
-from tdsim.settings import Settings, resolve
+from tdsim.runtime.state import State
+from tdsim.settings.resolving import Settings, resolve
 from tdsim.simulation import Simulation
-from tdsim.world import World
-from tdsim.worlds.storage import world_from_stored, world_to_arrays
+from tdsim.worlds.formats.storage import world_from_stored, world_to_arrays
 
 KIND, VERSION = "tdtui run", 1
 LARGEST_FILE = 2**30  # bytes, unpacked

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 from tdsim.errors import DivergedError, InputError
 from tdsim.history.curve import Curve, Mark
-from tdsim.history.state import State
+from tdsim.model.world import World
 from tdsim.records import Moment, Step
-from tdsim.settings import Settings
+from tdsim.runtime.state import State
+from tdsim.settings.resolving import Settings
 from tdsim.simulation import FOR_EVER, Simulation
-from tdsim.world import World
 
 RECENT = 24  # steps that are always known in detail, for the trail and the run of TD errors
 LONGEST_RECALL = 500

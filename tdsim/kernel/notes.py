@@ -10,7 +10,7 @@ REWARD, STATE_VALUE, ACTION_VALUE, MAX_VALUE, MEAN_VALUE, LEAF, CONTROL, RETURN,
 
 
 class Notes(Part):
-    """Ignores everything, and compiles to nothing. `tdsim.recorder.Recorder` listens instead."""
+    """Ignores everything, and compiles to nothing. A `Recorder` listens instead."""
 
     def transition(self) -> None:
         """A transition has been observed, and nothing has been learned from it yet."""

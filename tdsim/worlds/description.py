@@ -6,8 +6,8 @@ from typing import Any
 
 from tdsim import parsing
 from tdsim.errors import InputError
-from tdsim.layouts import STANDARD_CELLS, Grid, GridLayout
-from tdsim.world import World
+from tdsim.model.layouts import STANDARD_CELLS, Grid, GridLayout
+from tdsim.model.world import World
 from tdsim.worlds import checks
 from tdsim.worlds.defaults import check_defaults, plain_defaults
 from tdsim.worlds.diagnosis import diagnosed

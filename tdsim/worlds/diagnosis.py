@@ -5,8 +5,8 @@ import numpy as np
 from tdsim.errors import NoExactValuesError
 from tdsim.exact.graph import any_action, any_outcome, reachable, steps_to
 from tdsim.exact.policies import best_soft_q
-from tdsim.settings import resolve
-from tdsim.world import World
+from tdsim.model.world import World
+from tdsim.settings.resolving import resolve
 
 
 def diagnosed(world: World) -> World:

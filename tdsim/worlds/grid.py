@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdsim.errors import InputError
-from tdsim.layouts import EXIT, MOVE_SETS, MOVES, STANDARD_CELLS, CellKind, Grid, GridLayout
-from tdsim.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
+from tdsim.model.layouts import EXIT, MOVE_SETS, MOVES, STANDARD_CELLS, CellKind, Grid, GridLayout
+from tdsim.model.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
 from tdsim.worlds.limits import MAX_OUTCOMES
 
 __all__ = ["MOVE_SETS", "STANDARD_CELLS", "Grid", "grid_world"]

@@ -6,7 +6,7 @@ from typing import Any
 
 from tdsim import parsing
 from tdsim.errors import InputError, quoted
-from tdsim.layouts import MOVE_SETS, CellKind, Grid
+from tdsim.model.layouts import MOVE_SETS, CellKind, Grid
 from tdsim.worlds import checks
 from tdsim.worlds.limits import MAX_SIDE, MAX_SYMBOL_LENGTH, MAX_SYMBOLS
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdsim.world import OutcomeTable, World
+from tdsim.model.world import OutcomeTable, World
 
 
 class Transition(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdsim.errors import InputError, quoted
-from tdsim.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
+from tdsim.model.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
 from tdsim.worlds.checks import TOLERANCE
 from tdsim.worlds.limits import MAX_OUTCOMES, MAX_PAIRS, MAX_REWARD
 

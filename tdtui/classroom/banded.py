@@ -7,8 +7,8 @@ from textual.screen import Screen
 
 from tdtui.app import SimulatorApp
 from tdtui.classroom.signs import Hints, take_hints, with_last_row
-from tdtui.drawing.canvas import Canvas
 from tdtui.screens.drawn import DrawnScreen
+from tdtui.terminal.canvas import Canvas
 
 ROOMY = 28  # a window with fewer rows has none to spare, so the band shares the row of hints
 

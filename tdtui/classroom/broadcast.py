@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from tdtui.classroom.signs import blank, with_watcher_line
 from tdtui.classroom.terminal import Terminal
-from tdtui.drawing.ansi import difference
-from tdtui.drawing.canvas import Canvas
-from tdtui.drawing.palette import Palette
-from tdtui.symbols import to_ascii
+from tdtui.terminal.ansi import difference
+from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.palette import Palette
+from tdtui.terminal.symbols import to_ascii
 
 Scene = Callable[[Palette, int, int], Canvas]  # the stage at one moment, for any thread to draw
 Size = tuple[int, int]

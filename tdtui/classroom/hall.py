@@ -11,7 +11,7 @@ from tdtui.classroom.orders import Snapshot
 from tdtui.classroom.seat import Link, Seat
 from tdtui.classroom.signs import Student
 from tdtui.classroom.terminal import Terminal
-from tdtui.drawing.canvas import cells, clip
+from tdtui.terminal.canvas import cells, clip
 
 LONGEST_NAME = 20
 

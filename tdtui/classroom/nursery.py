@@ -8,7 +8,6 @@ import contextlib
 import gc
 import importlib
 import os
-import pkgutil
 import selectors
 import signal
 import socket
@@ -18,23 +17,23 @@ from typing import Any, NoReturn
 
 from textual.pilot import Pilot
 
-import tdtui.screens
 from tdsim.compiled.cache import cache_folder
-from tdsim.worlds import load_world
+from tdsim.worlds.loading import load_world
 from tdtui.classroom.confinement import Meter, forbid_the_host, program_folders, set_hard_limits
 from tdtui.classroom.limits import Limits
 from tdtui.classroom.orders import Ending, Snapshot
 from tdtui.classroom.own_copy import CopyApp, run_copy
 from tdtui.classroom.terminal import Terminal
-from tdtui.session import Session
+from tdtui.simulator.session import Session
 
 ROUND_SECONDS = 0.03  # the longest that a copy stays dead and unnoticed
 
 
 def warm_up() -> None:
     """Run a copy once, so that whatever it imports and caches is shared by all the real ones."""
-    for module in pkgutil.iter_modules(tdtui.screens.__path__, "tdtui.screens."):
-        importlib.import_module(module.name)
+    screens = ("editor.screen", "picker.screen", "simulator.prompts", "lessons.question_screen")
+    for module in screens:
+        importlib.import_module(f"tdtui.{module}")
     session = Session.start(load_world("windy"), {})
     for _ in session.step(3):
         session.learners()

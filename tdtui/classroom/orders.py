@@ -7,10 +7,10 @@ from enum import IntEnum
 from functools import partial
 from typing import BinaryIO, NamedTuple
 
-from tdsim.world import World
+from tdsim.model.world import World
 from tdtui.classroom.terminal import Terminal
-from tdtui.frame import View
 from tdtui.lessons import Lesson, lesson_names
+from tdtui.simulator.frame import View
 
 _LENGTH = struct.Struct("!Q")
 

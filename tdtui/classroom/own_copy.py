@@ -18,12 +18,12 @@ from tdtui.classroom.confinement import Meter
 from tdtui.classroom.orders import Ending, Order, Snapshot, read_order
 from tdtui.classroom.signs import Hints, draw_copy_band, draw_copy_hints
 from tdtui.classroom.terminal import Terminal
-from tdtui.drawing.canvas import Canvas
 from tdtui.lessons import load_lesson
-from tdtui.screens.lesson import LessonScreen
-from tdtui.screens.simulator import SimulatorScreen
-from tdtui.session import Session
-from tdtui.symbols import to_ascii
+from tdtui.lessons.screen import LessonScreen
+from tdtui.simulator.screen import SimulatorScreen
+from tdtui.simulator.session import Session
+from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.symbols import to_ascii
 
 ESCAPE_SECONDS = 0.12  # after which a lone escape is the key and not the start of a sequence
 # Not Resize: a terminal can report a size among its keys, which would get round the cap on it.

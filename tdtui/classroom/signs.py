@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tdtui.classroom.address import Invitation
-from tdtui.drawing.canvas import Canvas, Ink, Line, Rect, width_of, wrap
-from tdtui.drawing.chrome import draw_keys
-from tdtui.drawing.palette import Palette
-from tdtui.drawing.pane import pane
+from tdtui.terminal.boxes import pane
+from tdtui.terminal.canvas import Canvas, Ink, Line, Rect, width_of, wrap
+from tdtui.terminal.hints import draw_keys
+from tdtui.terminal.palette import Palette
 
 WATCHER_KEYS = (
     ("t", "theme"), ("k", "colours"), ("a", "ASCII"), ("c", "your own copy"), ("q", "leave")

@@ -18,12 +18,12 @@ from tdtui.classroom.banded import BandedApp
 from tdtui.classroom.orders import Snapshot, for_a_copy
 from tdtui.classroom.service import Classroom
 from tdtui.classroom.signs import Hints, Student, draw_card, draw_stage_band, draw_stage_hints
-from tdtui.drawing.canvas import Canvas
-from tdtui.drawing.palette import Palette
+from tdtui.lessons.screen import LessonScreen
 from tdtui.screens.drawn import DrawnScreen
-from tdtui.screens.lesson import LessonScreen
-from tdtui.screens.simulator import SimulatorScreen
-from tdtui.session import Session
+from tdtui.simulator.screen import SimulatorScreen
+from tdtui.simulator.session import Session
+from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.palette import Palette
 
 GLANCE_SECONDS = 1 / 30
 SNAPSHOT_SHARE = 0.2  # of the stage's time that making snapshots may take

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from tdtui.classroom.limits import TALLEST, WIDEST
-from tdtui.drawing.palette import Palette, palette_for
+from tdtui.terminal.palette import Palette, palette_for
 
 # The hall alone sets modes, so it can restore a terminal whatever became of a copy.
 ENTER = b"\x1b[?1049h\x1b[?25l\x1b[?7l"

@@ -9,7 +9,7 @@ import click
 
 from tdsim.errors import TdsimError
 from tdtui.cli.group import tdtui
-from tdtui.symbols import to_ascii
+from tdtui.terminal.symbols import to_ascii
 
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -5,7 +5,7 @@ import sys
 import click
 
 from tdsim.errors import InputError
-from tdsim.worlds import world_names
+from tdsim.worlds.loading import world_names
 from tdtui.cli.options import completer
 from tdtui.cli.simulator import look_options
 
@@ -19,13 +19,13 @@ def edit(file: str | None, dialect: str | None, theme: str, ascii_only: bool) ->
 
     FILE is a world file, a map or a built-in grid. If it does not exist, a new world begins.
     """
-    from tdtui.editor_file import open_for_editing
+    from tdtui.editor.file import open_for_editing
 
     described, world_file = open_for_editing(file, dialect)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise InputError("The editor needs a terminal. World files are also plain text.")
     from tdtui.app import SimulatorApp
-    from tdtui.screens.editor import EditorScreen
+    from tdtui.editor.screen import EditorScreen
 
     screen = EditorScreen(described, world_file)
     return SimulatorApp(None, theme=theme, ascii_only=ascii_only, first_screen=screen).launch()

@@ -7,13 +7,13 @@ from pathlib import Path
 import click
 
 from tdsim.errors import InputError
-from tdsim.experiments import job_count
+from tdsim.experiments.study import job_count
 from tdsim.figures import FIGURES, Result, find_figure
 from tdsim.figures.result import CSV_COLUMNS
 from tdtui.cli.options import completer, note
 from tdtui.cli.output import print_csv, print_json, progress_bar
 from tdtui.cli.simulator import look_options
-from tdtui.symbols import to_ascii
+from tdtui.terminal.symbols import to_ascii
 
 TEXT_SIZE = 100, 32  # of a printed chart, unless COLUMNS and LINES say otherwise
 
@@ -51,7 +51,7 @@ def figure(
     if force and out is None:
         raise InputError("--force applies only to --out.")
     if out is not None:
-        from tdtui.plotting import check_destination
+        from tdtui.export.plotting import check_destination
 
         check_destination(out, overwrite=force)
     if not chosen.runs and (runs or seed):
@@ -59,7 +59,7 @@ def figure(
 
     if not (form or out) and sys.stdin.isatty() and sys.stdout.isatty():
         from tdtui.app import SimulatorApp
-        from tdtui.screens.figure import FigureScreen
+        from tdtui.figures.screen import FigureScreen
 
         screen = FigureScreen(chosen.name, outline.runs or None, outline.seed, threads)
         return SimulatorApp(None, theme=theme, ascii_only=ascii_only, first_screen=screen).launch()
@@ -67,7 +67,7 @@ def figure(
     with progress_bar(chosen.name) as report:
         result = chosen.compute(runs, outline.seed, threads, progress=report)
     if out is not None:
-        from tdtui.plotting import save_figure
+        from tdtui.export.plotting import save_figure
 
         save_figure(result, out, overwrite=force)
         click.echo(f"Wrote {out}", err=True)
@@ -84,9 +84,9 @@ def figure(
 
 
 def _print_chart(result: Result, ascii_only: bool) -> None:
-    from tdtui.drawing.canvas import Canvas
-    from tdtui.drawing.figure import draw_figure
-    from tdtui.drawing.palette import MONO
+    from tdtui.figures.picture import draw_figure
+    from tdtui.terminal.canvas import Canvas
+    from tdtui.terminal.palette import MONO
 
     columns, rows = shutil.get_terminal_size(TEXT_SIZE)
     canvas = Canvas(min(max(columns, 60), 500), min(max(rows, 20), 200), MONO.text)

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
-from tdsim.worlds import world_names
+from tdsim.worlds.loading import world_names
 
 COMMANDS = {  # the module and the function of each; only the one in use is imported
     "play": "simulator.play",

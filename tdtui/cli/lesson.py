@@ -24,8 +24,8 @@ def lesson(name: str | None, scene: str | None, check: bool, theme: str, ascii_o
 
     NAME is a built-in lesson or a file of your own.
     """
-    from tdtui.drawing.canvas import wrap
     from tdtui.lessons import load_lesson
+    from tdtui.terminal.canvas import wrap
 
     if name is None:
         if scene or check:
@@ -45,7 +45,7 @@ def lesson(name: str | None, scene: str | None, check: bool, theme: str, ascii_o
         return 0
     require_terminal()
     from tdtui.app import SimulatorApp
-    from tdtui.screens.lesson import LessonScreen
+    from tdtui.lessons.screen import LessonScreen
 
     screen = LessonScreen(chosen, index)
     return SimulatorApp(None, theme=theme, ascii_only=ascii_only, first_screen=screen).launch()

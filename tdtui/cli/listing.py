@@ -4,7 +4,7 @@ import click
 
 from tdsim.catalogue import METHODS
 from tdsim.parsing import choice
-from tdsim.worlds import load_world, world_names
+from tdsim.worlds.loading import load_world, world_names
 from tdtui.cli.options import format_option
 from tdtui.cli.output import print_json, print_table
 

@@ -7,10 +7,10 @@ import click
 from click.shell_completion import CompletionItem
 
 from tdsim.catalogue import METHODS
-from tdsim.options import OPTIONS
+from tdsim.model.world import World
 from tdsim.parsing import POLICY_FORMS
-from tdsim.world import World
-from tdsim.worlds import load_world, world_names
+from tdsim.settings.common import OPTIONS
+from tdsim.worlds.loading import load_world, world_names
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from tdtui.symbols import plural
-from tdtui.tabular import write_csv
+from tdtui.export.tables import write_csv
+from tdtui.terminal.symbols import plural
 
 QUIET_SECONDS = 0.4  # work shorter than this gets no bar
 

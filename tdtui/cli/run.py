@@ -7,15 +7,15 @@ from typing import Any
 import click
 import numpy as np
 
-from tdsim.curves import Curves
 from tdsim.errors import InputError, quoted
-from tdsim.experiments import sweep
-from tdsim.options import OPTIONS
-from tdsim.settings import canonical_name
-from tdsim.world import FloatArray
+from tdsim.experiments.curves import Curves
+from tdsim.experiments.study import sweep
+from tdsim.model.world import FloatArray
+from tdsim.settings.common import OPTIONS
+from tdsim.settings.resolving import canonical_name
 from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
 from tdtui.cli.output import cut_off_note, print_csv, print_json, print_table, progress_bar
-from tdtui.symbols import num, plural, sparkline
+from tdtui.terminal.symbols import num, plural, sparkline
 
 
 @click.command()

@@ -15,7 +15,7 @@ from tdtui.cli.options import Command, settings_options, world_options
 from tdtui.cli.simulator import look_options, take_session, versus_option
 
 if TYPE_CHECKING:
-    from tdtui.screens.simulator import SimulatorScreen
+    from tdtui.simulator.screen import SimulatorScreen
 
 USUAL = Limits()
 WEB_PORT = 8000
@@ -33,20 +33,20 @@ def _number(
 
 def _first_screen(lesson: str | None, options: dict[str, Any]) -> "SimulatorScreen | None":
     if lesson is None:
-        from tdtui.screens.simulator import SimulatorScreen
+        from tdtui.simulator.screen import SimulatorScreen
 
         session = take_session(options)
         return SimulatorScreen(session) if session else None
     if any(value not in (None, ()) for value in options.values()):
         raise InputError("A lesson brings its own world and settings. Give one or the other.")
     from tdtui.lessons import load_lesson
-    from tdtui.screens.lesson import LessonScreen
+    from tdtui.lessons.screen import LessonScreen
 
     return LessonScreen(load_lesson(lesson))
 
 
 def _set_going(screen: "SimulatorScreen | None", speed: str) -> None:
-    from tdtui.playback import SPEEDS
+    from tdtui.simulator.playback import SPEEDS
 
     if choice("speed", speed, ["0", *(str(each) for each in SPEEDS if each)]) != "0":
         if screen is None:

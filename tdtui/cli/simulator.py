@@ -19,7 +19,7 @@ from tdtui.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from tdtui.session import Session
+    from tdtui.simulator.session import Session
 
 
 def look_options(command: Command) -> Command:
@@ -40,7 +40,7 @@ def versus_option(command: Command) -> Command:
 
 def take_session(options: dict[str, Any]) -> "Session | None":
     """The run that the options describe, or None if they name no world."""
-    from tdtui.session import Session
+    from tdtui.simulator.session import Session
 
     if options["world"] is None:
         if any(value not in (None, ()) for value in options.values()):
@@ -81,6 +81,6 @@ def play(at: str, theme: str, ascii_only: bool, **options: Any) -> int:
 @look_options
 def open_command(file: Path, theme: str, ascii_only: bool) -> int:
     """Reopen a saved run where it left off."""
-    from tdtui.session import Session
+    from tdtui.simulator.session import Session
 
     return show(Session.open(file), theme, ascii_only)

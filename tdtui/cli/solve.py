@@ -7,10 +7,10 @@ import click
 import numpy as np
 
 from tdsim.exact import solution as exact
-from tdsim.layouts import GridLayout
+from tdsim.model.layouts import GridLayout
 from tdtui.cli.options import format_option, note, take_world, world_options
 from tdtui.cli.output import print_csv, print_json, print_table
-from tdtui.symbols import arrow, num, plural
+from tdtui.terminal.symbols import arrow, num, plural
 
 WIDEST_MAP = 16  # columns; a wider grid is printed as a list
 

@@ -12,8 +12,8 @@ from tdsim.records import Step, Update
 from tdsim.simulation import Simulation
 from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
 from tdtui.cli.output import cut_off_note, print_csv, print_json, progress_bar
-from tdtui.symbols import entry, num
-from tdtui.tabular import TRACE_COLUMNS, trace_rows
+from tdtui.export.tables import TRACE_COLUMNS, trace_rows
+from tdtui.terminal.symbols import entry, num
 
 USUAL_STEPS = 20
 

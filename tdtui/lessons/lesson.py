@@ -6,11 +6,11 @@ from typing import Any
 
 from tdsim.errors import InputError, TdsimError, unknown
 from tdsim.history.timeline import Assignment
-from tdsim.world import World
+from tdsim.model.world import World
 from tdsim.worlds import checks
-from tdtui.frame import View
 from tdtui.lessons.question import check_askable
-from tdtui.session import Session, Work
+from tdtui.simulator.frame import View
+from tdtui.simulator.session import Session, Work
 
 
 @dataclass(frozen=True, eq=False)

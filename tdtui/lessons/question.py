@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from tdsim.errors import InputError
 from tdsim.records import Step, Update
-from tdsim.settings import Settings
-from tdsim.tables import Tables
-from tdtui.session import Session
+from tdsim.runtime.tables import Tables
+from tdsim.settings.resolving import Settings
+from tdtui.simulator.session import Session
 
 ASKABLE = (
     "policy-evaluation", "value-iteration", "td", "mc", "mc-control", "sarsa", "expected-sarsa",

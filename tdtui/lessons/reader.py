@@ -11,19 +11,20 @@ from typing import Any
 from tdsim import parsing
 from tdsim.errors import InputError
 from tdsim.history.timeline import Assignment
-from tdsim.options import OPTIONS
-from tdsim.world import World
-from tdsim.worlds import checks, load_world, world_names
+from tdsim.model.world import World
+from tdsim.settings.common import OPTIONS
+from tdsim.worlds import checks
 from tdsim.worlds.defaults import plain_defaults
 from tdsim.worlds.description import build_world
-from tdsim.worlds.grid_reader import GRID_KEYS, read_grid
+from tdsim.worlds.formats.grid_reader import GRID_KEYS, read_grid
+from tdsim.worlds.formats.process_reader import PROCESS_KEYS, read_process
+from tdsim.worlds.formats.sketch import sketch_lines, sketch_list
 from tdsim.worlds.limits import MAX_FILE_BYTES
+from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import GYM_PREFIX
-from tdsim.worlds.process_reader import PROCESS_KEYS, read_process
-from tdsim.worlds.sketch import sketch_lines, sketch_list
-from tdtui.frame import DOUBLE_MODES, METRICS, MODES, View
 from tdtui.lessons.lesson import Lesson, Scene
-from tdtui.playback import SPEEDS, USUAL_SPEED
+from tdtui.simulator.frame import DOUBLE_MODES, METRICS, MODES, View
+from tdtui.simulator.playback import SPEEDS, USUAL_SPEED
 
 LESSON_KEYS = ("title", "summary", "notes", "world", "worlds", "scenes")
 SCENE_KEYS = (

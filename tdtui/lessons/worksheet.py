@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tdsim.records import Moment
-from tdtui.drawing.canvas import Ink, Line, pad, width_of
-from tdtui.drawing.palette import Palette
-from tdtui.drawing.terms import term_ink, term_name
 from tdtui.lessons.question import Question
-from tdtui.symbols import arrow, entry, num, operand, sub, sup
+from tdtui.simulator.panes.terms import term_ink, term_name
+from tdtui.terminal.canvas import Ink, Line, pad, width_of
+from tdtui.terminal.palette import Palette
+from tdtui.terminal.symbols import arrow, entry, num, operand, sub, sup
 
 DIGITS = 4
 _TARGETS = {

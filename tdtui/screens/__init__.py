@@ -1,1 +1,1 @@
-"""Textual screens. They turn keys into commands, and show what `tdtui.drawing` draws."""
+"""What every screen is built from: a drawn screen, a page of text and dialogs."""

@@ -14,7 +14,7 @@ from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
 from tdsim.errors import InputError, TdsimError
-from tdtui.drawing.canvas import cells
+from tdtui.terminal.canvas import cells
 
 if TYPE_CHECKING:
     from tdtui.app import SimulatorApp

@@ -10,9 +10,9 @@ from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tdtui.drawing.ansi import difference, segments
-from tdtui.drawing.canvas import Canvas
-from tdtui.drawing.palette import Palette
+from tdtui.terminal.ansi import difference, segments
+from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.palette import Palette
 
 if TYPE_CHECKING:
     from tdtui.app import SimulatorApp

@@ -5,11 +5,11 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from tdtui.drawing.canvas import Canvas, Line
-from tdtui.drawing.chrome import draw_keys
-from tdtui.drawing.palette import Palette
-from tdtui.drawing.pane import pane
 from tdtui.screens.drawn import DrawnScreen
+from tdtui.terminal.boxes import pane
+from tdtui.terminal.canvas import Canvas, Line
+from tdtui.terminal.hints import draw_keys
+from tdtui.terminal.palette import Palette
 
 Content = Callable[[int, Palette], Sequence[Line]]  # given the width
 

@@ -77,14 +77,14 @@ CONFINED = """
 import os, socket, subprocess, sys, webbrowser
 from pathlib import Path
 from tdsim.errors import InputError
-from tdsim.worlds import load_world
+from tdsim.worlds.loading import load_world
 from tdtui.classroom.confinement import forbid_the_host, program_folders
 
 folder, port = Path(sys.argv[1]), int(sys.argv[2])
 forbid_the_host([*program_folders(), folder / "readable"])
 attempts = {
     "built-in world": lambda: load_world("cliff"),
-    "late import": lambda: __import__("tdtui.screens.picker"),
+    "late import": lambda: __import__("tdtui.picker.screen"),
     "read": (folder / "map.txt").read_text,
     "read by a link": (folder / "readable" / "link").read_text,
     "read by dots": (folder / "readable" / ".." / "map.txt").read_text,

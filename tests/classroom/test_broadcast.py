@@ -18,8 +18,8 @@ from tdtui.classroom.limits import Limits
 from tdtui.classroom.signs import Student, draw_card
 from tdtui.classroom.ssh import BACKLOG, ssh_entrance
 from tdtui.classroom.terminal import Terminal
-from tdtui.drawing.canvas import Canvas
-from tdtui.drawing.palette import DARK, Palette
+from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.palette import DARK, Palette
 from tests.classroom.support import PATIENCE
 
 

@@ -28,7 +28,7 @@ def test_the_simulator_imports_nothing_posix_only():
     posix = ["fcntl", "termios", "pty", "resource", "tty", "pwd"]
     blocked = f"import sys; sys.modules.update(dict.fromkeys({posix})); "
     modules = (
-        "tdtui.cli, tdtui.app, tdtui.screens.errands, tdtui.screens.picker, tdsim.compiled.cache"
+        "tdtui.cli, tdtui.app, tdtui.simulator.prompts, tdtui.picker.screen, tdsim.compiled.cache"
     )
     assert subprocess.run([sys.executable, "-c", f"{blocked}import {modules}"]).returncode == 0
 

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from tdsim import load_world, world_from_map
 from tdsim.errors import InputError
 from tdsim.worlds.description import describe
-from tdsim.worlds.document import read_document
-from tdsim.worlds.writer import to_toml
-from tdtui import editing
-from tdtui.drawing.editor import BRUSHES
-from tdtui.editing import Brush, Draft, cells_between, paint, resize, set_reward, set_wind
-from tdtui.editor_solver import judge
+from tdsim.worlds.formats.document import read_document
+from tdsim.worlds.formats.writer import to_toml
+from tdtui.editor import changes as editing
+from tdtui.editor.changes import Brush, Draft, cells_between, paint, resize, set_reward, set_wind
+from tdtui.editor.picture import BRUSHES
+from tdtui.editor.solver import judge
 
 
 def grid(text, **rules):

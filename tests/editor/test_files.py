@@ -3,8 +3,8 @@
 import pytest
 
 from tdsim.errors import InputError
-from tdtui.editing import new_world
-from tdtui.editor_file import has_comments, open_for_editing
+from tdtui.editor.changes import new_world
+from tdtui.editor.file import has_comments, open_for_editing
 
 
 @pytest.fixture(autouse=True)

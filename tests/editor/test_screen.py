@@ -7,14 +7,14 @@ import pytest
 from textual import events
 
 from tdsim import load_world, solve
-from tdtui import editor_solver
-from tdtui.drawing.editor import Easel, draw_editor
-from tdtui.drawing.palette import DARK, MONO
-from tdtui.editing import new_world, resize
-from tdtui.editor_file import open_for_editing, unnamed_file
-from tdtui.screens.editor import EditorScreen
-from tdtui.screens.simulator import SimulatorScreen
-from tdtui.session import Session
+from tdtui.editor import solver as editor_solver
+from tdtui.editor.changes import new_world, resize
+from tdtui.editor.file import open_for_editing, unnamed_file
+from tdtui.editor.picture import Easel, draw_editor
+from tdtui.editor.screen import EditorScreen
+from tdtui.simulator.screen import SimulatorScreen
+from tdtui.simulator.session import Session
+from tdtui.terminal.palette import DARK, MONO
 from tests.editor.test_editing import drawn
 from tests.lessons.driving import drive
 

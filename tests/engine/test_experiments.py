@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import tdsim
-from tdsim.curves import Tally
+from tdsim.experiments.curves import Tally
 from tests.engine.mdps import TANGLE
 from tests.engine.support import VARIANTS, busy_settings, variant_id
 

@@ -10,11 +10,11 @@ import pytest
 
 from tdsim.figures import FIGURES, Line, Panel, Result, Scale
 from tdtui.app import SimulatorApp
-from tdtui.drawing.canvas import Canvas
-from tdtui.drawing.figure import draw_figure
-from tdtui.drawing.palette import BASIC, DARK, MONO
-from tdtui.screens.figure import FigureScreen
-from tdtui.symbols import to_ascii
+from tdtui.figures.picture import draw_figure
+from tdtui.figures.screen import FigureScreen
+from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.palette import BASIC, DARK, MONO
+from tdtui.terminal.symbols import to_ascii
 
 
 def drawn(result: Result, width: int = 80, height: int = 23, palette=MONO) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tdsim
-from tdsim.estimators import Stretch, compare_returns
+from tdsim.experiments.estimators import Stretch, compare_returns
 from tdsim.records import Moment
 from tdsim.worlds.process import Transition, process_world
 

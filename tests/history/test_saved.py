@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdsim
-from tdtui.files import write_file
-from tdtui.session import Session
+from tdtui.export.files import write_file
+from tdtui.simulator.session import Session
 from tests.history.support import finish, picture, start, state_bytes
 
 FORMAT_1 = Path(__file__).parent / "format-1"

@@ -4,7 +4,7 @@ import numpy as np
 from pytest import approx
 
 from tdsim import Simulation, solve
-from tdsim.routes import greedy_route
+from tdsim.exact.routes import greedy_route
 from tests.lessons.support import claims_of
 
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
-from tdsim.estimators import compare_returns
+from tdsim.experiments.estimators import compare_returns
 from tdsim.figures import FIGURES
-from tdtui.drawing.pages import subject_of
-from tdtui.drawing.palette import DARK
-from tdtui.drawing.stage import draw_stage
-from tdtui.frame import Frame
 from tdtui.lessons import lesson_names, load_lesson
 from tdtui.lessons.question import next_question
-from tdtui.screens.lesson import caption_for
+from tdtui.lessons.screen import caption_for
+from tdtui.simulator.frame import Frame
+from tdtui.simulator.panes.pages import subject_of
+from tdtui.simulator.picture import draw_stage
+from tdtui.terminal.palette import DARK
 
 NUMBER = r"−?\d+(?:,\d{3})*(?:\.\d+|/\d+)?"
 # Digits that name something: V(3), TD(0), state 2, and the n in 1/n and 1/log n.

@@ -5,12 +5,12 @@ import pytest
 
 from tdsim import load_world
 from tdsim.errors import InputError
-from tdtui.drawing.palette import DARK
 from tdtui.lessons.question import next_question
+from tdtui.lessons.question_screen import draw_question
 from tdtui.lessons.worksheet import given_lines, working_lines
-from tdtui.screens.lesson_question import draw_question
-from tdtui.session import Session
-from tdtui.symbols import num
+from tdtui.simulator.session import Session
+from tdtui.terminal.palette import DARK
+from tdtui.terminal.symbols import num
 
 OFF_POLICY = {"behavior": "random", "target": "eps:0.4", "n": 2}
 SETTINGS = [

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from tdsim.errors import InputError
-from tdsim.routes import greedy_route
+from tdsim.exact.routes import greedy_route
 from tdtui.cli.lesson import lesson as command
 from tdtui.lessons import lesson_after, lesson_names, load_lesson
 from tdtui.lessons.question import next_question

@@ -6,11 +6,11 @@ import re
 import pytest
 
 from tdsim.figures import FIGURES
-from tdtui.drawing.palette import DARK
 from tdtui.lessons import lesson_names, load_lesson
-from tdtui.screens.lesson import notes_lines
-from tdtui.screens.lesson_question import draw_question
-from tdtui.symbols import to_ascii
+from tdtui.lessons.question_screen import draw_question
+from tdtui.lessons.screen import notes_lines
+from tdtui.terminal.palette import DARK
+from tdtui.terminal.symbols import to_ascii
 from tests.lessons.support import CLAIMS, SCENES, Played
 
 for part in ("prediction", "control", "n_step"):

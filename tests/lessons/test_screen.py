@@ -1,10 +1,10 @@
 """Taking a lesson with the keys."""
 
+from tdtui.figures.screen import FigureScreen
 from tdtui.lessons import load_lesson
-from tdtui.screens import lesson as lesson_module
-from tdtui.screens.figure import FigureScreen
-from tdtui.screens.lesson import LessonScreen
-from tdtui.session import Session
+from tdtui.lessons import screen as lesson_module
+from tdtui.lessons.screen import LessonScreen
+from tdtui.simulator.session import Session
 from tests.lessons.driving import drive
 from tests.lessons.test_reader import SCENE, written
 
@@ -84,7 +84,7 @@ def test_a_scene_opens_on_its_view_and_its_text_stays_text(tmp_path):
 
 def test_a_long_set_up_gives_way_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(lesson_module, "UNINTERRUPTED", 0.0)
-    monkeypatch.setattr("tdtui.playback.PATIENCE", 0.0)
+    monkeypatch.setattr("tdtui.simulator.playback.PATIENCE", 0.0)
     screen = LessonScreen(load_lesson(written(tmp_path, SCENE + "episodes = 1_000_000_000")))
 
     async def script(user):

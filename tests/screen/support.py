@@ -3,7 +3,7 @@ import asyncio
 from textual import events
 
 from tdtui.app import SimulatorApp
-from tdtui.screens.simulator import SimulatorScreen
+from tdtui.simulator.screen import SimulatorScreen
 
 NAMES = {
     " ": "space",

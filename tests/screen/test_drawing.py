@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdsim
-from tdsim.estimators import compare_returns
+from tdsim.experiments.estimators import compare_returns
 from tdsim.worlds.process import Transition, process_world
-from tdtui.drawing import pages
-from tdtui.drawing.ansi import difference
-from tdtui.drawing.palette import BASIC, DARK, LIGHT, MONO, luminance
-from tdtui.drawing.terms import term_rows
-from tdtui.frame import METRICS, View
-from tdtui.session import Session
-from tdtui.symbols import fit, num, to_ascii
+from tdtui.simulator.frame import METRICS, View
+from tdtui.simulator.panes import pages
+from tdtui.simulator.panes.terms import term_rows
+from tdtui.simulator.session import Session
+from tdtui.terminal.ansi import difference
+from tdtui.terminal.palette import BASIC, DARK, LIGHT, MONO, luminance
+from tdtui.terminal.symbols import fit, num, to_ascii
 from tests.history.support import canvas_of, finish, start
 
 TITLES = ("TD error", "n-step return", "Importance ratio", "Update (")

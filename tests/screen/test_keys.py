@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 import pytest
 
 import tdsim
-from tdtui import playback
-from tdtui.actions import ACTIONS
 from tdtui.cli import run_command
 from tdtui.cli import simulator as simulator_cli
-from tdtui.session import Session
+from tdtui.simulator import playback
+from tdtui.simulator.actions import ACTIONS
+from tdtui.simulator.session import Session
 from tests.history.support import finish, picture, start, state_bytes
 from tests.screen.support import after, play, press, settle, shown, simulator, tap
 

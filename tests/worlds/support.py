@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from hypothesis import strategies as st
 
-from tdsim.layouts import STANDARD_CELLS, CellKind, Grid
+from tdsim.model.layouts import STANDARD_CELLS, CellKind, Grid
 
 STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1), "stay": (0, 0)}
 COMPASS = ["up", "up-right", "right", "down-right", "down", "down-left", "left", "up-left"]

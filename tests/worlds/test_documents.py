@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdsim import InputError, load_world, solve, world_from_map
-from tdsim.layouts import STANDARD_CELLS, CellKind, Grid
+from tdsim.model.layouts import STANDARD_CELLS, CellKind, Grid
 from tdsim.worlds.description import GridDescription, build_world, describe
-from tdsim.worlds.document import read_document
-from tdsim.worlds.files import read_description
-from tdsim.worlds.writer import to_toml
+from tdsim.worlds.formats.document import read_document
+from tdsim.worlds.formats.files import read_description
+from tdsim.worlds.formats.writer import to_toml
 from tests.worlds.support import KINDS, assert_same_process, grids, outcomes
 
 MAP = 'map = """\nS..\n.CG\n"""\n'

@@ -78,9 +78,10 @@ def test_endless_episodes_are_explained(text, rules, warning):
 def test_built_in_worlds_load_without_heavy_imports():
     program = (
         "import sys, tdsim\n"
-        "assert 'tdsim.worlds.document' not in sys.modules\n"
+        "assert 'tdsim.worlds.formats.document' not in sys.modules\n"
         "assert not any(tdsim.load_world(name).notes for name in tdsim.world_names())\n"
-        "assert not {'scipy', 'gymnasium', 'numba', 'tdsim.worlds.files'} & set(sys.modules)"
+        "assert not {'scipy', 'gymnasium', 'llvmlite', 'tdsim.worlds.formats.files'}"
+        " & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 

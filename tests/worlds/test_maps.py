@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdsim import InputError, Simulation, load_world, solve, world_from_map
-from tdsim.worlds import dialects
+from tdsim.worlds.formats import dialects
 from tdsim.worlds.options import DIALECTS
 from tests.worlds.support import assert_same_process, outcomes
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdsim import InputError, Simulation, load_world, world_from_map, world_names
+from tdsim.worlds.formats.storage import world_from_stored, world_to_arrays
 from tdsim.worlds.grid import grid_world
-from tdsim.worlds.storage import world_from_stored, world_to_arrays
 from tests.worlds.support import assert_same_process, grids
 
 

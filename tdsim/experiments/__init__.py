@@ -1,0 +1,1 @@
+"""Many runs at once, and the comparison of return estimators."""

@@ -1,0 +1,124 @@
+"""Means and standard errors, episode by episode, over runs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tdsim.kernel.score import COLUMNS, LENGTH, RETURN, REWARD_SUM, RMSE
+from tdsim.model.world import FloatArray
+from tdsim.settings.resolving import Settings
+
+POINTS_AT_A_TIME = 4096  # so that a long curve is worked on within the cache
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curves:
+    """Each array has the mean over runs for each episode; `_se` is its standard error.
+
+    One run has no spread to measure, and its standard errors are given as 0.
+    """
+
+    settings: Settings
+    runs: int
+    steps: int  # over all runs
+    truncated: int  # episodes that were cut off
+    length: FloatArray
+    length_se: FloatArray
+    return_: FloatArray  # G_0, discounted
+    return_se: FloatArray
+    reward: FloatArray  # the plain sum
+    reward_se: FloatArray
+    rmse: FloatArray | None
+    rmse_se: FloatArray | None
+    note: str = ""
+    values: Mapping[str, FloatArray] = field(default_factory=dict)  # of the watched states
+    values_se: Mapping[str, FloatArray] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Curves: {self.settings.title}, {self.runs:,} runs of {len(self.length):,} episodes>"
+        )
+
+    @property
+    def columns(self) -> dict[str, FloatArray]:
+        """The curves that were measured, under their names in JSON and CSV."""
+        names = ["length", "length_se", "return_", "return_se", "reward", "reward_se"]
+        if self.rmse is not None:
+            names += ["rmse", "rmse_se"]
+        columns = {name.rstrip("_"): getattr(self, name) for name in names}
+        for state, curve in self.values.items():
+            columns |= {f"V({state})": curve, f"V({state})_se": self.values_se[state]}
+        return columns
+
+    def as_dict(self) -> dict[str, Any]:
+        """The object that `tdtui run --format json` prints."""
+        head = {"settings": self.settings.as_dict(), "runs": self.runs}
+        totals = {"steps": self.steps, "truncated": self.truncated}
+        return head | totals | {name: curve.tolist() for name, curve in self.columns.items()}
+
+
+def _accumulate(total: FloatArray, terms: FloatArray) -> None:
+    if len(terms) == 1:
+        total += terms[0]
+    else:
+        terms[0] += total
+        terms.sum(axis=0, out=total)
+
+
+class Tally:
+    """Adds runs up strictly in order, so the sums do not depend on how they were grouped.
+
+    `shape` is that of one run's rows. Each row is the sum of `pool` episodes.
+    """
+
+    def __init__(
+        self,
+        shape: tuple[int, int],
+        *,
+        with_error: bool,
+        watched: Sequence[str] = (),
+        pool: int = 1,
+    ) -> None:
+        self.runs, self._with_error, self._watched, self._pool = 0, with_error, watched, pool
+        self._cut_offs = 0
+        # Sums are of differences from the first run, which keeps the variance accurate.
+        self._origin, self._sum, self._squares = np.zeros((3, *shape))
+
+    def add(self, rows: FloatArray, cut_offs: int) -> None:
+        """`rows[run, episode, column]` is used up."""
+        self._cut_offs += cut_offs
+        if self.runs == 0:
+            self._origin[:], rows, self.runs = rows[0], rows[1:], 1
+        self.runs += len(rows)
+        for start in range(0, rows.shape[1] if len(rows) else 0, POINTS_AT_A_TIME):
+            part = slice(start, start + POINTS_AT_A_TIME)
+            differences = rows[:, part]
+            differences -= self._origin[part]
+            _accumulate(self._squares[part], differences * differences)
+            _accumulate(self._sum[part], differences)
+
+    def curves(self, settings: Settings, note: str) -> Curves:
+        total = (self._origin * self.runs + self._sum).T
+        spread = np.maximum(self._squares - self._sum**2 / self.runs, 0).T
+        mean = total / (self.runs * self._pool)
+        error = np.sqrt(spread / max(1, self.runs - 1) / self.runs) / self._pool
+        return_ = RETURN if len(mean) > RETURN else REWARD_SUM  # undiscounted, they are the same
+        return Curves(
+            settings,
+            self.runs,
+            int(total[LENGTH].sum()),
+            self._cut_offs,
+            mean[LENGTH],
+            error[LENGTH],
+            mean[return_].copy(),
+            error[return_].copy(),
+            mean[REWARD_SUM],
+            error[REWARD_SUM],
+            mean[RMSE] if self._with_error else None,
+            error[RMSE] if self._with_error else None,
+            note,
+            dict(zip(self._watched, mean[COLUMNS:], strict=True)),
+            dict(zip(self._watched, error[COLUMNS:], strict=True)),
+        )

@@ -1,0 +1,273 @@
+"""Learning curves: the mean of many independent runs, on all cores."""
+
+import heapq
+import itertools
+import math
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tdsim.errors import InputError, NoExactValuesError
+from tdsim.exact.solution import exact_solution
+from tdsim.experiments.curves import Curves, Tally
+from tdsim.kernel.part import Floats, floats
+from tdsim.kernel.run import Batch
+from tdsim.kernel.score import COLUMNS
+from tdsim.model.world import FloatArray, World
+from tdsim.parsing import whole_number
+from tdsim.runtime.assembly import judge_against, make_run, raise_if_stopped, watch_values
+from tdsim.runtime.driver import PATIENCE, Driver
+from tdsim.settings.resolving import Settings, canonical_name, resolve, usable_by
+from tdsim.simulation import FOR_EVER
+from tdsim.worlds.loading import as_world
+
+MAX_EPISODES, MAX_RUNS, MAX_JOBS, MAX_SETTINGS = 10**7, 10**9, 256, 10_000
+BLOCK_SECONDS = 0.05  # the work handed to a thread at a time
+BLOCK_NUMBERS = 1 << 19  # and the most in its log, so that its results stay in the cache
+WORTH_COMPILING = 20_000  # episodes; for this many, machine code is asked for at once
+
+Progress = Callable[[float], None]
+
+
+def job_count(jobs: int | str | None) -> int:
+    if jobs is not None:
+        return whole_number("jobs", jobs, 1, MAX_JOBS)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Trial(NamedTuple):
+    """All the runs of one setting, and what to measure in them."""
+
+    world: World
+    settings: Settings
+    episodes: int
+    runs: int
+    rmse: bool | None = None
+    watched: tuple[str, ...] = ()  # states whose values are wanted
+    pooled: bool = False  # one point, the mean over all episodes, in place of a curve
+
+
+class _Series:
+    """A trial under way. Blocks of its runs are played by threads, and tallied in order."""
+
+    def __init__(self, trial: Trial, driver: Driver, *, one_of_many: bool) -> None:
+        self.trial, self.driver, self.note = trial, driver, ""
+        self._one_of_many = one_of_many
+        world, settings, episodes = trial[:3]
+        self.started = 0  # runs
+        self.seconds_per_run = 0.0
+        self.spare_logs: list[Floats] = []
+        self.run = make_run(world, settings, on_show=False)
+        watch_values(self.run.score, world, trial.watched)
+        if settings.measures_error(trial.rmse):
+            try:
+                truth = exact_solution(world, settings.target, settings.gamma)
+                judge_against(self.run.score, truth)
+            except NoExactValuesError as error:
+                if trial.rmse:
+                    raise
+                self.note = f"There is no RMS error to report. {error}"
+        pool, with_error = episodes if trial.pooled else 1, self.run.score.measures_error
+        self.run.log.width = self.run.score.columns_needed()
+        shape = episodes // pool, self.run.log.width
+        self.tally = Tally(shape, with_error=with_error, watched=trial.watched, pool=pool)
+
+    def _log(self, size: int) -> Floats:
+        """One that has been tallied is used again, because fresh memory is slow to touch."""
+        spare = self.spare_logs.pop() if self.spare_logs else None
+        return spare if spare is not None and len(spare) == size else floats(size)
+
+    def start(self, count: int) -> Batch:
+        first, episodes = self.started, self.trial.episodes
+        self.started += count
+        run = self.run if self.started == self.trial.runs else self.run.copy()
+        run.log.rows = self._log(count * episodes * run.log.width)
+        # It looks as if the run before has just finished, so the kernel does the resetting.
+        run.episodes = episodes
+        seed, rows = self.trial.settings.seed, count * episodes
+        return Batch(run=run, seed=seed, run_index=first - 1, episodes=episodes, rows_wanted=rows)
+
+    def play(self, batch: Batch, stopped: threading.Event) -> FloatArray:
+        started, runs = time.perf_counter(), batch.rows_wanted // batch.episodes
+        while batch.run.log.count < batch.rows_wanted:
+            if stopped.is_set():
+                return np.empty(0)
+            self.driver.advance(batch, FOR_EVER, BLOCK_SECONDS)
+            if batch.run.status:
+                setting = f" of {' '.join(self.trial.settings.command_line())}" * self._one_of_many
+                raise_if_stopped(
+                    batch.run, self.trial.world, f" in run {batch.run_index + 1}{setting}"
+                )
+        self.seconds_per_run = max((time.perf_counter() - started) / runs, 1e-9)
+        rows = np.asarray(batch.run.log.rows).reshape(runs, batch.episodes, -1)
+        return rows.sum(axis=1, keepdims=True) if self.trial.pooled else rows
+
+
+class Study:
+    """Plays trials on a pool of threads. The results do not depend on the order or on `jobs`.
+
+    `in_rounds` keeps all trials equally far along, so that partial results can be compared.
+    Otherwise they go one after another, and only those under way take up memory.
+    """
+
+    def __init__(
+        self,
+        trials: Sequence[Trial],
+        *,
+        jobs: int | str | None = None,
+        compiled: bool | None = None,
+        in_rounds: bool = False,
+    ) -> None:
+        self._trials, self._jobs, self._in_rounds = trials, job_count(jobs), in_rounds
+        self._episodes = sum(trial.runs * trial.episodes for trial in trials)
+        self._driver = Driver(compiled, 0 if self._episodes >= WORTH_COMPILING else PATIENCE)
+        self._under_way: dict[int, _Series] = {}
+        self._finished: dict[int, Curves] = {}
+        self._recent_cost = math.inf  # seconds for an episode: a guess for trials not yet timed
+
+    def results(self) -> dict[int, Curves]:
+        """By position, the curves so far of each trial that has finished a run."""
+        return self._finished | {
+            index: series.tally.curves(series.trial.settings, series.note)
+            for index, series in self._under_way.items()
+            if series.tally.runs
+        }
+
+    def _blocks(self) -> Iterator[tuple[int, Batch]]:
+        turns = [(0.0, index) for index in range(len(self._trials))]
+        while turns:
+            index = heapq.heappop(turns)[1]
+            trial = self._trials[index]
+            if index not in self._under_way:
+                many = len(self._trials) > 1
+                self._under_way[index] = _Series(trial, self._driver.sibling(), one_of_many=many)
+            series = self._under_way[index]
+            cost = series.seconds_per_run or self._recent_cost * trial.episodes
+            fair_share = -(-trial.runs * len(self._trials) // self._jobs)
+            room = BLOCK_NUMBERS // (trial.episodes * series.run.log.width)
+            limits = int(BLOCK_SECONDS / cost), room, fair_share
+            batch = series.start(min(max(1, min(limits)), trial.runs - series.started))
+            if series.started < trial.runs:
+                heapq.heappush(turns, (series.started / trial.runs * self._in_rounds, index))
+            yield index, batch
+
+    def _record(self, index: int, batch: Batch, rows: FloatArray) -> None:
+        series = self._under_way[index]
+        series.tally.add(rows, batch.run.log.cut_offs)
+        series.spare_logs.append(batch.run.log.rows)
+        # A neighbour's cost says little unless it is a variation on the same method.
+        following = self._trials[min(max(self._under_way) + 1, len(self._trials) - 1)]
+        alike = following.settings.algo == series.trial.settings.algo
+        self._recent_cost = series.seconds_per_run / series.trial.episodes if alike else math.inf
+        if series.tally.runs == series.trial.runs:
+            self._finished[index] = series.tally.curves(series.trial.settings, series.note)
+            del self._under_way[index]
+
+    def play(self) -> Generator[float, None, None]:
+        """Yields the fraction done at least ten times a second. Closing it stops the threads."""
+        waiting, stopped, tallied, room = self._blocks(), threading.Event(), 0, 1
+        playing: deque[tuple[int, Batch, Future[FloatArray]]] = deque()
+        with ThreadPoolExecutor(self._jobs) as pool:
+            try:
+                while True:
+                    for index, batch in itertools.islice(waiting, max(0, room - len(playing))):
+                        work = pool.submit(self._under_way[index].play, batch, stopped)
+                        playing.append((index, batch, work))
+                    if not playing:
+                        return
+                    yield (tallied + sum(b.run.log.count for _, b, _ in playing)) / self._episodes
+                    index, batch, work = playing[0]
+                    try:
+                        self._record(index, batch, work.result(timeout=0.1))
+                        tallied += playing.popleft()[1].rows_wanted
+                    except TimeoutError:
+                        pass
+                    # Threads only get in each other's way until there is machine code.
+                    room = 2 * self._jobs if self._driver.releases_gil else 1
+            finally:
+                stopped.set()
+
+
+def combinations(
+    world: World, over: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]
+) -> list[Settings]:
+    """Every combination of the swept values, the last setting varying fastest.
+
+    When methods are swept, each takes the settings that it uses; one that none uses is an error.
+    """
+    swept: dict[str, list[Any]] = {
+        canonical_name(name): [values] if np.isscalar(values) else list(values)
+        for name, values in over.items()
+    }
+    chosen = {canonical_name(name): value for name, value in fixed.items() if value is not None}
+    for name, values in swept.items():
+        if name in chosen or not values:
+            raise InputError(f"The sweep over {name} needs values, and no fixed {name} beside it.")
+    if np.prod([float(len(values)) for values in swept.values()]) > MAX_SETTINGS:
+        raise InputError(f"A sweep can have at most {MAX_SETTINGS:,} combinations.")
+    wanted = [
+        chosen | dict(zip(swept, row, strict=True)) for row in itertools.product(*swept.values())
+    ]
+    if "algo" in swept:
+        trimmed = [usable_by(choices["algo"], choices) for choices in wanted]
+        if set().union(*trimmed) == set(wanted[0]):
+            wanted = trimmed
+        else:  # Keep only the settings that nothing uses, so that `resolve` names one of them.
+            wanted = [
+                trimmed[0] | {k: v for k, v in wanted[0].items() if k not in set().union(*trimmed)}
+            ]
+    return list(dict.fromkeys(resolve(world, choices) for choices in wanted))
+
+
+def sweep(
+    world: World | str,
+    over: Mapping[str, Sequence[Any]],
+    *,
+    episodes: int,
+    runs: int = 1,
+    size: int | None = None,
+    jobs: int | None = None,
+    rmse: bool | None = None,
+    compiled: bool | None = None,
+    watch: Sequence[str] = (),
+    pooled: bool = False,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> list[Curves]:
+    """`experiment` for each combination of the values in `over`, all with the same seeds.
+
+    `watch` names states whose values are wanted after each episode. With `pooled`, each curve is a
+    single point: the mean over all episodes, with the standard error of that mean.
+    """
+    world = as_world(world, size)
+    chosen = combinations(world, over, settings)
+    episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
+    runs = whole_number("runs", runs, 1, MAX_RUNS)
+    watched = (watch,) if isinstance(watch, str) else tuple(watch)
+    if episodes * len(chosen) * (1 + len(watched) // COLUMNS) > MAX_EPISODES:
+        raise InputError(
+            f"{len(chosen):,} settings of {episodes:,} episodes make more than "
+            f"{MAX_EPISODES:,} points of curve. Use fewer of either."
+        )
+    trials = [Trial(world, each, episodes, runs, rmse, watched, pooled) for each in chosen]
+    study = Study(trials, jobs=jobs, compiled=compiled)
+    with closing(study.play()) as fractions:
+        for fraction in fractions:
+            if progress:
+                progress(fraction)
+    return [curves for _, curves in sorted(study.results().items())]
+
+
+def experiment(world: World | str, *, episodes: int, runs: int = 1, **options: Any) -> Curves:
+    """The mean learning curves of independent runs. The first is the `Simulation` of that seed.
+
+    The result does not depend on `jobs`, and memory does not grow with `runs`.
+    """
+    return sweep(world, {}, episodes=episodes, runs=runs, **options)[0]

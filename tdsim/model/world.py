@@ -1,0 +1,156 @@
+"""A finite Markov decision process, stored as flat tables of outcomes."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdsim.errors import unknown
+from tdsim.model.layouts import Layout
+
+FloatArray = NDArray[np.float64]
+IntArray = NDArray[np.int64]
+BoolArray = NDArray[np.bool_]
+
+
+class Outcome(NamedTuple):
+    probability: float
+    next_state: str
+    reward: float  # the mean, if reward_sd is not zero
+    reward_sd: float
+    terminated: bool
+
+
+class OutcomeTable(NamedTuple):
+    """Outcomes in any order, one to a row. `pair` is state * width + action."""
+
+    pair: IntArray
+    next_state: IntArray
+    reward: FloatArray
+    reward_sd: FloatArray
+    ends: BoolArray
+    probability: FloatArray
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class World:
+    """States and actions are numbered; an action's number is its position among its state's.
+
+    The outcomes of a pair are rows `first_outcome[pair]` up to `first_outcome[pair + 1]` of
+    `table`. A state with no actions is terminal, but any outcome may end the episode.
+    """
+
+    name: str
+    title: str
+    states: tuple[str, ...]
+    action_names: tuple[str, ...]
+    action_ids: IntArray  # [state, action] -> index into action_names, or -1
+    start: FloatArray  # the probability of starting in each state
+    table: OutcomeTable
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    layout: Layout = None
+    description: str = ""
+    notes: tuple[str, ...] = ()  # what the user should be told on loading it
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "table", _tidy(self.table, self.action_ids))
+
+    def __repr__(self) -> str:
+        return f"<World {self.name}: {len(self.states)} states, up to {self.width} actions>"
+
+    def with_notes(self, *notes: str) -> "World":
+        """The same world with more notes. Unlike `replace`, it does not sort the table again."""
+        twin = copy.copy(self)
+        object.__setattr__(twin, "notes", (*self.notes, *notes))
+        return twin
+
+    @property
+    def width(self) -> int:
+        """The most actions that any state has."""
+        return int(self.action_ids.shape[1])
+
+    @cached_property
+    def available(self) -> BoolArray:
+        return self.action_ids >= 0
+
+    @cached_property
+    def action_counts(self) -> IntArray:
+        return np.asarray(self.available.sum(axis=1), dtype=np.int64)
+
+    @cached_property
+    def terminal(self) -> BoolArray:
+        return np.asarray(self.action_counts == 0)
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether every action has one outcome."""
+        return len(self.table.pair) == self.action_ids.size
+
+    @cached_property
+    def first_outcome(self) -> IntArray:
+        return np.searchsorted(self.table.pair, np.arange(self.action_ids.size + 1))
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.states)}
+
+    def state_index(self, state: str) -> int:
+        if state not in self.numbers:
+            raise unknown("state", state, self.states[:1000])
+        return self.numbers[state]
+
+    def actions(self, state: str) -> tuple[str, ...]:
+        ids = self.action_ids[self.state_index(state)].tolist()
+        return tuple(self.action_names[action_id] for action_id in ids if action_id >= 0)
+
+    def action_index(self, state: str, action: str) -> int:
+        actions = self.actions(state)
+        if action not in actions:
+            raise unknown(f"action in state {state}:", action, actions)
+        return actions.index(action)
+
+    def action_name(self, state: int, action: int) -> str:
+        return self.action_names[self.action_ids.item(state, action)]
+
+    def outcome(self, row: int) -> Outcome:
+        table = self.table
+        return Outcome(
+            table.probability.item(row),
+            self.states[table.next_state.item(row)],
+            table.reward.item(row),
+            table.reward_sd.item(row),
+            table.ends.item(row),
+        )
+
+    def outcomes(self, state: str, action: str) -> Sequence[Outcome]:
+        pair = self.state_index(state) * self.width + self.action_index(state, action)
+        return [self.outcome(row) for row in range(*self.first_outcome[pair : pair + 2])]
+
+
+def _tidy(table: OutcomeTable, action_ids: IntArray) -> OutcomeTable:
+    """Sort by pair and merge equal outcomes. Pairs that do not exist get one that does nothing.
+
+    So in a deterministic world an outcome's row is its pair's number, which saves a look-up.
+    """
+    if not (possible := table.probability > 0).all():
+        table = OutcomeTable._make(column[possible] for column in table)
+    missing = np.flatnonzero(np.bincount(table.pair, minlength=action_ids.size) == 0)
+    filler: tuple[Any, ...] = (missing, missing // action_ids.shape[1], 0.0, 0.0, True, 1.0)
+    table = OutcomeTable._make(
+        np.concatenate([column, np.broadcast_to(extra, missing.shape)])
+        for column, extra in zip(table, filler, strict=True)
+    )
+    table = table._replace(ends=table.ends | (action_ids[:, 0] < 0)[table.next_state])
+    # Sorting is most of the cost of a large world, so it gets as few keys as possible.
+    keys: list[NDArray[Any]]
+    keys = [key for key in (table.ends, table.reward_sd, table.reward) if (key != key[0]).any()]
+    keys.append(table.pair * len(action_ids) + table.next_state)
+    order = np.lexsort(keys)
+    differs = np.any([np.diff(key[order]) != 0 for key in keys], axis=0)
+    firsts = np.flatnonzero(np.concatenate([[True], differs]))
+    probability, kept = np.add.reduceat(table.probability[order], firsts), order[firsts]
+    return OutcomeTable._make([*(column[kept] for column in table[:5]), probability])

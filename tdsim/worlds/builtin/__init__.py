@@ -1,0 +1,1 @@
+"""The built-in worlds. To add one, put a file in `data/`."""

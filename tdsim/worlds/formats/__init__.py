@@ -1,0 +1,1 @@
+"""Reading and writing worlds as files, text and arrays."""

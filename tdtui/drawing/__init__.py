@@ -1,1 +1,0 @@
-"""From a frame to a grid of characters. Nothing here needs a running app."""

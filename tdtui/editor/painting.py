@@ -1,0 +1,286 @@
+"""Painting a grid with keys and mouse. What becomes of the grid is the editor's business."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from textual import events
+from textual.message import Message
+
+from tdsim import parsing
+from tdsim.errors import InputError, quoted
+from tdsim.model.layouts import MOVE_SETS
+from tdsim.worlds import checks
+from tdsim.worlds.description import GridDescription
+from tdtui.editor import changes as editing
+from tdtui.editor.changes import Brush, Cell, Draft
+from tdtui.editor.picture import BRUSHES, Easel, draw_editor, viewport_of
+from tdtui.editor.solver import Solver
+from tdtui.screens.dialogs import Prompt
+from tdtui.screens.drawn import DrawnScreen
+from tdtui.simulator.frame import Notice
+from tdtui.terminal.canvas import Canvas
+
+LEFT_BUTTON = 1
+
+
+def _two_numbers(text: str, example: str) -> Cell:
+    if not (match := re.fullmatch(r"r?(\d{1,9}) *(?:[x×*,c ]|by) *(\d{1,9})", text.lower())):
+        raise InputError(f"Type two numbers, such as {example}, not {quoted(text)}.")
+    return int(match[1]), int(match[2])
+
+
+class PaintingScreen(DrawnScreen):
+    class Call(Message):
+        """A function for the app's thread to call."""
+
+        def __init__(self, function: Callable[[], object]) -> None:
+            super().__init__()
+            self.function = function
+
+    def __init__(self, described: GridDescription) -> None:
+        super().__init__()
+        self.draft = Draft(described)
+        starts = editing.cells_of(self.draft.current.grid, "S")
+        notice = Notice(" ".join(described.notes)) if described.notes else None
+        self.easel = Easel(self.draft.current, cursor=next(starts, (0, 0)), notice=notice)
+        self._stroke: object = None  # names the pen's or the mouse's present stroke
+        self._drag: Callable[[str, str], None] | None = None
+        self._solver = Solver(
+            lambda verdict: self.post_message(self.Call(partial(self.look, verdict=verdict))),
+            lambda error: self.post_message(self.Call(partial(_raise, error))),
+        )
+        self._solver.ask(self.draft.current)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self._solver.start)
+
+    def on_unmount(self) -> None:
+        self._solver.close()
+
+    def on_painting_screen_call(self, message: Call) -> None:
+        message.function()
+
+    def picture(self) -> Easel:
+        return self.easel
+
+    def draw(self, width: int, height: int) -> Canvas:
+        viewport = viewport_of(self.easel, width, height)
+        self.easel = replace(self.easel, corner=(viewport.top, viewport.left))
+        return draw_editor(self.picture(), self.palette, width, height)
+
+    def look(self, **changes: Any) -> None:
+        """Show the draft as it is now, with these changes to the easel."""
+        easel, described = replace(self.easel, **changes), self.draft.current
+        if described is not easel.described:
+            self._solver.ask(described)
+        self.easel = replace(easel, described=described, cursor=self._within(*easel.cursor))
+        self.redraw()
+
+    def _within(self, row: int, column: int) -> Cell:
+        height, breadth = editing.shape_of(self.draft.current)
+        return max(0, min(row, height - 1)), max(0, min(column, breadth - 1))
+
+    def tell(self, text: str, *, problem: bool = False) -> None:
+        """Show a message until the next key."""
+        self.look(notice=Notice(text, problem))
+
+    def on_key(self) -> None:
+        if self.easel.notice:
+            self.look(notice=None)
+
+    def change(self, described: GridDescription | None) -> None:
+        if described:
+            self.draft.apply(described)
+            self.look()
+
+    def _paint(self, cells: list[Cell], brush: Brush, stroke: object = None) -> None:
+        self.draft.apply(editing.paint(self.draft.current, cells, brush), stroke)
+        self.look(cursor=cells[-1])
+
+    # Keys
+
+    def action_move(self, down: int, right: int) -> None:
+        row, column = self.easel.cursor
+        to = self._within(row + down, column + right)
+        if self.easel.pen_down:
+            self._paint(editing.cells_between((row, column), to), self.easel.brush, self._stroke)
+        else:
+            self.look(cursor=to)
+
+    def action_page(self, down: int, right: int) -> None:
+        fit = viewport_of(self.easel, *self.size).fit
+        self.action_move(down * fit.rows, right * fit.columns)
+
+    def action_brush(self, key: str) -> None:
+        self.easel = replace(self.easel, brush=BRUSHES[key])
+        self.action_dab()
+
+    def action_dab(self) -> None:
+        self._paint([self.easel.cursor], self.easel.brush)
+
+    def action_pen(self) -> None:
+        self._stroke = object()
+        self.look(pen_down=not self.easel.pen_down)
+        self.action_move(0, 0)
+
+    def action_pick_up(self) -> None:
+        grid, (row, column) = self.draft.current.grid, self.easel.cursor
+        symbol = grid.rows[row][column]
+        usual = (b for b in BRUSHES.values() if editing.resolve_brush(grid, b)[1] == symbol)
+        self.look(brush=next(usual, Brush(f"like {symbol}", grid.kinds[symbol])))
+
+    def action_wind(self, more: int) -> None:
+        described, column = self.draft.current, self.easel.cursor[1]
+        self.change(
+            editing.set_wind(described, [column], editing.wind_at(described, column) + more)
+        )
+
+    def action_gusts(self) -> None:
+        described = self.draft.current
+        self.change(editing.with_rules(described, gusts=not described.grid.gusts))
+
+    def action_moves(self) -> None:
+        described, names = self.draft.current, list(MOVE_SETS)
+        following = names[(names.index(described.grid.moves) + 1) % len(names)]
+        self.change(editing.with_rules(described, moves=following))
+
+    def action_grow(self, rows: int, columns: int) -> None:
+        height, breadth = editing.shape_of(self.draft.current)
+        try:
+            self.change(editing.resize(self.draft.current, height + rows, breadth + columns))
+        except InputError:
+            self.tell("A map has 1 to 300 rows and columns.", problem=True)
+
+    def action_undo(self) -> None:
+        self.look(notice=None if self.draft.undo() else Notice("There is nothing to undo."))
+
+    def action_redo(self) -> None:
+        self.look(notice=None if self.draft.redo() else Notice("There is nothing to redo."))
+
+    def action_zoom(self) -> None:
+        self.look(close_up=not self.easel.close_up)
+
+    # Typed values
+
+    def action_reward(self) -> None:
+        described, (row, column) = self.draft.current, self.easel.cursor
+        kind = described.grid.kinds[described.grid.rows[row][column]]
+        if kind.wall:
+            return self.tell("A wall is never entered, so it has no reward.", problem=True)
+
+        def parse(text: str) -> GridDescription:
+            reward = checks.reward("The reward", text) if text else None
+            return editing.set_reward(described, (row, column), reward)
+
+        def apply(changed: GridDescription | None) -> None:
+            if changed:
+                self.change(changed)
+                self.action_pick_up()
+
+        present = editing.reward_of(kind)
+        hint = (
+            f"What entering r{row}c{column} pays, in place of the step reward. Leave it empty "
+            "for the step reward. The cell becomes the brush."
+        )
+        hint = hint if kind.exit_reward is None else f"What the exit at r{row}c{column} pays."
+        text = "" if present is None else parsing.plain(present)
+        self.app.push_screen(Prompt("Reward", hint, parse, text), apply)
+
+    def action_rule(self, name: str) -> None:
+        now = self.draft.current
+        rules = partial(editing.with_rules, now)
+        prompts: dict[str, tuple[str, str, Callable[[str], GridDescription]]] = {
+            "Slip": (
+                "The chance of going at right angles to a move, half to each side: 0.2, or 2/3.",
+                parsing.plain(now.grid.slip),
+                lambda text: rules(slip=checks.probability("The slip", text)),
+            ),
+            "Step reward": (
+                "What a step pays, unless the cell that it enters has a reward of its own.",
+                parsing.plain(now.grid.step_reward),
+                lambda text: rules(step_reward=checks.reward("The step reward", text)),
+            ),
+            "Discount": (
+                "γ, from 0 to 1.",
+                parsing.plain(now.gamma),
+                lambda text: replace(now, gamma=parsing.number("γ", text, 0, 1)),
+            ),
+            "Size": (
+                "Rows by columns. They come and go at the bottom and on the right.",
+                "{}x{}".format(*editing.shape_of(now)),
+                lambda text: editing.resize(now, *_two_numbers(text, "7x10")),
+            ),
+            "Name": (
+                "The simulator shows it above the map.",
+                now.title,
+                lambda text: replace(now, title=checks.prose("The name", text)),
+            ),
+        }
+        hint, text, parse = prompts[name]
+        self.app.push_screen(Prompt(name, hint, parse, text), self.change)
+
+    def action_jump(self) -> None:
+        hint = "A row and a column, counting from 0: r3c7."
+        prompt = Prompt("Go to", hint, partial(_two_numbers, example="r3c7"))
+        self.app.push_screen(prompt, lambda cell: self.look(cursor=cell or self.easel.cursor))
+
+    # Mouse
+
+    def _spot(self, event: events.MouseEvent) -> tuple[str, str]:
+        canvas = self.canvas or self.draw(*self.size)
+        return canvas.hit(event.screen_x, event.screen_y) or ("", "")
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        """The left button paints or adds wind, and another clears or takes wind away."""
+        (kind, name), left = self._spot(event), event.button == LEFT_BUTTON
+        self._drag = None
+        self.look(notice=None, pen_down=False)
+        if kind == "cell":
+            row, column = map(int, name.split())
+            self.easel = replace(self.easel, cursor=(row, column))
+            self._drag = partial(self._drag_brush, self.easel.brush if left else BRUSHES["x"])
+        elif kind == "wind":
+            self.easel = replace(self.easel, cursor=(self.easel.cursor[0], int(name)))
+            strength = editing.wind_at(self.draft.current, int(name)) + (1 if left else -1)
+            self._drag = partial(self._drag_wind, strength)
+        if self._drag:
+            self._stroke = object()
+            self._drag(kind, name)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self._drag and event.button:
+            self._drag(*self._spot(event))
+
+    def on_mouse_up(self) -> None:
+        self._drag = None
+
+    def _drag_brush(self, brush: Brush, kind: str, name: str) -> None:
+        if kind == "cell":
+            row, column = map(int, name.split())
+            self._paint(
+                editing.cells_between(self.easel.cursor, (row, column)), brush, self._stroke
+            )
+
+    def _drag_wind(self, strength: int, kind: str, name: str) -> None:
+        if kind in ("cell", "wind"):
+            (row, start), end = self.easel.cursor, int(name.split()[-1])
+            columns = range(min(start, end), max(start, end) + 1)
+            self.draft.apply(editing.set_wind(self.draft.current, columns, strength), self._stroke)
+            self.look(cursor=(row, end))
+
+    def clicked(self, kind: str, name: str) -> None:
+        if kind == "brush":
+            self.look(brush=BRUSHES[name])
+
+    def on_mouse_scroll_down(self) -> None:
+        self.look(cursor=(self.easel.cursor[0] + 3, self.easel.cursor[1]))
+
+    def on_mouse_scroll_up(self) -> None:
+        self.look(cursor=(self.easel.cursor[0] - 3, self.easel.cursor[1]))
+
+
+def _raise(error: Exception) -> None:
+    raise error

@@ -1,0 +1,1 @@
+"""Files that users take away: tables, traces and pictures."""

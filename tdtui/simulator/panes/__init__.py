@@ -1,0 +1,1 @@
+"""The panes beside the world. Nothing here needs a running app."""

@@ -1,0 +1,308 @@
+"""One learner or two, and everything that a user can do to them. There are no threads here."""
+
+import contextlib
+import math
+import os
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+from tdsim.errors import DivergedError, InputError, NoExactValuesError, quoted
+from tdsim.exact.routes import greedy_route
+from tdsim.exact.solution import exact_solution
+from tdsim.history.timeline import RECENT, Timeline
+from tdsim.model.world import World
+from tdsim.parsing import GREEDY, PolicySpec
+from tdsim.settings.resolving import canonical_name, usable_by
+from tdsim.simulation import FIXED_FOR_A_RUN, Simulation
+from tdsim.worlds.loading import load_world, world_names
+from tdsim.worlds.options import GYM_PREFIX, SAVED_RUN_SUFFIX
+from tdtui.simulator.frame import Learner, Truth
+
+Work = Iterator[None]  # a long move, which may be abandoned at any yield
+
+
+@lru_cache(maxsize=16)
+def truth_of(world: World, target: PolicySpec, gamma: float) -> Truth:
+    try:
+        solution = exact_solution(world, target, gamma)
+        solution.require_finite(world.start > 0)
+    except NoExactValuesError as error:
+        return Truth(missing_because=str(error))
+    truth = Truth(solution, "some states have no finite value")
+    if target.follows_q:
+        with contextlib.suppress(NoExactValuesError):
+            best = exact_solution(world, GREEDY, gamma)
+            route = greedy_route(world, best.best)
+            length = len(route.moves) if route.end == "ends" else None
+            value, steps = (
+                x if math.isfinite(x) else None for x in (best.start_value, best.mean_length)
+            )
+            truth = truth._replace(best_length=length, mean_length=steps, best_return=value)
+    return truth
+
+
+def rival_choices(first: Mapping[str, Any], spec: str) -> dict[str, Any]:
+    """`spec` is a method and overrides, such as "sarsa n=4". The rest is as for the first."""
+    words = spec.split()
+    if not words:
+        raise InputError('Name a method to compare with, such as q-learning or "sarsa n=4".')
+    choices = dict(first) if "=" in words[0] else usable_by(words.pop(0), first)
+    overrides = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise InputError(f"After the method come settings such as n=4, not {quoted(word)}.")
+        overrides[canonical_name(name)] = value
+    for name, excluded in (("epsilon", "behavior"), ("behavior", "epsilon")):
+        if name in overrides:
+            choices.pop(excluded, None)
+    return choices | overrides
+
+
+def _depth(timeline: Timeline, deep: bool) -> int:
+    """As many steps as can be replayed in a blink."""
+    settings = timeline.simulation.settings
+    cost = settings.n + 20 * ("lam" in settings.method.settings)
+    cost += settings.planning * (settings.algo == "dyna-q")
+    return max(RECENT, 500 // cost) if deep else RECENT
+
+
+def _is_file(name: str) -> bool:
+    return os.path.isfile(name)  # noqa: PTH113 (Path's raises on a long name)
+
+
+def _can_be_loaded(name: str) -> bool:
+    """Not so a painted world, or a lesson's own."""
+    return name in world_names() or name.startswith(GYM_PREFIX) or _is_file(name)
+
+
+def _with_suffix_if_meant(name: str) -> str:
+    """Saving adds it to a bare name."""
+    saved = name + SAVED_RUN_SUFFIX
+    return saved if _is_file(saved) and not _is_file(name) else name
+
+
+class Session:
+    def __init__(self, timelines: list[Timeline], world_words: Sequence[str] = ()) -> None:
+        self.timelines = timelines
+        self.world_words = list(world_words)  # options such as --size that made the world
+
+    @classmethod
+    def start(
+        cls,
+        world: World,
+        choices: Mapping[str, Any],
+        versus: str | None = None,
+        world_words: Sequence[str] = (),
+    ) -> Self:
+        first = Simulation(world, **choices)
+        simulations = [first]
+        if versus is not None:
+            own = {"algo": first.settings.algo, **first.settings.given}
+            simulations.append(Simulation(world, **rival_choices(own, versus)))
+        return cls(list(map(Timeline, simulations)), world_words)
+
+    @classmethod
+    def from_bytes(cls, content: bytes, name: str) -> Self:
+        from tdsim.history.saved import from_bytes
+
+        timelines, extra = from_bytes(content, name)
+        words = extra.get("world_words")
+        return cls(timelines, list(map(str, words)) if isinstance(words, list) else ())
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        from tdsim.history.saved import LARGEST_FILE
+
+        path = Path(_with_suffix_if_meant(str(path)))
+        try:
+            if path.stat().st_size > LARGEST_FILE or not path.is_file():
+                raise InputError(f"{path} is not a saved run.")
+            content = path.read_bytes()
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        return cls.from_bytes(content, str(path))
+
+    @classmethod
+    def from_name(cls, name: str) -> Self:
+        """A saved run, or any world with its own settings."""
+        name = os.path.expanduser(name)  # noqa: PTH111 (Path's raises on an unknown user)
+        name = name if name in world_names() else _with_suffix_if_meant(name)
+        if name.endswith(SAVED_RUN_SUFFIX):
+            return cls.open(Path(name))
+        return cls.start(load_world(name), {})
+
+    def to_bytes(self) -> bytes:
+        from tdsim.history.saved import to_bytes
+
+        return to_bytes(self.timelines, {"world_words": self.world_words})
+
+    @property
+    def world(self) -> World:
+        return self.timelines[0].simulation.world
+
+    @property
+    def compares_routes(self) -> bool:
+        tasks = [timeline.simulation.settings.method.task for timeline in self.timelines]
+        return len(tasks) > 1 and "prediction" not in tasks
+
+    # Moving
+
+    def _each(self, move: Callable[[Timeline], Work | None], only: int | None = None) -> Work:
+        for timeline in self.timelines if only is None else [self.timelines[only]]:
+            try:
+                yield from move(timeline) or ()
+            except (DivergedError, InputError) as error:
+                timeline.recover(error)
+                raise
+
+    def step(self, count: int = 1) -> Work:
+        """Negative to go back."""
+        return self._each(lambda timeline: timeline.go_to(timeline.steps + count))
+
+    def hurry(self) -> Work:
+        """One slice of running flat out, the same number of steps for each learner."""
+        before = self.timelines[0].steps
+        yield from self._each(Timeline.hurry, only=0)
+        taken = self.timelines[0].steps - before
+        if len(self.timelines) > 1:
+            yield from self._each(lambda other: other.go_to(other.steps + taken, recall=0), only=1)
+
+    def finish_episode(self) -> Work:
+        return self._each(lambda each: each.go_to_episode(each.simulation.episodes + 1))
+
+    def back_an_episode(self) -> Work:
+        """To the end of the episode before the one on show."""
+
+        def move(timeline: Timeline) -> Work:
+            simulation = timeline.simulation
+            return timeline.go_to_episode(simulation.episodes - (simulation.t == 0))
+
+        return self._each(move)
+
+    def go_to(self, *, step: int | None = None, episode: int = 0) -> Work:
+        if step is None:
+            return self._each(lambda timeline: timeline.go_to_episode(episode))
+        return self._each(lambda timeline: timeline.go_to(step))
+
+    def until_change(self, learner: int, state: str) -> Work:
+        leader = self.timelines[learner]
+        if self.world.terminal[self.world.state_index(state)]:
+            raise InputError(f"{state} is terminal, so its value never changes.")
+        before = leader.steps
+        yield from self._each(lambda timeline: timeline.go_to_next_change(state), only=learner)
+        if len(self.timelines) > 1:
+            taken = leader.steps - before
+            yield from self._each(lambda other: other.go_to(other.steps + taken), only=1 - learner)
+
+    def recall(self, *, deep: bool = False) -> Work:
+        """Have the latest steps in detail; with `deep`, enough for a state's recent history."""
+        return self._each(lambda each: each.go_to(each.steps, _depth(each, deep)))
+
+    # Interfering
+
+    def drive(self, action: str) -> str | None:
+        """Gives the action that this one displaced, if one had been drawn already."""
+        for timeline in self.timelines:
+            timeline.simulation.check_action(action)
+        displaced: list[str | None] = []
+        for _ in self._each(lambda timeline: displaced.append(timeline.drive(action))):
+            pass
+        return next(filter(None, displaced), None)
+
+    def change(self, learner: int, choices: Mapping[str, Any]) -> bool:
+        """Go on with these settings. True if that meant starting again, as a new seed does."""
+        timeline = self.timelines[learner]
+        wanted, present = Simulation(self.world, **choices).settings, timeline.simulation.settings
+        if wanted == present:
+            return False
+        shared = wanted.method.settings & present.method.settings & set(FIXED_FOR_A_RUN)
+        if timeline.steps and all(getattr(wanted, n) == getattr(present, n) for n in shared):
+            timeline.change(choices)
+            return False
+        started = any(each.steps for each in self.timelines)
+        seed = {"seed": wanted.seed} if wanted.seed != present.seed else {}
+        self._restart([choices if i == learner else c | seed for i, c in enumerate(self.choices())])
+        return started
+
+    def change_world(self, world: World) -> None:
+        """Go on learning in an edited world."""
+        for timeline in self.timelines:
+            timeline.simulation.checked_change(world, timeline.simulation.settings.given)
+        for timeline in self.timelines:
+            timeline.change(timeline.simulation.settings.given, world)
+
+    def choices(self) -> list[dict[str, Any]]:
+        return [dict(timeline.simulation.settings.given) for timeline in self.timelines]
+
+    def _restart(self, choices: Sequence[Mapping[str, Any]]) -> None:
+        if self.world.name != self.timelines[0].origin[0].name:  # it has been edited
+            self.world_words = []
+        self.timelines = [Timeline(Simulation(self.world, **each)) for each in choices]
+
+    def reset(self, *, new_seed: bool = False) -> None:
+        """Step 0 with the present settings, forgetting all that was done by hand."""
+        seed = (self.timelines[0].simulation.settings.seed + 1) % 2**63
+        self._restart([each | {"seed": seed} if new_seed else each for each in self.choices()])
+
+    def compare(self, spec: str | None) -> None:
+        """Start two learners from one seed or, with None, go on with the first alone."""
+        if spec is None:
+            del self.timelines[1:]
+            return
+        first = {"algo": self.timelines[0].simulation.settings.algo, **self.choices()[0]}
+        self._restart([self.choices()[0], rival_choices(first, spec)])
+
+    # Looking
+
+    def learners(self, *, solved: bool = True, deep: bool = False) -> tuple[Learner, ...]:
+        return tuple(self._learner(timeline, solved, deep) for timeline in self.timelines)
+
+    def _learner(self, timeline: Timeline, solved: bool, deep: bool) -> Learner:
+        simulation, settings = timeline.simulation, timeline.simulation.settings
+        return Learner(
+            simulation.world,
+            settings,
+            simulation.tables,
+            simulation.steps,
+            simulation.episodes,
+            simulation.state,
+            timeline.last,
+            timeline.last_settings if timeline.last else settings,
+            tuple(timeline.recent)[-_depth(timeline, deep) :],
+            timeline.curve.points(),
+            tuple(change.episodes for _, change in timeline.changes),
+            timeline.last_world is not simulation.world,
+            truth_of(simulation.world, settings.target, settings.gamma) if solved else Truth(),
+        )
+
+    def command_line(self) -> tuple[str, list[str]]:
+        """The command that opens this run at its present step, and what it cannot reproduce."""
+        first, *others = self.timelines
+        world, settings = first.origin
+        words = ["tdtui", world.name, *self.world_words, *settings.command_line()]
+        manual = [first.manual.get(step) for step in range(len(first.manual))]
+        scripted = manual and all(manual) and not settings.actions and len(manual) <= 200
+        if scripted:
+            words += ["--actions", ",".join(map(str, manual))]
+        for other in others:
+            rival = other.origin[1]
+            inherited = usable_by(rival.algo, settings.given)
+            different = {k: v for k, v in rival.given.items() if inherited.get(k) != v}
+            spelled = rival.spelled_out()
+            different |= {
+                k: spelled[k] for k in inherited.keys() - rival.given.keys() if k in spelled
+            }
+            different.pop("algo", None)
+            words += ["--vs", " ".join([rival.algo, *(f"{k}={v}" for k, v in different.items())])]
+        words += ["--at", str(first.steps)] * (first.steps > 0)
+        gaps = ["the world itself"] * (not _can_be_loaded(world.name))
+        gaps += ["moves made by hand"] * bool(manual and not scripted)
+        if any(step <= each.steps for each in self.timelines for step in each.events):
+            gaps.append("changes made during the run")
+        if any(other.steps != first.steps for other in others):
+            gaps.append("the second learner's position")
+        return shlex.join(words), gaps

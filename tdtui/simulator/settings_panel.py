@@ -1,0 +1,110 @@
+"""The settings panel. It shows the settings that the chosen method uses."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import Input
+
+from tdsim.catalogue import METHODS
+from tdsim.errors import TdsimError
+from tdsim.model.world import World
+from tdsim.parsing import POLICY_FORMS
+from tdsim.settings.common import OPTIONS
+from tdsim.settings.resolving import Settings, resolve, usable_by
+from tdsim.simulation import FIXED_FOR_A_RUN
+from tdtui.screens.dialogs import Dialog, harmless, plain
+from tdtui.simulator.panes.status import LETTERS
+
+LISTS = {name: option.choices for name, option in OPTIONS.items() if option.choices}
+LISTS |= {"algo": tuple(METHODS), "behavior": POLICY_FORMS, "target": POLICY_FORMS}
+
+
+class SettingsPanel(Dialog[dict[str, str]]):
+    """An empty field means the default, which it shows."""
+
+    DEFAULT_CSS = """
+    SettingsPanel Horizontal { height: 1; }
+    SettingsPanel .name { width: 14; }
+    SettingsPanel Input { width: 1fr; }
+    SettingsPanel .hint { margin-top: 1; min-height: 2; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "app.focus_previous"),
+        Binding("down", "app.focus_next"),
+        Binding("pagedown", "cycle(1)", priority=True),
+        Binding("pageup", "cycle(-1)", priority=True),
+    ]
+
+    def __init__(self, world: World, settings: Settings, heading: str = "Settings") -> None:
+        super().__init__()
+        self._world, self._heading, self._settings = world, heading, settings
+        given = {"algo": settings.algo, **settings.given}
+        self._fields = {
+            name: Input(given.get(name, ""), name=name, compact=True) for name in OPTIONS
+        }
+        self._hint, self._problem = plain("", "hint"), plain("", "problem")
+
+    def compose(self) -> ComposeResult:
+        with self.box(self._heading, "↑↓ move · enter apply · esc cancel"):
+            for name, field in self._fields.items():
+                label = "method" if name == "algo" else OPTIONS[name].label
+                field.cursor_blink = False
+                yield Horizontal(plain(f"{label} {LETTERS.get(label, '')}", "name"), field)
+            yield from (self._hint, self._problem)
+
+    def on_mount(self) -> None:
+        self._check()
+
+    def _choices(self) -> dict[str, str]:
+        typed = {name: field.value.strip() for name, field in self._fields.items()}
+        choices = usable_by(typed["algo"], {name: text for name, text in typed.items() if text})
+        if "behavior" in choices:  # its field is hidden then
+            choices.pop("epsilon", None)
+        return choices
+
+    def _check(self) -> bool:
+        problem, used = "", self._settings.method.settings
+        try:
+            choices = self._choices()
+            used = METHODS[choices["algo"]].settings - (
+                {"epsilon"} if "behavior" in choices else set()
+            )
+            self._settings = resolve(self._world, choices)
+        except TdsimError as error:
+            problem = str(error)
+        defaults = self._settings.spelled_out() | {"epsilon": str(self._settings.behavior.epsilon)}
+        for name, field in self._fields.items():
+            field.placeholder = defaults.get(name, "")
+            assert isinstance(field.parent, Horizontal)
+            field.parent.display = name in used
+        self._problem.update(harmless(problem))
+        return not problem
+
+    def on_input_changed(self) -> None:
+        self._check()
+
+    def on_descendant_focus(self) -> None:
+        if name := self.focused and self.focused.name:
+            text = (
+                "The method. What has been learned is kept."
+                if name == "algo"
+                else OPTIONS[name].help
+            )
+            text += " PageDown and PageUp go through the choices." * (name in LISTS)
+            self._hint.update(
+                text + " Changing it starts the run again." * (name in FIXED_FOR_A_RUN)
+            )
+
+    def action_cycle(self, direction: int) -> None:
+        field = self.focused
+        if isinstance(field, Input) and (choices := LISTS.get(field.name or "")):
+            present = field.value or field.placeholder
+            index = choices.index(present) + direction if present in choices else 0
+            field.value = choices[index % len(choices)]
+            field.select_all()
+
+    def on_input_submitted(self) -> None:
+        if self._check() and self.app.screen is self:
+            self.dismiss(self._choices())

@@ -1,0 +1,1 @@
+"""Characters, colours, boxes and charts. Nothing here knows what a simulator is."""

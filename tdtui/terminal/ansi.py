@@ -1,0 +1,82 @@
+"""A canvas as terminal output: only the cells that changed, and only the attributes that did."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+
+from rich.color import Color, ColorSystem
+from rich.segment import Segment
+from rich.style import Style
+
+from tdtui.terminal.canvas import Canvas, Ink
+
+SYSTEMS = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT}
+WORTH_A_JUMP = 6  # unchanged cells; fewer are cheaper to send again
+
+
+@lru_cache(maxsize=4096)
+def style_of(ink: Ink) -> Style:
+    return Style(
+        color=ink.fg, bgcolor=ink.bg, bold=ink.bold, underline=ink.underline, reverse=ink.reverse
+    )
+
+
+def runs(
+    canvas: Canvas, y: int, start: int = 0, end: int | None = None
+) -> Iterator[tuple[str, Ink]]:
+    """A row's stretches of one ink."""
+    chars = canvas.chars[y]
+    for ink, group in groupby(canvas.inks[y][start:end]):
+        stop = start + len(list(group))
+        yield "".join(chars[start:stop]), ink
+        start = stop
+
+
+def segments(canvas: Canvas, y: int) -> list[Segment]:
+    return [Segment(text, style_of(ink)) for text, ink in runs(canvas, y)]
+
+
+def _colour_codes(colour: str | None, foreground: bool, colours: str | None) -> str:
+    system = SYSTEMS.get(colours or "", ColorSystem.STANDARD)
+    return ";".join(Color.parse(colour or "default").downgrade(system).get_ansi_codes(foreground))
+
+
+@lru_cache(maxsize=16384)
+def _switch(old: Ink, new: Ink, colours: str | None) -> str:
+    codes = [_colour_codes(new[i], i == 0, colours) for i in (0, 1) if old[i] != new[i]]  # type: ignore[arg-type]
+    flags = zip(old[2:], new[2:], ("1", "4", "7"), ("22", "24", "27"), strict=True)
+    codes += [start if wanted else stop for had, wanted, start, stop in flags if had != wanted]
+    return f"\x1b[{';'.join(codes)}m" if codes else ""
+
+
+def _changed_spans(old: Canvas | None, new: Canvas, y: int) -> Iterator[tuple[int, int]]:
+    chars, inks = new.chars[y], new.inks[y]
+    if old is None:
+        yield 0, new.width
+        return
+    old_chars, old_inks = old.chars[y], old.inks[y]
+    if chars == old_chars and inks == old_inks:
+        return
+    pairs = enumerate(zip(chars, old_chars, inks, old_inks, strict=True))
+    changed = [
+        x for x, (char, old_char, ink, old_ink) in pairs if char != old_char or ink != old_ink
+    ]
+    start = changed[0]
+    for x, following in zip(changed, [*changed[1:], None], strict=True):
+        if following is None or following - x > WORTH_A_JUMP:
+            yield start - (chars[start] == ""), x + 1
+            start = following or 0
+
+
+def difference(old: Canvas | None, new: Canvas, colours: str | None) -> str:
+    """What turns a terminal that shows `old` into one that shows `new`; maybe nothing."""
+    if old and (old.width, old.height) != (new.width, new.height):
+        old = None
+    output, pen = [], Ink()
+    for y in range(new.height):
+        for start, end in _changed_spans(old, new, y):
+            output.append(f"\x1b[{y + 1};{start + 1}H")
+            for text, ink in runs(new, y, start, end):
+                output.append(_switch(pen, ink, colours) + text)
+                pen = ink
+    return f"\x1b[0m{''.join(output)}\x1b[0m" if output else ""

@@ -1,0 +1,66 @@
+"""Boxes, and rows of labelled numbers inside them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tdtui.terminal.canvas import Canvas, Ink, Line, clip, width_of, wrap
+from tdtui.terminal.palette import Palette
+
+
+def first_that_fits(choices: Sequence[Line], width: int) -> Line:
+    return next((line for line in choices if width_of(line) <= width), ())
+
+
+def pane(
+    canvas: Canvas,
+    palette: Palette,
+    title: str | Line,
+    *,
+    aside: Sequence[Line] = (),
+    footer: Sequence[Line] = (),
+    margin: int = 1,
+) -> Canvas:
+    """Draw a box and give its inside. `aside` and `footer` list wordings, the longest first."""
+    width, height, border = canvas.width, canvas.height, palette.border
+    if width < 4 or height < 3:
+        return canvas
+    canvas.put(0, 0, "╭" + "─" * (width - 2) + "╮", border)
+    for y in range(1, height - 1):
+        canvas.put(0, y, "│", border)
+        canvas.put(width - 1, y, "│", border)
+    canvas.put(0, height - 1, "╰" + "─" * (width - 2) + "╯", border)
+    heading = [(clip(title, width - 6), palette.title)] if isinstance(title, str) else title
+    space = (" ", palette.text)
+    end = canvas.part(0, 0, width - 2, 1).line(2, 0, [space, *heading, space] if heading else [])
+    if note := first_that_fits(aside, width - end - 5):
+        canvas.right(0, [space, *note, space], 2)
+    if note := first_that_fits(footer, width - 6):
+        canvas.right(height - 1, [space, *note, space], 2)
+    return canvas.part(1 + margin, 1, width - 2 - 2 * margin, height - 2)
+
+
+def explain(canvas: Canvas, text: str, ink: Ink) -> int:
+    """As many whole sentences as fit, and at least one. Gives the row after them."""
+    while len(wrap(text, canvas.width)) > canvas.height and ". " in text:
+        text = text.rpartition(". ")[0] + "."
+    return canvas.paragraph(0, text, ink)
+
+
+class Row(NamedTuple):
+    label: str
+    value: str
+    ink: Ink
+    working: str = ""  # shown between them where there is room
+
+
+def ledger(canvas: Canvas, palette: Palette, rows: Sequence[Row], y: int = 0) -> int:
+    """Labels on the left and numbers on the right. Gives the row after them."""
+    values = max((width_of(row.value) for row in rows), default=0)
+    for row in rows:
+        canvas.put(0, y, clip(row.label, canvas.width - width_of(row.value) - 1), row.ink)
+        working = f"{row.working} = " if row.working else ""
+        if working and width_of(row.label) + width_of(working) + values < canvas.width:
+            canvas.right(y, [(working, palette.dim)], values)
+        canvas.right(y, [(row.value, row.ink)])
+        y += 1
+    return y

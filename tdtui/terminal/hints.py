@@ -1,0 +1,20 @@
+"""The line of key hints at the bottom of a screen."""
+
+from collections.abc import Sequence
+
+from tdtui.terminal.canvas import Canvas, Rect, width_of
+from tdtui.terminal.palette import Palette
+
+
+def draw_keys(canvas: Canvas, keys: Sequence[tuple[str, str]], palette: Palette) -> None:
+    """The last two hints always stay; the others give way from the end."""
+    keys = list(keys)
+    while (
+        len(keys) > 1 and sum(width_of(key + label) + 3 for key, label in keys) > canvas.width + 1
+    ):
+        del keys[-3 if len(keys) > 2 else -1]
+    x = 1
+    for key, label in keys:
+        end = canvas.line(x, 0, [(key, palette.accent.strong()), (f" {label}", palette.dim)])
+        canvas.clickable(Rect(x, 0, end - x, 1), "key", key)
+        x = end + 2
