@@ -11,9 +11,9 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from tdsim.catalogue import METHODS
 from tdsim.errors import DivergedError, InputError, NoExactValuesError, TdsimError
 from tdsim.exact.solution import Solution, solve
+from tdsim.methods.catalogue import METHODS
 from tdsim.model.world import World
 from tdsim.records import Episode, Episodes, Step, Term, Update
 from tdsim.simulation import Simulation

@@ -13,6 +13,7 @@ from tdsim.kernel.part import floats
 from tdsim.kernel.run import NO_SUCH_ACTION, Batch, Script
 from tdsim.kernel.score import COLUMNS
 from tdsim.methods.double_q import DoubleQ
+from tdsim.methods.explanation import Task
 from tdsim.model.world import FloatArray, World
 from tdsim.parsing import choice, number, whole_number
 from tdsim.records import Episode, Episodes, Step
@@ -20,14 +21,12 @@ from tdsim.runtime.assembly import judge_against, make_run, make_script, raise_i
 from tdsim.runtime.driver import Driver, Engine
 from tdsim.runtime.handover import hand_over
 from tdsim.runtime.recorder import Recorder
+from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by
 from tdsim.runtime.state import State, capture, restore
 from tdsim.runtime.tables import Tables, tables_of
-from tdsim.settings.common import OPTIONS
-from tdsim.settings.resolving import Settings, canonical_name, resolve, usable_by
 from tdsim.worlds.loading import as_world
 
 FOR_EVER = 1 << 62
-FIXED_FOR_A_RUN = ("init", "actions", "max_steps", "seed")
 LOG_ROWS = 1 << 15  # episodes that one slice of running can finish
 
 
@@ -151,7 +150,7 @@ class Simulation:
 
     def check_action(self, action: str) -> None:
         """Raise an `InputError` unless the agent could take this action now."""
-        if self.settings.method.task == "planning":
+        if self.settings.method.task is Task.DYNAMIC_PROGRAMMING:
             raise InputError(f"{self.settings.algo} sweeps the states and takes no actions.")
         self.world.action_index(self.state, action)
 
@@ -187,10 +186,8 @@ class Simulation:
 
     def checked_change(self, world: World, choices: Mapping[str, Any]) -> Settings:
         settings = resolve(world, choices)
-        for name in FIXED_FOR_A_RUN:
-            used = name in settings.method.settings and name in self.settings.method.settings
-            if used and getattr(settings, name) != getattr(self.settings, name):
-                raise InputError(f"{OPTIONS[name].label} cannot change in the middle of a run.")
+        if fixed := settings.needs_restart_after(self.settings):
+            raise InputError(f"{fixed[0].label} cannot change in the middle of a run.")
         return settings
 
     def adopt(self, world: World, settings: Settings) -> None:

@@ -26,7 +26,7 @@ from tdsim.compiled.shape import Array, Constant, Member, Shape
 from tdsim.kernel.dice import uint64
 from tdsim.kernel.part import rarely
 
-OPTIONS = {"forceinline": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+SETTINGS = {"forceinline": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 SLOT = ir.IntType(64)
 SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 
@@ -56,7 +56,7 @@ def type_class(cls: type) -> type[PartType]:
     for name, method in inspect.getmembers(cls, inspect.isfunction):
         if not name.startswith("_"):
             chooser = functools.wraps(method)(lambda *_, method=method: method)
-            extending.overload_method(numba_class, name, jit_options=OPTIONS)(chooser)
+            extending.overload_method(numba_class, name, jit_options=SETTINGS)(chooser)
     return numba_class
 
 
@@ -112,7 +112,7 @@ def store_field(context: Any, builder: Any, signature: Any, arguments: Any, name
     context.pack_value(builder, field_type, value, pointer)
 
 
-@extending.overload(uint64, jit_options=OPTIONS, strict=False)
+@extending.overload(uint64, jit_options=SETTINGS, strict=False)
 def compiled_uint64(number: Any) -> Any:
     return lambda number: numba.uint64(number)
 

@@ -8,7 +8,7 @@ from tdsim.errors import InputError
 from tdsim.exact.bellman import action_values, best_actions, best_soft_values, evenly
 from tdsim.exact.graph import reachable
 from tdsim.model.world import FloatArray, World
-from tdsim.parsing import GREEDY, PolicySpec
+from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec
 
 
 @lru_cache(maxsize=8)
@@ -34,8 +34,8 @@ def _normalised(weights: FloatArray) -> FloatArray:
 
 def fixed_policy(world: World, policy: PolicySpec, gamma: float) -> FloatArray:
     """π(a|s) for a policy that does not follow the learned values."""
-    if policy.kind == "optimal":
-        return epsilon_greedy(world, best_soft_q(world, gamma, 0.0), policy.epsilon.value)
+    if policy.kind is PolicyKind.OPTIMAL:
+        return epsilon_greedy(world, best_soft_q(world, gamma, 0.0), policy.epsilon.limit)
     given = dict(policy.weights)
     weights = np.array([given.get(name, 0.0) for name in world.action_names])[world.action_ids]
     weights *= world.available

@@ -9,7 +9,8 @@ import numpy as np
 from tdsim.errors import NoExactValuesError
 from tdsim.exact import bellman, policies
 from tdsim.model.world import BoolArray, FloatArray, World
-from tdsim.parsing import GREEDY, PolicySpec, number, plain, policy
+from tdsim.parsing import number, plain
+from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec, read_policy
 from tdsim.worlds.loading import as_world
 
 
@@ -91,7 +92,7 @@ def _softmax_policy(world: World, gamma: float, temperature: float) -> FloatArra
 @lru_cache(maxsize=8)
 def exact_solution(world: World, target: PolicySpec, gamma: float) -> Solution:
     """What a method that learns about `target` is estimating."""
-    if target.kind == "eps":
+    if target.kind is PolicyKind.EPSILON_GREEDY:
         epsilon = target.epsilon.limit
         q = policies.best_soft_q(world, gamma, epsilon)
         pi = policies.epsilon_greedy(world, q, epsilon)
@@ -100,7 +101,7 @@ def exact_solution(world: World, target: PolicySpec, gamma: float) -> Solution:
         v = (1 - epsilon) * best + epsilon * mean if epsilon else best
         label = f"best ε-soft values, ε = {plain(epsilon)}" if epsilon else "optimal values"
         return Solution(world, gamma, label, v, q, pi)
-    if target.kind == "softmax":
+    if target.kind is PolicyKind.SOFTMAX:
         pi = _softmax_policy(world, gamma, target.temperature)
     else:
         pi = policies.fixed_policy(world, target, gamma)
@@ -122,5 +123,5 @@ def solve(
     """
     world = as_world(world, size)
     discount = number("gamma", world.defaults.get("gamma", 1) if gamma is None else gamma, 0, 1)
-    wanted = GREEDY if target is None else policy("target", target, world.action_names)
+    wanted = GREEDY if target is None else read_policy("target", target, world)
     return exact_solution(world, wanted, discount)

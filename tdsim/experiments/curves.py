@@ -8,7 +8,7 @@ import numpy as np
 
 from tdsim.kernel.score import COLUMNS, LENGTH, RETURN, REWARD_SUM, RMSE
 from tdsim.model.world import FloatArray
-from tdsim.settings.resolving import Settings
+from tdsim.runtime.settings import Settings
 
 POINTS_AT_A_TIME = 4096  # so that a long curve is worked on within the cache
 

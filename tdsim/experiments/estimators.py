@@ -14,8 +14,8 @@ from tdsim.methods.n_step import NStep
 from tdsim.model.world import FloatArray
 from tdsim.records import Moment
 from tdsim.runtime.assembly import make_run
+from tdsim.runtime.settings import resolve
 from tdsim.runtime.tables import Tables
-from tdsim.settings.resolving import resolve
 
 
 class Stretch(NamedTuple):

@@ -23,8 +23,9 @@ from tdsim.kernel.score import COLUMNS
 from tdsim.model.world import FloatArray, World
 from tdsim.parsing import whole_number
 from tdsim.runtime.assembly import judge_against, make_run, raise_if_stopped, watch_values
+from tdsim.runtime.comparison import with_shared_defaults
 from tdsim.runtime.driver import PATIENCE, Driver
-from tdsim.settings.resolving import Settings, canonical_name, resolve, usable_by
+from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by
 from tdsim.simulation import FOR_EVER
 from tdsim.worlds.loading import as_world
 
@@ -223,6 +224,8 @@ def combinations(
             wanted = [
                 trimmed[0] | {k: v for k, v in wanted[0].items() if k not in set().union(*trimmed)}
             ]
+    if "algo" in swept:
+        wanted = with_shared_defaults(world, wanted)
     return list(dict.fromkeys(resolve(world, choices) for choices in wanted))
 
 

@@ -43,7 +43,7 @@ def by_episode(label: str, curves: Curves | None, column: str, **look: Any) -> L
 def by_alpha(label: str, pooled: Sequence[Curves | None], column: str, **look: Any) -> Line:
     """A point for each step size that has a result."""
     ready = [curves for curves in pooled if curves]
-    x, columns = [c.settings.alpha.value for c in ready], [c.columns for c in ready]
+    x, columns = [c.settings.alpha.limit for c in ready], [c.columns for c in ready]
     y, se = ([each[name][0] for each in columns] for name in (column, f"{column}_se"))
     return sampled(label, x, y, se, min((curves.runs for curves in ready), default=0), **look)
 

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from tdsim.errors import InputError
 from tdsim.kernel.run import LARGEST_VALUE
+from tdsim.methods.explanation import Task
 from tdsim.model.world import World
 from tdsim.runtime.assembly import make_run
+from tdsim.runtime.settings import Settings
 from tdsim.runtime.state import State, capture
-from tdsim.settings.resolving import Settings
 
 # The arrays whose length varies, in groups that must agree.
 GROUPS = (
@@ -47,7 +48,7 @@ def check_state(state: State, world: World, settings: Settings) -> None:
         require(((array >= low) & (array <= high)).all(), name)
 
     states, actions, t = state["states"], state["actions"], int(state["t"])
-    pending, planning = len(state["rewards"]), settings.method.task == "planning"
+    pending, planning = len(state["rewards"]), settings.method.task is Task.DYNAMIC_PROGRAMMING
     require(t < ((~world.terminal).sum() if planning else settings.max_steps), "the time")
     require(len(states) == pending + 1 and pending <= min(t, run.window.n - 1), "the window")
     require(_among(states, ~world.terminal), "the agent's states")

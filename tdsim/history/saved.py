@@ -21,8 +21,8 @@ from tdsim.kernel.score import COLUMNS
 from tdsim.model.world import World
 from tdsim.parsing import number
 from tdsim.records import Episode
+from tdsim.runtime.settings import Settings, resolve
 from tdsim.runtime.state import State
-from tdsim.settings.resolving import Settings, resolve
 from tdsim.simulation import Simulation
 from tdsim.worlds.formats.storage import world_from_stored, world_to_arrays
 

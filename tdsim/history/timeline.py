@@ -14,10 +14,11 @@ from typing import Any, NamedTuple
 
 from tdsim.errors import DivergedError, InputError
 from tdsim.history.curve import Curve, Mark
+from tdsim.methods.explanation import Task
 from tdsim.model.world import World
 from tdsim.records import Moment, Step
+from tdsim.runtime.settings import Settings
 from tdsim.runtime.state import State
-from tdsim.settings.resolving import Settings
 from tdsim.simulation import FOR_EVER, Simulation
 
 RECENT = 24  # steps that are always known in detail, for the trail and the run of TD errors
@@ -88,7 +89,10 @@ class Timeline:
 
     def step(self) -> None:
         simulation, started = self.simulation, time.perf_counter()
-        settings, planning = simulation.settings, simulation.settings.method.task == "planning"
+        settings, planning = (
+            simulation.settings,
+            simulation.settings.method.task is Task.DYNAMIC_PROGRAMMING,
+        )
         manual = {} if planning else self.manual
         ahead = manual.get(self.steps + 1) if simulation.draws_ahead else None
         step = simulation.step(manual.get(self.steps), ahead)

@@ -5,12 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from tdsim.catalogue import make_table
 from tdsim.errors import DivergedError, InputError
 from tdsim.exact.graph import reachable
 from tdsim.exact.policies import fixed_policy
 from tdsim.exact.solution import Solution
-from tdsim.kernel import policies, schedules
+from tdsim.kernel import policies
 from tdsim.kernel.dice import Dice
 from tdsim.kernel.dynamics import Dynamics
 from tdsim.kernel.notes import Notes
@@ -18,9 +17,10 @@ from tdsim.kernel.part import NONE, Floats, Ints, floats, ints, shared
 from tdsim.kernel.run import DIVERGED, LARGEST_VALUE, NO_SUCH_ACTION, Run, Script
 from tdsim.kernel.score import EpisodeLog, Score
 from tdsim.kernel.window import OneStepWindow, Window
+from tdsim.methods.catalogue import make_table
 from tdsim.model.world import World
-from tdsim.parsing import GREEDY, PolicySpec, Rate
-from tdsim.settings.resolving import Settings
+from tdsim.runtime.settings import Settings
+from tdsim.settings.policies import GREEDY, PolicySpec
 
 
 def make_dynamics(world: World) -> Dynamics:
@@ -43,17 +43,9 @@ def make_dynamics(world: World) -> Dynamics:
     )
 
 
-def make_schedule(rate: Rate) -> schedules.Schedule:
-    if rate.kind == "constant":
-        return schedules.Constant(value=rate.value)
-    if rate.kind == "power":
-        return schedules.Harmonic() if rate.value == 1 else schedules.Power(exponent=rate.value)
-    return schedules.Exponential() if rate.kind == "exponential" else schedules.Logarithmic()
-
-
 def make_policy(world: World, policy: PolicySpec, gamma: float) -> policies.Policy:
     if policy.kind == "eps":
-        return policies.EpsilonGreedy(schedule=make_schedule(policy.epsilon))
+        return policies.EpsilonGreedy(schedule=policy.epsilon)
     if policy.kind == "softmax":
         return policies.Softmax(temperature=policy.temperature)
     probabilities = fixed_policy(world, policy, gamma)
@@ -112,7 +104,7 @@ def make_run(world: World, settings: Settings, *, on_show: bool = True) -> Run:
     method = settings.method.make(world, settings)
     target = make_policy(world, settings.target, settings.gamma)
     if settings.target == GREEDY:
-        target = policies.Greedy(schedule=make_schedule(GREEDY.epsilon))
+        target = policies.Greedy(schedule=GREEDY.epsilon)
     run = Run(
         world=make_dynamics(world),
         method=method,
@@ -121,8 +113,8 @@ def make_run(world: World, settings: Settings, *, on_show: bool = True) -> Run:
         target=target,
         on_policy=settings.on_policy,
         on_show=on_show,
-        keeps_b=on_show or (settings.method.uses_ratio(settings) and not settings.on_policy),
-        alpha=make_schedule(settings.alpha),
+        keeps_b=on_show or settings.explanation.uses_ratios,
+        alpha=settings.alpha,
         gamma=settings.gamma,
         max_steps=settings.max_steps,
         window=make_window(settings),

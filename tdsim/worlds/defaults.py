@@ -8,8 +8,8 @@ import numpy as np
 from tdsim import parsing
 from tdsim.errors import InputError, NoExactValuesError, quoted
 from tdsim.model.world import World
+from tdsim.runtime.settings import canonical_name, resolve
 from tdsim.settings.common import MAX_STEPS
-from tdsim.settings.resolving import canonical_name, resolve
 from tdsim.worlds import checks
 from tdsim.worlds.grid_checks import RULE_KEYS
 

@@ -6,7 +6,7 @@ from tdsim.errors import NoExactValuesError
 from tdsim.exact.graph import any_action, any_outcome, reachable, steps_to
 from tdsim.exact.policies import best_soft_q
 from tdsim.model.world import World
-from tdsim.settings.resolving import resolve
+from tdsim.runtime.settings import resolve
 
 
 def diagnosed(world: World) -> World:

@@ -2,7 +2,7 @@
 
 import click
 
-from tdsim.catalogue import METHODS
+from tdsim.methods.catalogue import METHODS
 from tdsim.parsing import choice
 from tdsim.worlds.loading import load_world, world_names
 from tdtui.cli.options import format_option

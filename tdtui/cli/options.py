@@ -6,10 +6,8 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from tdsim.catalogue import METHODS
+from tdsim.methods.catalogue import METHODS, SETTINGS
 from tdsim.model.world import World
-from tdsim.parsing import POLICY_FORMS
-from tdsim.settings.common import OPTIONS
 from tdsim.worlds.loading import load_world, world_names
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -45,10 +43,9 @@ def world_options(*, required: bool = True) -> Callable[[Command], Command]:
 
 
 def settings_options(command: Command) -> Command:
-    suggestions = {"algo": METHODS, "behavior": POLICY_FORMS, "target": POLICY_FORMS}
-    for option in reversed(OPTIONS.values()):
+    for option in reversed(SETTINGS.values()):
         flags = [f"--{option.label}", *["--behaviour"] * (option.name == "behavior")]
-        names = suggestions.get(option.name, option.choices)
+        names = METHODS if option.name == "algo" else option.suggestions
         text = (
             f"{option.help} One of: {', '.join(METHODS)}." if option.name == "algo" else option.help
         )

@@ -10,9 +10,10 @@ import numpy as np
 from tdsim.errors import InputError, quoted
 from tdsim.experiments.curves import Curves
 from tdsim.experiments.study import sweep
+from tdsim.methods.catalogue import SETTINGS
+from tdsim.methods.explanation import Task
 from tdsim.model.world import FloatArray
-from tdsim.settings.common import OPTIONS
-from tdsim.settings.resolving import canonical_name
+from tdsim.runtime.settings import canonical_name
 from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
 from tdtui.cli.output import cut_off_note, print_csv, print_json, print_table, progress_bar
 from tdtui.terminal.symbols import num, plural, sparkline
@@ -35,7 +36,7 @@ def run(sweeps_given: tuple[str, ...], rmse: bool, form: str, **options: Any) ->
     world, over = take_world(options), _parse_sweeps(sweeps_given)
     with progress_bar("Running") as report:
         results = sweep(world, over, rmse=rmse or None, progress=report, **options)
-    swept = [OPTIONS[name].label for name in over]
+    swept = [SETTINGS[name].label for name in over]
     if form == "json":
         print_json([each.as_dict() for each in results] if over else results[0].as_dict())
     elif form == "csv":
@@ -79,7 +80,7 @@ def _csv_rows(results: list[Curves], swept: list[str], measures: list[str]) -> I
 
 
 def _measures(results: list[Curves]) -> list[str]:
-    sampled = any(each.settings.method.task != "planning" for each in results)
+    sampled = any(each.settings.method.task is not Task.DYNAMIC_PROGRAMMING for each in results)
     return ["length", "return"] * sampled + ["rmse"] * any("rmse" in r.columns for r in results)
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tdsim.catalogue import METHODS
 from tdsim.errors import InputError
+from tdsim.methods.catalogue import METHODS
 from tdsim.parsing import whole_number
 from tdtui.cli.options import (
     Command,

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from tdsim.methods.explanation import Rule, Task
 from tdsim.parsing import whole_number
 from tdsim.records import Step, Update
 from tdsim.simulation import Simulation
@@ -55,7 +56,7 @@ def _columns(simulation: Simulation) -> dict[str, int]:
     """Headings, with a width for each; a negative width aligns left."""
     world, settings = simulation.world, simulation.settings
     state, action = max(map(len, world.states)), max(2, *map(len, world.action_names))
-    if settings.method.task == "planning":
+    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
         return {
             "sweep": 5,
             "t": 4,
@@ -66,8 +67,13 @@ def _columns(simulation: Simulation) -> dict[str, int]:
             "new": 10,
         }
     columns = {"ep": 3, "t": 4, "S": -state, "A": -action, "R": 6, "S′": -state - 4, "A′": -action}
-    columns |= {"b": 6, "π": 6, "δ": 9, "update": -state - 6 - 7 * (settings.algo == "dyna-q")}
-    columns |= {"old": 9, "target": 9, "z" if "lam" in settings.method.settings else "ρ": 6}
+    columns |= {
+        "b": 6,
+        "π": 6,
+        "δ": 9,
+        "update": -state - 6 - 7 * bool(settings.explanation.extra_updates),
+    }
+    columns |= {"old": 9, "target": 9, "z" if settings.explanation.rule is Rule.TRACE else "ρ": 6}
     if not simulation.draws_ahead:
         del columns["A′"]
     return columns | {"α": 6, "new": 9}

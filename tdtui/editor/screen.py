@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 
 from tdsim.errors import TdsimError
 from tdsim.model.world import World
-from tdsim.settings.resolving import resolve
+from tdsim.runtime.settings import resolve
 from tdsim.worlds.description import GridDescription, build_world, describe
 from tdtui.editor.file import WorldFile, unnamed_file
 from tdtui.editor.painting import PaintingScreen

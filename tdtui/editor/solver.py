@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from tdsim.errors import TdsimError
 from tdsim.exact.routes import Route, greedy_route
 from tdsim.exact.solution import Solution, exact_solution
-from tdsim.parsing import GREEDY
+from tdsim.settings.policies import GREEDY
 from tdsim.worlds.description import GridDescription, build_world
 from tdsim.worlds.grid_checks import NO_START
 

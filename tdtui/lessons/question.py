@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from tdsim.errors import InputError
 from tdsim.records import Step, Update
+from tdsim.runtime.settings import Settings
 from tdsim.runtime.tables import Tables
-from tdsim.settings.resolving import Settings
 from tdtui.simulator.session import Session
 
 ASKABLE = (

@@ -11,8 +11,8 @@ from typing import Any
 from tdsim import parsing
 from tdsim.errors import InputError
 from tdsim.history.timeline import Assignment
+from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.world import World
-from tdsim.settings.common import OPTIONS
 from tdsim.worlds import checks
 from tdsim.worlds.defaults import plain_defaults
 from tdsim.worlds.description import build_world
@@ -124,7 +124,7 @@ def _own_world(name: str, table: Mapping[str, Any]) -> World:
 
 
 def _refuse_loose_settings(scene: Mapping[str, Any]) -> None:
-    for option in OPTIONS.values():
+    for option in SETTINGS.values():
         if option.label in scene and option.label not in SCENE_KEYS:
             name = option.label
             raise InputError(f"{name} is a setting. Write settings = {{ {name} = … }}.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tdsim.methods.explanation import Family, Rule
 from tdsim.records import Moment
 from tdtui.lessons.question import Question
 from tdtui.simulator.panes.terms import term_ink, term_name
@@ -12,10 +13,6 @@ from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, entry, num, operand, sub, sup
 
 DIGITS = 4
-_TARGETS = {
-    "q-learning": "R + γ max Q(S′,·)",
-    "tree-backup": "R + γ Σ π(a|S′) Q(S′,a) over a ≠ A′  +  γ π(A′|S′) G′",
-}
 
 
 def _table(rows: Sequence[Sequence[tuple[str, Ink]]], palette: Palette) -> list[Line]:
@@ -67,7 +64,7 @@ def _action_values(question: Question, palette: Palette) -> list[Line]:
     world, update = question.tables.world, question.update
     read = [term.state for term in update.terms if term.kind not in ("reward", "return")]
     averaged = {term.state for term in update.terms if term.kind in ("mean Q", "leaf")}
-    if question.settings.algo == "tree-backup":  # a leaf with π = 0 leaves no term
+    if question.settings.explanation.family is Family.TREE:  # a leaf with π = 0 leaves no term
         read = [moment.state for moment in _moments(question)[1:]] + read
         averaged |= set(read)
     states = list(dict.fromkeys([update.state, *read]))
@@ -106,40 +103,29 @@ def _model(question: Question, palette: Palette) -> list[Line]:
 
 def _weighted(question: Question) -> bool:
     """Whether a ratio multiplies the error."""
-    settings = question.settings
-    ordinary = settings.correction == "ordinary" and settings.algo != "q-sigma"
-    return ordinary and not settings.on_policy and settings.method.uses_ratio(settings)
+    return question.settings.explanation.rule is Rule.WEIGHTED_ERROR
 
 
 def _rules(question: Question) -> Iterator[str]:
-    settings, letter = question.settings, "Q" if question.tables.learns_q else "V"
-    target = _TARGETS.get(settings.algo, settings.method.equation(settings).target)
+    explanation = question.settings.explanation
+    target = explanation.target
     if question.step.backup:
         yield f"V(s) ← {target}"
         return
-    own = "Q(S,A)" if letter == "Q" else "V(S)"
+    own = "Q(S,A)" if question.tables.learns_q else "V(S)"
     yield f"{own} ← {own} + α {'ρ ' * _weighted(question)}[G − {own}]"
     update = question.update
-    if target.startswith("Σ γⁱR") or settings.method.whole_episodes:
+    if explanation.after_rewards is not None:
         count = len(_moments(question))
         powers = ["", "γ ", *(f"γ{sup(power)} " for power in range(2, count + 1))]
         parts = [f"{powers[i]}R{sub((update.time or 0) + i + 1)}" for i in range(count)]
         parts = parts if count < 6 else [*parts[:2], "…", parts[-1]]
-        if "γⁿ" in target and not question.step.terminated:
-            parts.append(powers[count] + target.split()[-1].replace("ₕ", sub(question.step.t + 1)))
+        if explanation.after_rewards and not question.step.terminated:
+            last = explanation.after_rewards.replace("{}", sub(question.step.t + 1))
+            parts.append(powers[count] + last)
         target = " + ".join(parts)
     yield f"G = {target}"
-    if "G′" in target:
-        last = "R + γ V̄(S′)" if letter == "Q" else "V(S)"
-        last = "Q(S,A)" if letter == "Q" and settings.correction == "per-decision" else last
-        where = "of the last step" if last.startswith("R") else "in the last row"
-        yield f"G′ is G one step later; G {where} is {last}"
-    if "V̄" in target or ("G′" in target and letter == "Q" and settings.correction == "ordinary"):
-        yield "V̄(s) = Σ π(a|s) Q(s,a)"
-    if _weighted(question):
-        yield "ρ = the product of π/b"
-    elif "ρ" in target:
-        yield "ρ = π/b for one action"
+    yield from explanation.where
 
 
 def name_of(question: Question) -> str:
@@ -151,8 +137,7 @@ def given_lines(question: Question, palette: Palette) -> list[Line]:
     constants = {"γ": settings.gamma}
     if not question.step.backup:
         constants = {"α": question.update.alpha, **constants}
-    if settings.algo == "q-sigma":
-        constants["σ"] = settings.sigma
+    constants |= dict(settings.explanation.constants)
     given = "".join(f"    {name} = {num(value, DIGITS)}" for name, value in constants.items())
     lines: list[Line] = [[(settings.title, palette.title), (given, palette.text)]]
     lines += [[(f"  {rule}", palette.accent)] for rule in _rules(question)]
@@ -212,7 +197,7 @@ def working_lines(question: Question, palette: Palette) -> list[Line]:
         return _planned_lines(question, palette)
     terms = [(_product(t.weight, t.value), term_ink(t, palette)) for t in update.terms]
     lines, rho = [_sum("G", terms, update.target, palette)], []
-    if "G′" in "".join(_rules(question)) and len(terms) > 1:
+    if question.settings.explanation.after_rewards is None and len(terms) > 2:
         lines[:0] = _unrolled(question, palette)
     if _weighted(question):
         factors = " · ".join(f"{num(r.pi, DIGITS)}/{num(r.b, DIGITS)}" for r in update.ratios)

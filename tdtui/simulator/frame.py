@@ -8,10 +8,11 @@ from tdsim.exact.routes import Route, greedy_route
 from tdsim.exact.solution import Solution
 from tdsim.history.curve import Points
 from tdsim.history.timeline import Footprint
+from tdsim.methods.explanation import Task
 from tdsim.model.world import World
 from tdsim.records import Step, Update
+from tdsim.runtime.settings import Settings
 from tdsim.runtime.tables import Tables
-from tdsim.settings.resolving import Settings
 
 MODES = ("values", "q", "policy", "visits", "exact", "error")
 DOUBLE_MODES = ("q1", "q2")
@@ -44,7 +45,7 @@ class Learner:
 
     @property
     def planning(self) -> bool:
-        return self.settings.method.task == "planning"
+        return self.settings.method.task is Task.DYNAMIC_PROGRAMMING
 
     @property
     def modes(self) -> tuple[str, ...]:

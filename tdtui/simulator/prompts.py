@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tdsim.catalogue import METHODS
 from tdsim.errors import InputError, TdsimError, quoted
 from tdsim.experiments.estimators import compare_returns
+from tdsim.methods.catalogue import METHODS
+from tdsim.methods.explanation import Task
 from tdsim.parsing import choice, number, whole_number
-from tdsim.settings.resolving import resolve
+from tdsim.runtime.comparison import compared_pair
 from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdtui.export import screen as exports
 from tdtui.export.files import write_file
@@ -21,7 +22,7 @@ from tdtui.simulator.frame import Notice
 from tdtui.simulator.panes import pages
 from tdtui.simulator.panes.status import learner_names
 from tdtui.simulator.screen import SimulatorScreen
-from tdtui.simulator.session import Session, rival_choices
+from tdtui.simulator.session import Session
 from tdtui.simulator.settings_panel import SettingsPanel
 from tdtui.terminal.symbols import ARROWS
 
@@ -136,13 +137,12 @@ def compare(screen: SimulatorScreen) -> None:
 
     def parse(text: str) -> str:
         if text or len(screen.frame.learners) == 1:
-            own = {"algo": first.settings.algo, **first.settings.given}
-            resolve(first.world, rival_choices(own, text))
+            compared_pair(first.world, first.settings.given, text)
         return text
 
     def apply(spec: str) -> None:
         screen.playback.do(lambda session: session.compare(spec or None), pause=True)
-        screen.look(path=bool(spec) and first.settings.method.task != "prediction", focus=0)
+        screen.look(path=bool(spec) and first.settings.method.task is not Task.PREDICTION, focus=0)
 
     hint = 'A method and overrides, such as "sarsa n=4". Both start again from one seed.'
     rival = {"td": "mc", "mc": "td", "q-learning": "sarsa"}.get(first.settings.algo, "q-learning")

@@ -9,14 +9,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from tdsim.errors import DivergedError, InputError, NoExactValuesError, quoted
+from tdsim.errors import DivergedError, InputError, NoExactValuesError
 from tdsim.exact.routes import greedy_route
 from tdsim.exact.solution import exact_solution
 from tdsim.history.timeline import RECENT, Timeline
+from tdsim.methods.explanation import Rule, Task
 from tdsim.model.world import World
-from tdsim.parsing import GREEDY, PolicySpec
-from tdsim.settings.resolving import canonical_name, usable_by
-from tdsim.simulation import FIXED_FOR_A_RUN, Simulation
+from tdsim.runtime.comparison import compared_pair
+from tdsim.runtime.settings import usable_by
+from tdsim.settings.policies import GREEDY, PolicySpec
+from tdsim.simulation import Simulation
 from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import GYM_PREFIX, SAVED_RUN_SUFFIX
 from tdtui.simulator.frame import Learner, Truth
@@ -44,29 +46,11 @@ def truth_of(world: World, target: PolicySpec, gamma: float) -> Truth:
     return truth
 
 
-def rival_choices(first: Mapping[str, Any], spec: str) -> dict[str, Any]:
-    """`spec` is a method and overrides, such as "sarsa n=4". The rest is as for the first."""
-    words = spec.split()
-    if not words:
-        raise InputError('Name a method to compare with, such as q-learning or "sarsa n=4".')
-    choices = dict(first) if "=" in words[0] else usable_by(words.pop(0), first)
-    overrides = {}
-    for word in words:
-        name, equals, value = word.partition("=")
-        if not equals:
-            raise InputError(f"After the method come settings such as n=4, not {quoted(word)}.")
-        overrides[canonical_name(name)] = value
-    for name, excluded in (("epsilon", "behavior"), ("behavior", "epsilon")):
-        if name in overrides:
-            choices.pop(excluded, None)
-    return choices | overrides
-
-
 def _depth(timeline: Timeline, deep: bool) -> int:
     """As many steps as can be replayed in a blink."""
     settings = timeline.simulation.settings
-    cost = settings.n + 20 * ("lam" in settings.method.settings)
-    cost += settings.planning * (settings.algo == "dyna-q")
+    cost = settings.n + 20 * (settings.explanation.rule is Rule.TRACE)
+    cost += settings.explanation.extra_updates
     return max(RECENT, 500 // cost) if deep else RECENT
 
 
@@ -98,12 +82,8 @@ class Session:
         versus: str | None = None,
         world_words: Sequence[str] = (),
     ) -> Self:
-        first = Simulation(world, **choices)
-        simulations = [first]
-        if versus is not None:
-            own = {"algo": first.settings.algo, **first.settings.given}
-            simulations.append(Simulation(world, **rival_choices(own, versus)))
-        return cls(list(map(Timeline, simulations)), world_words)
+        given = [choices] if versus is None else compared_pair(world, choices, versus)
+        return cls([Timeline(Simulation(world, **each)) for each in given], world_words)
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str) -> Self:
@@ -147,7 +127,7 @@ class Session:
     @property
     def compares_routes(self) -> bool:
         tasks = [timeline.simulation.settings.method.task for timeline in self.timelines]
-        return len(tasks) > 1 and "prediction" not in tasks
+        return len(tasks) > 1 and Task.PREDICTION not in tasks
 
     # Moving
 
@@ -219,8 +199,7 @@ class Session:
         wanted, present = Simulation(self.world, **choices).settings, timeline.simulation.settings
         if wanted == present:
             return False
-        shared = wanted.method.settings & present.method.settings & set(FIXED_FOR_A_RUN)
-        if timeline.steps and all(getattr(wanted, n) == getattr(present, n) for n in shared):
+        if timeline.steps and not wanted.needs_restart_after(present):
             timeline.change(choices)
             return False
         started = any(each.steps for each in self.timelines)
@@ -253,8 +232,7 @@ class Session:
         if spec is None:
             del self.timelines[1:]
             return
-        first = {"algo": self.timelines[0].simulation.settings.algo, **self.choices()[0]}
-        self._restart([self.choices()[0], rival_choices(first, spec)])
+        self._restart(compared_pair(self.world, self.choices()[0], spec))
 
     # Looking
 

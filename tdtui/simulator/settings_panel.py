@@ -7,18 +7,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from tdsim.catalogue import METHODS
 from tdsim.errors import TdsimError
+from tdsim.methods.catalogue import METHODS, SETTINGS
 from tdsim.model.world import World
-from tdsim.parsing import POLICY_FORMS
-from tdsim.settings.common import OPTIONS
-from tdsim.settings.resolving import Settings, resolve, usable_by
-from tdsim.simulation import FIXED_FOR_A_RUN
+from tdsim.runtime.settings import Settings, resolve, usable_by
 from tdtui.screens.dialogs import Dialog, harmless, plain
-from tdtui.simulator.panes.status import LETTERS
 
-LISTS = {name: option.choices for name, option in OPTIONS.items() if option.choices}
-LISTS |= {"algo": tuple(METHODS), "behavior": POLICY_FORMS, "target": POLICY_FORMS}
+LISTS = {name: option.suggestions for name, option in SETTINGS.items() if option.suggestions}
+LISTS |= {"algo": tuple(METHODS)}
 
 
 class SettingsPanel(Dialog[dict[str, str]]):
@@ -42,16 +38,16 @@ class SettingsPanel(Dialog[dict[str, str]]):
         self._world, self._heading, self._settings = world, heading, settings
         given = {"algo": settings.algo, **settings.given}
         self._fields = {
-            name: Input(given.get(name, ""), name=name, compact=True) for name in OPTIONS
+            name: Input(given.get(name, ""), name=name, compact=True) for name in SETTINGS
         }
         self._hint, self._problem = plain("", "hint"), plain("", "problem")
 
     def compose(self) -> ComposeResult:
         with self.box(self._heading, "↑↓ move · enter apply · esc cancel"):
             for name, field in self._fields.items():
-                label = "method" if name == "algo" else OPTIONS[name].label
+                label = "method" if name == "algo" else SETTINGS[name].label
                 field.cursor_blink = False
-                yield Horizontal(plain(f"{label} {LETTERS.get(label, '')}", "name"), field)
+                yield Horizontal(plain(f"{label} {SETTINGS[name].letter}", "name"), field)
             yield from (self._hint, self._problem)
 
     def on_mount(self) -> None:
@@ -90,11 +86,11 @@ class SettingsPanel(Dialog[dict[str, str]]):
             text = (
                 "The method. What has been learned is kept."
                 if name == "algo"
-                else OPTIONS[name].help
+                else SETTINGS[name].help
             )
             text += " PageDown and PageUp go through the choices." * (name in LISTS)
             self._hint.update(
-                text + " Changing it starts the run again." * (name in FIXED_FOR_A_RUN)
+                text + " Changing it starts the run again." * SETTINGS[name].fixed_for_a_run
             )
 
     def action_cycle(self, direction: int) -> None:

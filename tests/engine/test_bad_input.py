@@ -36,7 +36,7 @@ def test_every_number_refuses_what_is_not_one(name, value):
         ({"n": 0}, "n must be a whole number"),
         ({"n": 2.5}, "n must be a whole number"),
         ({"n": 10**9}, "n must be a whole number"),
-        ({"alpha": 0}, "alpha must be a number above 0"),
+        ({"alpha": -0.1}, "alpha must be a number from 0 to 1"),
         ({"alpha": 1.01}, "alpha must be"),
         ({"alpha": "1/n^-1"}, "power of n in alpha"),
         ({"gamma": 1.5}, "gamma must be a number from 0 to 1"),

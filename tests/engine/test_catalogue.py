@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tdsim
-from tdsim.parsing import rate
+from tdsim.settings.schedules import read_schedule
 
 load_world = cache(tdsim.load_world)
 
@@ -46,5 +46,5 @@ def test_the_reported_settings_give_the_same_settings_back(algo):
     ],
 )
 def test_robbins_monro_conditions(alpha, sum_is_infinite, squares_are_finite):
-    conditions = rate("alpha", alpha, zero_allowed=False).robbins_monro
+    conditions = read_schedule("alpha", alpha).robbins_monro
     assert conditions == (sum_is_infinite, squares_are_finite)

@@ -76,7 +76,7 @@ def test_the_rival_inherits_what_it_uses_and_refuses_what_it_does_not():
     first, second = start(
         "cliff", "q-learning epsilon=0.2", algo="sarsa", n=4, alpha=0.3
     ).learners()
-    assert (first.settings.n, second.settings.n, second.settings.alpha.value) == (4, 1, 0.3)
+    assert (first.settings.n, second.settings.n, second.settings.alpha.limit) == (4, 1, 0.3)
     assert str(second.settings.behavior) == "eps:0.2"
     with pytest.raises(tdsim.InputError, match="q-learning does not use n"):
         start("cliff", "q-learning n=4")

@@ -113,7 +113,7 @@ def test_settings_apply_live_and_bad_ones_are_refused():
         await press(pilot, "backspace =0.25 enter space")
         return problem
 
-    assert "alpha must be a number above 0 and at most 1" in play(session, script)
+    assert "alpha must be a number from 0 to 1" in play(session, script)
     assert [f.changes[0][3] for f in session.timelines[0].recent] == [-0.5, -0.25]
 
 

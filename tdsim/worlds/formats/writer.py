@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from tdsim import parsing
+from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.layouts import STANDARD_CELLS, CellKind, Grid
-from tdsim.settings.common import OPTIONS
 from tdsim.worlds.description import GridDescription
 from tdsim.worlds.grid_checks import ROLE_KEYS, RULE_KEYS
 
@@ -31,7 +31,7 @@ def to_toml(described: GridDescription) -> str:
         lines += ["", "[defaults]"]
         lines += [
             _entry("lambda" if name == "lam" else name, described.defaults[name])
-            for name in OPTIONS
+            for name in SETTINGS
             if name in described.defaults
         ]
     return "\n".join(lines) + "\n"

@@ -11,8 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 from tdsim import parsing
 from tdsim.errors import InputError, quoted
 from tdsim.model.world import World
-from tdsim.settings.common import MAX_STEPS
-from tdsim.settings.resolving import DEFAULTS
+from tdsim.settings.common import MAX_STEPS, STEP_LIMIT
 
 Entry = tuple[float, int, float, bool]
 
@@ -31,7 +30,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         if render_mode is not None:
             raise InputError("This environment has no render modes.")
         if max_steps is None:
-            max_steps = world.defaults.get("max_steps", DEFAULTS["max_steps"])
+            max_steps = world.defaults.get("max_steps", STEP_LIMIT.default)
         self.world = world
         self.max_steps = parsing.whole_number("max_steps", max_steps, 1, MAX_STEPS)
         self.metadata = {"render_modes": []}

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from tdsim.kernel.score import LENGTH, RETURN, RMSE
+from tdsim.methods.explanation import Task
 from tdsim.model.world import FloatArray, World
 from tdtui.simulator.frame import Learner, View
 from tdtui.terminal.boxes import first_that_fits, pane
@@ -34,7 +35,7 @@ def metric_of(learners: Sequence[Learner], view: View) -> str:
         return "rmse"
     if view.metric:
         return view.metric
-    if learners[0].settings.method.task == "prediction":
+    if learners[0].settings.method.task is Task.PREDICTION:
         return "rmse"
     return "length" if _only_length_matters(learners[0].world) else "return"
 
@@ -56,7 +57,7 @@ def _points(learner: Learner, metric: str, most: int) -> tuple[FloatArray, Float
 
 
 def _best(learner: Learner, metric: str) -> float | None:
-    if metric == "rmse" or learner.settings.method.task == "prediction":
+    if metric == "rmse" or learner.settings.method.task is Task.PREDICTION:
         return None
     return learner.truth.mean_length if metric == "length" else learner.truth.best_return
 

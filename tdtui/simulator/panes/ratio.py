@@ -1,10 +1,10 @@
 """The "Importance ratio" pane: π over b for each action that the update corrects for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from tdsim.methods.explanation import Family, Rule, Task
 from tdsim.records import Ratio, Step, Update
-from tdsim.settings.resolving import Settings
+from tdsim.runtime.settings import Settings
 from tdtui.simulator.frame import Learner, View
 from tdtui.terminal.boxes import explain, pane
 from tdtui.terminal.canvas import Canvas, Line, pad
@@ -15,13 +15,14 @@ COLUMN = 6
 
 
 def _why_trivial(settings: Settings) -> str | None:
-    if settings.method.task == "planning":
+    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
         return "Planning needs no ratio. It averages over the model."
     if settings.on_policy:
         return "On-policy: ρ = 1"
-    if not settings.method.uses_ratio(settings):
+    if not settings.explanation.uses_ratios:
         title = settings.method.title
-        when = " here" if settings.method.uses_ratio(replace(settings, n=2, sigma=1)) else ""
+        longer_would = "n" in settings.method.settings
+        when = " here" * (longer_would and settings.explanation.family is not Family.TREE)
         return f"{title[0].upper()}{title[1:]} needs no ratio{when}."
     return None
 
@@ -49,9 +50,13 @@ def _draw_factors(canvas: Canvas, ratios: Sequence[Ratio], palette: Palette) -> 
 
 def _summary(update: Update, settings: Settings, palette: Palette) -> Line:
     ratios, strong = update.ratios, palette.ratio.strong()
-    if settings.method.whole_episodes and update.time is not None and update.horizon:
+    if (
+        settings.explanation.family is Family.WHOLE_RETURN
+        and update.time is not None
+        and update.horizon
+    ):
         return [(f"ρ{span(update.time, update.horizon - 1)} = {num(update.rho)}", strong)]
-    if settings.correction != "ordinary" or settings.algo == "q-sigma":
+    if settings.explanation.rule is not Rule.WEIGHTED_ERROR:
         return [("each weights one step", palette.dim)]
     times = span(ratios[0].time, ratios[-1].time) if len(ratios) > 1 else sub(ratios[0].time)
     return [(f"ρ{times} = {num(update.rho)}", strong)]

@@ -1,7 +1,8 @@
 """The "n-step return" pane: the terms of the target, which add up to it."""
 
+from tdsim.methods.explanation import Family
 from tdsim.records import Backup, Step
-from tdsim.settings.resolving import Settings
+from tdsim.runtime.settings import Settings
 from tdtui.simulator.frame import Learner, View
 from tdtui.simulator.panes.terms import target_name, term_rows
 from tdtui.terminal.boxes import Row, explain, ledger, pane
@@ -13,9 +14,9 @@ from tdtui.terminal.symbols import arrow, num, operand, plural, sub
 def why_no_update(step: Step | None, settings: Settings) -> str:
     if step is None:
         return "No step yet. Press space to take one."
-    if settings.method.whole_episodes and step.truncated:
+    if settings.explanation.family is Family.WHOLE_RETURN and step.truncated:
         return "Cut off, so the return is unknown. Monte Carlo learns nothing from this episode."
-    if settings.method.whole_episodes:
+    if settings.explanation.family is Family.WHOLE_RETURN:
         return f"Monte Carlo updates when the episode ends ({plural(step.t + 1, 'step')} so far)."
     return f"Waiting: {step.waiting} of {settings.n} rewards."
 
@@ -57,7 +58,7 @@ def draw_return(canvas: Canvas, learner: Learner, view: View, palette: Palette) 
     if step is None or update is None:
         inside = pane(canvas, palette, "n-step return")
         y = explain(inside, why_no_update(step, settings), palette.dim)
-        if step and not settings.method.whole_episodes:
+        if step and settings.explanation.family is not Family.WHOLE_RETURN:
             latest = step.window[-(inside.height - y) :] if inside.height > y else ()
             rows = [Row(f"R{sub(m.time + 1)}", num(m.reward), palette.reward) for m in latest]
             ledger(inside, palette, rows, y)

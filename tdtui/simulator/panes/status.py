@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from tdsim.settings.common import OPTIONS
-from tdsim.settings.resolving import Settings
+from tdsim.methods.catalogue import SETTINGS
+from tdsim.runtime.settings import Settings
 from tdtui.simulator.frame import Caption, Frame, Learner, Notice, View
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Line, Span, width_of, wrap
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import count, num
 
-LETTERS = {"alpha": "α", "epsilon": "ε", "gamma": "γ", "lambda": "λ", "sigma": "σ"}
-CORRECTIONS = {"per-decision": ", per-decision", "control-variate": ", control variate"}
+LETTERS = {setting.label: setting.letter for setting in SETTINGS.values() if setting.letter}
 
 
 def learner_names(learners: Sequence[Learner]) -> list[str]:
@@ -20,7 +19,7 @@ def learner_names(learners: Sequence[Learner]) -> list[str]:
     if len(set(names)) == len(names):
         return names
     first, second = (learner.settings.as_dict() for learner in learners)
-    labels = [option.label for option in OPTIONS.values()]
+    labels = [option.label for option in SETTINGS.values()]
     differing = [label for label in labels if first.get(label) != second.get(label)]
     shown = ["epsilon"] if "epsilon" in differing else differing[:2]
     return [
@@ -36,8 +35,7 @@ def _text(value: object) -> str:
 
 
 def _title(settings: Settings) -> str:
-    off_policy = not settings.on_policy and settings.method.default_target == "behavior"
-    return settings.title + CORRECTIONS.get(settings.correction, ", off-policy" * off_policy)
+    return ", ".join(filter(None, [settings.title, settings.explanation.variant]))
 
 
 def _status(frame: Frame, view: View, palette: Palette) -> Line:

@@ -1,6 +1,7 @@
 """The "TD error" pane: the one-step error of the latest transition."""
 
 from tdsim.history.timeline import RECENT
+from tdsim.methods.explanation import Family, Task
 from tdsim.records import Step
 from tdtui.simulator.frame import Learner
 from tdtui.simulator.panes.terms import term_name
@@ -98,7 +99,7 @@ def draw_td_error(canvas: Canvas, learner: Learner, palette: Palette) -> None:
     if step and step.backup:
         notes = [[(f"largest this sweep {num(step.backup.largest_change, 3)}", palette.dim)]]
         notes += [[(f"sweep's Δ {num(step.backup.largest_change, 3)}", palette.dim)]]
-    elif settings.method.whole_episodes:
+    elif settings.explanation.family is Family.WHOLE_RETURN:
         notes = [[("Monte Carlo does not use it", palette.dim)], [("not used by MC", palette.dim)]]
     inside = pane(canvas, palette, "TD error", footer=notes)
     if step is None:
@@ -108,7 +109,7 @@ def draw_td_error(canvas: Canvas, learner: Learner, palette: Palette) -> None:
         explain(inside, "There is no δ. Improving the policy changes no value.", palette.dim)
         return
 
-    learns_q = settings.method.task == "control"
+    learns_q = settings.method.task is Task.CONTROL
     rows, name = _rows(step, learns_q, palette), f"δ{'' if step.backup else sub(step.t)}"
     if inside.height > len(rows):
         y = ledger(

@@ -3,8 +3,9 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from tdsim.methods.explanation import Rule, Task
 from tdsim.records import Step, Update
-from tdsim.settings.resolving import Settings
+from tdsim.runtime.settings import Settings
 from tdtui.simulator.frame import Learner, View
 from tdtui.simulator.panes.returns import why_no_update
 from tdtui.simulator.panes.terms import target_name
@@ -24,12 +25,12 @@ def pieces_of(
     step: Step | None, update: Update | None, settings: Settings, palette: Palette, digits: int = 4
 ) -> list[Piece]:
     """Without an update there are only the symbols."""
-    letter = "Q" if settings.method.task == "control" else "V"
+    letter = "Q" if settings.method.task is Task.CONTROL else "V"
     known = update or Update("", None, 0, 0, 0, 0, 0)
     time = "" if known.time is None or known.trace is not None else sub(known.time)
     table = sub(known.table) if known.table else ""
     own = f"Q{table}(S{time},A{time})" if letter == "Q" else f"V(S{time})"
-    if "lam" in settings.method.settings or settings.method.task == "planning":
+    if settings.explanation.rule is Rule.TRACE or settings.method.task is Task.DYNAMIC_PROGRAMMING:
         own = "Q(s,a)" if letter == "Q" else "V(s)"
 
     def sign(text: str) -> Piece:
@@ -40,18 +41,17 @@ def pieces_of(
         Piece("", "=", palette.text),
         Piece("", num(known.new, digits), palette.estimate.strong()),
     ]
-    if settings.method.task == "planning":
-        target = settings.method.equation(settings).target
+    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
+        target = settings.explanation.target
         was = Piece("", f"(was {num(known.old, digits)})", palette.dim)
         return [*head, Piece(target, num(known.new, digits), palette.estimate.strong()), was]
     head += [Piece(letter + table, num(known.old, digits), palette.estimate), sign("+")]
     head += [Piece("α", num(known.alpha, digits), palette.text), sign("·")]
-    if "lam" in settings.method.settings:
+    if settings.explanation.rule is Rule.TRACE:
         delta = Piece("δ", operand(step.td_error or 0, digits) if step else "", palette.accent)
         trace = Piece("z", num(known.trace or 0, digits), palette.estimate)
         return [*head, delta, sign("·"), trace, *tail]
-    weighted = settings.correction == "ordinary" and settings.algo != "q-sigma"
-    if weighted and not settings.on_policy and settings.method.uses_ratio(settings):
+    if settings.explanation.rule is Rule.WEIGHTED_ERROR:
         head += [Piece("ρ", num(known.rho, digits), palette.ratio), sign("·")]
     name = target_name(step, update) if step and update else "G"
     error = [Piece(name, num(known.target, digits), palette.accent), sign("−")]
@@ -122,7 +122,7 @@ def numbers_line(learner: Learner, view: View, width: int, palette: Palette) -> 
 
 
 def _robbins_monro(settings: Settings, palette: Palette) -> list[Line]:
-    if settings.method.task == "planning":
+    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
         return []
     first, second = ("yes" if met else "no" for met in settings.alpha.robbins_monro)
     conditions = f"Σα infinite? {first}  Σα² finite? {second}"
@@ -145,13 +145,13 @@ def draw_update(canvas: Canvas, learner: Learner, view: View, palette: Palette) 
         places = which_update(learner, view, palette)
         canvas.right(0, first_that_fits(places, canvas.width - end - 3), 1)
         return
-    equation = settings.method.equation(settings)
+    explanation = settings.explanation
     improving = bool(step and step.backup and step.backup.improved_policy)
-    title = [(f"Update ({'4.9' if improving else equation.number})", palette.title)]
+    title = [(f"Update ({'4.9' if improving else explanation.equation})", palette.title)]
     if not learner.planning:
-        traced = "lam" in settings.method.settings
+        traced = settings.explanation.rule is Rule.TRACE
         letter = "Q" if learner.tables.learns_q else "V"
-        text = f"δ = {equation.target} − {letter}" if traced else f"G = {equation.target}"
+        text = f"δ = {explanation.target} − {letter}" if traced else f"G = {explanation.target}"
         title += [(" · ", palette.dim), (text, palette.accent)]
     aside, footer = which_update(learner, view, palette), _robbins_monro(settings, palette)
     if step and step.traces_cut:

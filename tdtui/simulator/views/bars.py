@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tdsim.methods.explanation import Task
 from tdsim.model.world import FloatArray, IntArray
 from tdtui.simulator.frame import Learner
 from tdtui.simulator.views.cell import arrows_text
@@ -101,7 +102,7 @@ def draw_bars(
         inspected = palette.cursor if name == marks.cursor else None
         named = inspected or marks.paper(name, palette.title, palette)
         column.put(0, rows, pad(label, max(breadth, len(label)), "^"), named)
-        control = learner.settings.method.task != "prediction" and slot > 2
+        control = learner.settings.method.task is not Task.PREDICTION and slot > 2
         pointers = arrows_text(face.best_actions, breadth - 1) if control else ""
         column.put(0, rows + 1, pad((badge + pointers).strip(), breadth, "^"), band)
         if per_action:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from tdsim.methods.explanation import Task
 from tdsim.model.layouts import GridLayout, LineLayout
 from tdtui.simulator.frame import Learner, View
 from tdtui.simulator.views.bars import bars_in_sight, draw_bars
@@ -25,7 +26,7 @@ Painter = Callable[[str, Marks, Scale, Palette], None]
 def route_notes(learner: Learner, view: View, palette: Palette) -> list[Line]:
     """How the greedy policy fares from the start, in wordings of falling length."""
     world = learner.world
-    quiet = learner.settings.method.task == "prediction" or not learner.episodes
+    quiet = learner.settings.method.task is Task.PREDICTION or not learner.episodes
     quiet |= len(world.states) > LARGEST_ALWAYS_ROUTED or not isinstance(world.layout, GridLayout)
     quiet |= learner.truth.solution is not None and learner.truth.best_length is None
     if quiet and not view.path:

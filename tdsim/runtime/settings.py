@@ -1,36 +1,22 @@
 """A complete, checked set of settings, from the few that a user gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from tdsim import parsing
-from tdsim.catalogue import METHODS, MethodInfo
 from tdsim.errors import InputError, unknown
 from tdsim.exact.policies import check_coverage
+from tdsim.kernel.schedules import Constant, Schedule
+from tdsim.methods.catalogue import METHODS, SETTINGS, MethodInfo
+from tdsim.methods.explanation import Explanation, Task
 from tdsim.model.world import World
-from tdsim.parsing import GREEDY, RANDOM, PolicySpec, Rate
-from tdsim.settings.common import MAX_MONTE_CARLO_STEPS, MAX_N, MAX_PLANNING, MAX_STEPS, OPTIONS
+from tdsim.settings.policies import GREEDY, RANDOM, PolicyKind, PolicySpec
+from tdsim.settings.setting import Setting
 
 ALIASES = {"lambda": "lam", "behaviour": "behavior"}
-DEFAULTS: dict[str, Any] = {
-    "algo": "sarsa",
-    "n": 1,
-    "alpha": 0.5,
-    "epsilon": 0.1,
-    "gamma": 1.0,
-    "lam": 0.9,
-    "traces": "accumulating",
-    "sigma": 0.5,
-    "planning": 5,
-    "visits": "first",
-    "sweeps": 100,
-    "init": 0.0,
-    "correction": "ordinary",
-    "actions": (),
-    "max_steps": 100_000,
-    "seed": 0,
-}
+MAX_MONTE_CARLO_STEPS = 10**7
 
 
 @dataclass(frozen=True)
@@ -39,7 +25,7 @@ class Settings:
 
     algo: str
     n: int
-    alpha: Rate
+    alpha: Schedule
     gamma: float
     lam: float
     traces: str
@@ -67,38 +53,47 @@ class Settings:
     @property
     def title(self) -> str:
         """The method as a lecturer would name it: 3-step Sarsa."""
-        title = self.method.title
-        if self.n > 1:
-            return f"{self.n}-step {title}"
-        return "TD(0)" if self.algo == "td" else title[0].upper() + title[1:]
+        return self.explanation.title
+
+    @cached_property
+    def explanation(self) -> Explanation:
+        return self.method.explain(self)
+
+    def needs_restart_after(self, earlier: "Settings") -> list[Setting]:
+        """The settings that differ from these earlier ones, and cannot change during a run."""
+        shared = self.method.settings & earlier.method.settings
+        fixed = (s for name, s in SETTINGS.items() if s.fixed_for_a_run and name in shared)
+        return [s for s in fixed if getattr(self, s.name) != getattr(earlier, s.name)]
 
     def spelled_out(self) -> dict[str, str]:
         """Choices that give these settings whatever the defaults are."""
         used = self.method.settings - {"epsilon"}
-        return {name: _as_text(getattr(self, name)) for name in OPTIONS if name in used}
+        return {name: _as_text(getattr(self, name)) for name in SETTINGS if name in used}
 
     def command_line(self) -> list[str]:
         """The options that give these settings."""
-        pairs = ((OPTIONS[name].label, self.given[name]) for name in OPTIONS if name in self.given)
+        pairs = (
+            (SETTINGS[name].label, self.given[name]) for name in SETTINGS if name in self.given
+        )
         return [word for label, text in pairs for word in (f"--{label}", text)]
 
     def measures_error(self, asked: bool | None) -> bool:
         """Whether to take the RMS error after each episode."""
-        return self.method.task != "control" if asked is None else asked
+        return self.method.task is not Task.CONTROL if asked is None else asked
 
     def as_dict(self) -> dict[str, Any]:
         """The settings that the method uses, as JSON values under their command-line names."""
         used = (self.method.settings | {"target"}) - {"epsilon"}
-        values = {name: getattr(self, name) for name in OPTIONS if name in used}
+        values = {name: getattr(self, name) for name in SETTINGS if name in used}
         if self.behavior.kind == "eps" and "epsilon" in self.method.settings:
             values["epsilon"] = self.behavior.epsilon
-        return {OPTIONS[name].label: _as_json(value) for name, value in values.items()}
+        return {SETTINGS[name].label: _as_json(value) for name, value in values.items()}
 
 
 def _as_json(value: object) -> object:
-    if isinstance(value, Rate) and value.kind == "constant":
+    if isinstance(value, Constant):
         return value.value
-    return str(value) if isinstance(value, Rate | PolicySpec) else value
+    return str(value) if isinstance(value, Schedule | PolicySpec) else value
 
 
 def _as_text(value: object) -> str:
@@ -110,40 +105,13 @@ def _as_text(value: object) -> str:
 def canonical_name(name: str) -> str:
     key = name.strip().lstrip("-").lower().replace("-", "_")
     key = ALIASES.get(key, key)
-    if key not in OPTIONS:
-        raise unknown("setting", name, (option.label for option in OPTIONS.values()))
+    if key not in SETTINGS:
+        raise unknown("setting", name, (option.label for option in SETTINGS.values()))
     return key
 
 
-def _actions(value: Any, world: World) -> tuple[str, ...]:
-    listed = value if isinstance(value, list | tuple) else str(value).split(",")
-    names = [name for name in map(str, listed) if name.strip()]
-    meaning = {name: parsing.choice("action", name, world.action_names) for name in names}
-    return tuple(meaning[name] for name in names)
-
-
 def _parse(name: str, value: Any, world: World) -> Any:
-    label = OPTIONS[name].label
-    if choices := OPTIONS[name].choices:
-        return parsing.choice(label, value, choices)
-    parsers: dict[str, Callable[[], Any]] = {
-        "algo": lambda: parsing.choice("method", value, METHODS),
-        "n": lambda: parsing.whole_number(label, value, 1, MAX_N),
-        "alpha": lambda: parsing.rate(label, value, zero_allowed=False),
-        "epsilon": lambda: parsing.rate(label, value, zero_allowed=True),
-        "gamma": lambda: parsing.number(label, value, 0, 1),
-        "lam": lambda: parsing.number(label, value, 0, 1),
-        "sigma": lambda: parsing.number(label, value, 0, 1),
-        "planning": lambda: parsing.whole_number(label, value, 0, MAX_PLANNING),
-        "sweeps": lambda: parsing.whole_number(label, value, 1, MAX_STEPS),
-        "init": lambda: parsing.number(label, value, -1e12, 1e12),
-        "behavior": lambda: parsing.policy(label, value, world.action_names),
-        "target": lambda: parsing.policy(label, value, world.action_names),
-        "actions": lambda: _actions(value, world),
-        "max_steps": lambda: parsing.whole_number(label, value, 1, MAX_STEPS),
-        "seed": lambda: parsing.whole_number(label, value, 0, 2**63 - 1),
-    }
-    return parsers[name]()
+    return SETTINGS[name].read(SETTINGS[name].label, value, world)
 
 
 def _refuse_unused(method: MethodInfo, given: Mapping[str, Any]) -> None:
@@ -152,7 +120,7 @@ def _refuse_unused(method: MethodInfo, given: Mapping[str, Any]) -> None:
         users = [info.name for info in METHODS.values() if name in info.settings]
         where = ", ".join(users) if len(users) <= 6 else "methods that learn from experience"
         where = "control methods" if name == "epsilon" else where
-        raise InputError(f"{method.name} does not use {OPTIONS[name].label}. It is for {where}.")
+        raise InputError(f"{method.name} does not use {SETTINGS[name].label}. It is for {where}.")
     if "epsilon" in given and "behavior" in given:
         raise InputError(
             "epsilon sets the default ε-greedy behaviour, so it is not used when behavior is "
@@ -161,16 +129,20 @@ def _refuse_unused(method: MethodInfo, given: Mapping[str, Any]) -> None:
 
 
 def _policies(method: MethodInfo, values: Mapping[str, Any]) -> tuple[PolicySpec, PolicySpec]:
-    usual = PolicySpec("eps", values["epsilon"]) if method.task == "control" else RANDOM
+    usual = (
+        PolicySpec(PolicyKind.EPSILON_GREEDY, values["epsilon"])
+        if method.task is Task.CONTROL
+        else RANDOM
+    )
     behavior: PolicySpec = values.get("behavior", usual)
     own_target = GREEDY if method.default_target == "greedy" else behavior
     target: PolicySpec = values.get("target", own_target)
     if "target" not in method.settings and target != own_target:
         what = "the greedy policy" if method.default_target == "greedy" else "its own behaviour"
-        other = "td" if method.task == "prediction" else "expected-sarsa or tree-backup"
-        other = "policy-evaluation" if method.task == "planning" else other
+        other = "td" if method.task is Task.PREDICTION else "expected-sarsa or tree-backup"
+        other = "policy-evaluation" if method.task is Task.DYNAMIC_PROGRAMMING else other
         raise InputError(f"{method.name} does not use target: it learns about {what}. Try {other}.")
-    if method.task != "control" and method.default_target != "greedy":
+    if method.task is not Task.CONTROL and method.default_target != "greedy":
         for policy in (behavior, target):
             if policy.follows_q:
                 raise InputError(
@@ -178,24 +150,25 @@ def _policies(method: MethodInfo, values: Mapping[str, Any]) -> tuple[PolicySpec
                     "values. Use random, optimal, optimal:0.1 (ε-greedy around the optimal "
                     "policy) or weights, or a control method such as sarsa."
                 )
-    return (target if method.task == "planning" else behavior), target
+    return (target if method.task is Task.DYNAMIC_PROGRAMMING else behavior), target
 
 
 def resolve(world: World, choices: Mapping[str, Any]) -> Settings:
     """Check the user's choices and fill in the rest. A choice of None is no choice."""
     named = {canonical_name(name): value for name, value in choices.items()}
     given = {name: _parse(name, value, world) for name, value in named.items() if value is not None}
-    defaults = DEFAULTS | dict(world.defaults)
+    usual = {name: setting.default for name, setting in SETTINGS.items()}
+    defaults = usual | dict(world.defaults)
     method = METHODS[given.get("algo") or _parse("algo", defaults["algo"], world)]
     _refuse_unused(method, given)
 
-    usable = {k: v if k in method.settings else DEFAULTS.get(k) for k, v in defaults.items()}
+    usable = {k: v if k in method.settings else usual.get(k) for k, v in defaults.items()}
     values = {k: _parse(k, v, world) for k, v in usable.items() if v is not None} | given
     values["behavior"], values["target"] = _policies(method, values)
     del values["epsilon"]
-    if "lam" in method.settings and not given.keys() & {"alpha", "lam", "traces"}:
+    if "lam" in method.settings and "alpha" not in given:
         # Accumulating traces reach 1 / (1 − λ) = 10, and a world's usual α would overshoot.
-        values["alpha"] = min(values["alpha"], Rate("constant", 0.1), key=lambda rate: rate.limit)
+        values["alpha"] = min(values["alpha"], Constant(value=0.1), key=lambda rate: rate.limit)
     settings = Settings(**values, given={name: _as_text(value) for name, value in given.items()})
 
     if method.whole_episodes and settings.max_steps > MAX_MONTE_CARLO_STEPS:
@@ -203,7 +176,7 @@ def resolve(world: World, choices: Mapping[str, Any]) -> Settings:
             f"{method.name} keeps each episode in memory, so max-steps can be at most "
             f"{MAX_MONTE_CARLO_STEPS:,}."
         )
-    if not settings.on_policy and method.uses_ratio(settings):
+    if settings.explanation.uses_ratios:
         check_coverage(world, settings.behavior, settings.target, settings.gamma)
     return settings
 

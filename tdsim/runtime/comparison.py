@@ -1,0 +1,52 @@
+"""Learners that are compared share every setting that the user did not vary."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tdsim.errors import InputError, quoted
+from tdsim.model.world import World
+from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by
+
+Given = dict[str, Any]
+
+
+def with_shared_defaults(world: World, compared: Sequence[Mapping[str, Any]]) -> list[Given]:
+    """Where methods differ in their default α, all take the smallest, at which none diverges."""
+    settings = [resolve(world, given) for given in compared]
+    open_to_choose = ["alpha" in s.method.settings and "alpha" not in s.given for s in settings]
+    defaults = {s.alpha for s, is_open in zip(settings, open_to_choose, strict=True) if is_open}
+    if len(defaults) < 2:
+        return list(map(dict, compared))
+    shared = {"alpha": str(min(defaults, key=lambda alpha: alpha.at(1)))}
+    return [
+        {**given, **shared} if is_open else dict(given)
+        for given, is_open in zip(compared, open_to_choose, strict=True)
+    ]
+
+
+def compared_pair(world: World, first: Mapping[str, Any], spec: str) -> list[Given]:
+    """The settings of two learners. `spec` is the second's method and overrides: "sarsa n=4"."""
+    words, settings = spec.split(), resolve(world, first)
+    if not words:
+        raise InputError('Name a method to compare with, such as q-learning or "sarsa n=4".')
+    second = usable_by(settings.algo if "=" in words[0] else words.pop(0), settings.given)
+    overrides = {}
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise InputError(f"After the method come settings such as n=4, not {quoted(word)}.")
+        overrides[canonical_name(name)] = value
+    for name, excluded in (("epsilon", "behavior"), ("behavior", "epsilon")):
+        if name in overrides:
+            second.pop(excluded, None)
+    return with_shared_defaults(world, [settings.given, second | overrides])
+
+
+def differences(first: Settings, second: Settings) -> list[str]:
+    """The labels, as in `Settings.as_dict`, of what both use and have set differently."""
+    ours, theirs = first.as_dict(), second.as_dict()
+    labels = [label for label in ours if theirs.get(label, ours[label]) != ours[label]]
+    # A target that nobody chose follows from the method or from the behaviour.
+    implied = {"algo", *["target"] * ("target" not in {*first.given, *second.given})}
+    implied |= {"behavior"} if "epsilon" in labels else set()
+    return [label for label in labels if label not in implied]
