@@ -6,7 +6,7 @@ from typing import Any
 from textual.screen import Screen
 
 from tdtui.app import SimulatorApp
-from tdtui.classroom.signs import Hints, take_hints, with_last_row
+from tdtui.classroom.bands import Hints, take_hints, with_last_row
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.terminal.canvas import Canvas
 

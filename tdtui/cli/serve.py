@@ -102,9 +102,9 @@ def serve(
         raise InputError("Name a world or a lesson, as in: tdtui serve windy --headless")
     _set_going(screen, speed or ("30" if headless and not lesson else "0"))
 
-    from tdtui.classroom.journal import Journal
-    from tdtui.classroom.service import Access, Classroom
-    from tdtui.classroom.stage import StageApp
+    from tdtui.classroom.presenter.app import StageApp
+    from tdtui.classroom.server.log import Journal
+    from tdtui.classroom.server.service import Access, Classroom
 
     web_port = WEB_PORT if web and web_port is None else web_port
     code = os.environ.get("TDTUI_CODE") if code is None else code

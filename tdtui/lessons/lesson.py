@@ -8,7 +8,7 @@ from tdsim.errors import InputError, TdsimError, unknown
 from tdsim.history.timeline import Assignment
 from tdsim.model.world import World
 from tdsim.worlds import checks
-from tdtui.lessons.question import check_askable
+from tdtui.questions.question import check_askable
 from tdtui.simulator.frame import View
 from tdtui.simulator.session import Session, Work
 

@@ -10,7 +10,7 @@ from textual.app import SystemCommand
 from textual.binding import BindingType
 
 from tdtui.lessons import Lesson, Scene, lesson_after
-from tdtui.lessons.question import Question, next_question
+from tdtui.questions.question import Question, next_question
 from tdtui.screens.page import PageScreen
 from tdtui.simulator.actions import Action
 from tdtui.simulator.frame import Caption, Notice
@@ -184,7 +184,7 @@ class LessonScreen(SimulatorScreen):
         return None
 
     def _ask(self, question: Question) -> None:
-        from tdtui.lessons.question_screen import QuestionScreen
+        from tdtui.questions.screen import QuestionScreen
 
         def play_it() -> None:
             self.playback.do(lambda session: session.step(question.steps_ahead), pause=True)

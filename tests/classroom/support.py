@@ -174,7 +174,7 @@ class Class:
     def nursery(self) -> psutil.Process | None:
         for child in psutil.Process(self.process.pid).children():
             with contextlib.suppress(psutil.Error):
-                if "tdtui.classroom.nursery" in child.cmdline():
+                if "tdtui.classroom.copies.forkserver" in child.cmdline():
                     return child
         return None
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tdtui.classroom.hall import tidy_name
+from tdtui.classroom.server.room import tidy_name
 from tests.classroom.support import Class, eventually
 
 HOST = "ada@127.0.0.1"
@@ -78,7 +78,7 @@ import os, socket, subprocess, sys, webbrowser
 from pathlib import Path
 from tdsim.errors import InputError
 from tdsim.worlds.loading import load_world
-from tdtui.classroom.confinement import forbid_the_host, program_folders
+from tdtui.classroom.copies.confinement import forbid_the_host, program_folders
 
 folder, port = Path(sys.argv[1]), int(sys.argv[2])
 forbid_the_host([*program_folders(), folder / "readable"])

@@ -10,13 +10,13 @@ import asyncssh
 import pyte
 import pytest
 
-from tdtui.classroom import broadcast as module
-from tdtui.classroom.address import Invitation, listen
-from tdtui.classroom.broadcast import COMMON_SIZES, Broadcast, Watcher
-from tdtui.classroom.hall import Hall
+from tdtui.classroom.bands import Student, draw_card
 from tdtui.classroom.limits import Limits
-from tdtui.classroom.signs import Student, draw_card
-from tdtui.classroom.ssh import BACKLOG, ssh_entrance
+from tdtui.classroom.server import broadcast as module
+from tdtui.classroom.server.address import Invitation, listen
+from tdtui.classroom.server.broadcast import COMMON_SIZES, Broadcast, Watcher
+from tdtui.classroom.server.room import Hall
+from tdtui.classroom.server.ssh import BACKLOG, ssh_entrance
 from tdtui.classroom.terminal import Terminal
 from tdtui.terminal.canvas import Canvas
 from tdtui.terminal.palette import DARK, Palette

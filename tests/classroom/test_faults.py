@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tdtui.classroom.journal import MOST_UNWRITTEN, Journal
+from tdtui.classroom.copies.messages import Ending
 from tdtui.classroom.limits import TALLEST, WIDEST
-from tdtui.classroom.orders import Ending
+from tdtui.classroom.server.log import MOST_UNWRITTEN, Journal
 from tests.classroom.support import Class, eventually, is_gone
 
 
@@ -63,7 +63,7 @@ def test_a_copy_that_runs_flat_out_is_slowed_and_told_so(open_class) -> None:
 
 HELD = """
 import sys, threading, time
-from tdtui.classroom.confinement import _hold_every_thread
+from tdtui.classroom.copies.confinement import _hold_every_thread
 
 turns = []
 def play():
@@ -86,7 +86,7 @@ def test_a_copy_that_is_held_up_plays_on_no_thread() -> None:
 
 GREEDY = """
 import os, sys
-from tdtui.classroom.confinement import Meter, set_hard_limits
+from tdtui.classroom.copies.confinement import Meter, set_hard_limits
 from tdtui.classroom.limits import Limits
 
 if os.fork():  # as a copy is, so that its peak memory is not inherited from the tests

@@ -9,8 +9,8 @@ from functools import cache
 from tdsim.experiments.estimators import compare_returns
 from tdsim.figures import FIGURES
 from tdtui.lessons import lesson_names, load_lesson
-from tdtui.lessons.question import next_question
 from tdtui.lessons.screen import caption_for
+from tdtui.questions.question import next_question
 from tdtui.simulator.frame import Frame
 from tdtui.simulator.panes.pages import subject_of
 from tdtui.simulator.picture import draw_stage

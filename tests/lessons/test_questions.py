@@ -5,9 +5,9 @@ import pytest
 
 from tdsim import load_world
 from tdsim.errors import InputError
-from tdtui.lessons.question import next_question
-from tdtui.lessons.question_screen import draw_question
-from tdtui.lessons.worksheet import given_lines, working_lines
+from tdtui.questions.question import next_question
+from tdtui.questions.screen import draw_question
+from tdtui.questions.worksheet import given_lines, working_lines
 from tdtui.simulator.session import Session
 from tdtui.terminal.palette import DARK
 from tdtui.terminal.symbols import num

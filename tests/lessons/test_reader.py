@@ -10,8 +10,8 @@ from tdsim.errors import InputError
 from tdsim.exact.routes import greedy_route
 from tdtui.cli.lesson import lesson as command
 from tdtui.lessons import lesson_after, lesson_names, load_lesson
-from tdtui.lessons.question import next_question
 from tdtui.lessons.reader import LESSON_KEYS, SCENE_KEYS
+from tdtui.questions.question import next_question
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", GUIDE, re.S)[1]

@@ -7,8 +7,8 @@ import pytest
 
 from tdsim.figures import FIGURES
 from tdtui.lessons import lesson_names, load_lesson
-from tdtui.lessons.question_screen import draw_question
 from tdtui.lessons.screen import notes_lines
+from tdtui.questions.screen import draw_question
 from tdtui.terminal.palette import DARK
 from tdtui.terminal.symbols import to_ascii
 from tests.lessons.support import CLAIMS, SCENES, Played

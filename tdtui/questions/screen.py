@@ -6,8 +6,8 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 
-from tdtui.lessons.question import Question
-from tdtui.lessons.worksheet import folded, given_lines, name_of, working_lines
+from tdtui.questions.question import Question
+from tdtui.questions.worksheet import folded, given_lines, name_of, working_lines
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Line

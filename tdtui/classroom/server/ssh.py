@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 
 import asyncssh
 
-from tdtui.classroom.hall import Hall
-from tdtui.classroom.seat import Seat
+from tdtui.classroom.server.room import Hall
+from tdtui.classroom.server.student import Seat
 from tdtui.classroom.terminal import describe
 
 PARTING_SECONDS = 2  # for a client to read its farewell and hang up by itself

@@ -15,9 +15,9 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from tdtui.classroom.banded import BandedApp
-from tdtui.classroom.orders import Snapshot, for_a_copy
-from tdtui.classroom.service import Classroom
-from tdtui.classroom.signs import Hints, Student, draw_card, draw_stage_band, draw_stage_hints
+from tdtui.classroom.bands import Hints, Student, draw_card, draw_stage_band, draw_stage_hints
+from tdtui.classroom.copies.messages import Snapshot, for_a_copy
+from tdtui.classroom.server.service import Classroom
 from tdtui.lessons.screen import LessonScreen
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.screen import SimulatorScreen

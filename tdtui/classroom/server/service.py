@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from tdsim.errors import InputError
-from tdtui.classroom.address import Invitation, is_loopback, listen, name_for_students
-from tdtui.classroom.door import checked_code, new_code
-from tdtui.classroom.hall import Hall
-from tdtui.classroom.host_key import default_path, load_host_key
 from tdtui.classroom.limits import Limits
-from tdtui.classroom.ssh import ssh_entrance
+from tdtui.classroom.server.access import checked_code, new_code
+from tdtui.classroom.server.address import Invitation, is_loopback, listen, name_for_students
+from tdtui.classroom.server.host_key import default_path, load_host_key
+from tdtui.classroom.server.room import Hall
+from tdtui.classroom.server.ssh import ssh_entrance
 
 
 class Access(NamedTuple):
@@ -100,7 +100,7 @@ class Classroom:
                     hall.copies.prepare()
                 await stack.enter_async_context(ssh_entrance(hall, self._ssh, self._key))
                 if self._web:
-                    from tdtui.classroom.web import web_entrance
+                    from tdtui.classroom.server.web import web_entrance
 
                     await stack.enter_async_context(web_entrance(hall, self._web))
             except Exception as error:

@@ -11,9 +11,10 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 import tdtui
+from tdtui.classroom.copies.messages import Ending, Order, packed
 from tdtui.classroom.limits import Limits
-from tdtui.classroom.orders import Ending, Order, packed
 
+FORK_SERVER = "tdtui.classroom.copies.forkserver"
 MOST_UNREAD = 2**16  # bytes of keys that a busy copy may have waiting
 
 
@@ -68,7 +69,13 @@ class Copies:
             with theirs:
                 numbers = (theirs.fileno(), self._limits.copy_cpu, self._limits.copy_memory)
                 process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "tdtui.classroom.nursery", *map(str, numbers)],
+                    [
+                        sys.executable,
+                        "-P",
+                        "-m",
+                        "tdtui.classroom.copies.forkserver",
+                        *map(str, numbers),
+                    ],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,

@@ -6,7 +6,7 @@ import numpy as np
 
 from tdsim.methods.explanation import Family, Rule
 from tdsim.records import Moment
-from tdtui.lessons.question import Question
+from tdtui.questions.question import Question
 from tdtui.simulator.panes.terms import term_ink, term_name
 from tdtui.terminal.canvas import Ink, Line, pad, width_of
 from tdtui.terminal.palette import Palette

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tdtui.classroom.signs import blank, with_watcher_line
+from tdtui.classroom.bands import blank, with_watcher_line
 from tdtui.classroom.terminal import Terminal
 from tdtui.terminal.ansi import difference
 from tdtui.terminal.canvas import Canvas

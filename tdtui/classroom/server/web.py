@@ -18,13 +18,13 @@ from typing import Any
 
 from aiohttp import WSMsgType, web
 
-from tdtui.classroom.hall import Hall, tidy_name
-from tdtui.classroom.seat import Seat
+from tdtui.classroom.server.room import Hall, tidy_name
+from tdtui.classroom.server.student import Seat
 from tdtui.classroom.terminal import Terminal
 
 TICKET_SECONDS, PARTING_SECONDS = 60, 2
 BACKLOG = 2**16  # bytes unsent at which a student counts as stalled
-PAGES = files("tdtui.classroom") / "pages"
+PAGES = files("tdtui.classroom.server") / "pages"
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self' ws: wss: data:; script-src 'self'; style-src 'self' 'unsafe-inline'; "

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from tdtui.classroom.address import Invitation
+from tdtui.classroom.server.address import Invitation
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Ink, Line, Rect, width_of, wrap
 from tdtui.terminal.hints import draw_keys

@@ -7,14 +7,14 @@ import time
 from typing import TYPE_CHECKING, Protocol
 
 from tdtui.classroom import terminal as modes
-from tdtui.classroom.broadcast import Watcher
-from tdtui.classroom.copies import Copy
+from tdtui.classroom.copies.launcher import Copy
+from tdtui.classroom.copies.messages import Ending
 from tdtui.classroom.limits import Allowance
-from tdtui.classroom.orders import Ending
+from tdtui.classroom.server.broadcast import Watcher
 from tdtui.classroom.terminal import DEPTHS, Terminal
 
 if TYPE_CHECKING:
-    from tdtui.classroom.hall import Hall
+    from tdtui.classroom.server.room import Hall
 
 CTRL_C = "\x03"
 SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|O.|.)?")  # such as an arrow key

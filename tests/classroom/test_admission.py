@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from tdsim.errors import InputError
-from tdtui.classroom import door
-from tdtui.classroom.address import Invitation, name_for_students
-from tdtui.classroom.door import Doorkeeper, Lobby, checked_code, new_code
-from tdtui.classroom.host_key import load_host_key
 from tdtui.classroom.limits import Limits
+from tdtui.classroom.server import access as door
+from tdtui.classroom.server.access import Doorkeeper, Lobby, checked_code, new_code
+from tdtui.classroom.server.address import Invitation, name_for_students
+from tdtui.classroom.server.host_key import load_host_key
 
 
 def test_codes_are_made_afresh() -> None:

@@ -19,10 +19,15 @@ from textual.pilot import Pilot
 
 from tdsim.compiled.cache import cache_folder
 from tdsim.worlds.loading import load_world
-from tdtui.classroom.confinement import Meter, forbid_the_host, program_folders, set_hard_limits
+from tdtui.classroom.copies.app import CopyApp, run_copy
+from tdtui.classroom.copies.confinement import (
+    Meter,
+    forbid_the_host,
+    program_folders,
+    set_hard_limits,
+)
+from tdtui.classroom.copies.messages import Ending, Snapshot
 from tdtui.classroom.limits import Limits
-from tdtui.classroom.orders import Ending, Snapshot
-from tdtui.classroom.own_copy import CopyApp, run_copy
 from tdtui.classroom.terminal import Terminal
 from tdtui.simulator.session import Session
 
@@ -31,7 +36,7 @@ ROUND_SECONDS = 0.03  # the longest that a copy stays dead and unnoticed
 
 def warm_up() -> None:
     """Run a copy once, so that whatever it imports and caches is shared by all the real ones."""
-    screens = ("editor.screen", "picker.screen", "simulator.prompts", "lessons.question_screen")
+    screens = ("editor.screen", "picker.screen", "simulator.prompts", "questions.screen")
     for module in screens:
         importlib.import_module(f"tdtui.{module}")
     session = Session.start(load_world("windy"), {})

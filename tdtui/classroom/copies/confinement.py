@@ -19,8 +19,8 @@ from typing import Any
 
 import tdsim
 import tdtui
+from tdtui.classroom.copies.messages import Ending
 from tdtui.classroom.limits import Allowance, Limits
-from tdtui.classroom.orders import Ending
 
 FORBIDDEN_EVENTS = frozenset({
     "os.chmod", "os.chown", "os.exec", "os.fork", "os.forkpty", "os.link", "os.mkdir",

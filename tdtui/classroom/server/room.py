@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Callable
 
-from tdtui.classroom.broadcast import Broadcast
-from tdtui.classroom.copies import Copies
-from tdtui.classroom.door import Doorkeeper, Lobby
+from tdtui.classroom.bands import Student
+from tdtui.classroom.copies.launcher import Copies
+from tdtui.classroom.copies.messages import Snapshot
 from tdtui.classroom.limits import Limits
-from tdtui.classroom.orders import Snapshot
-from tdtui.classroom.seat import Link, Seat
-from tdtui.classroom.signs import Student
+from tdtui.classroom.server.access import Doorkeeper, Lobby
+from tdtui.classroom.server.broadcast import Broadcast
+from tdtui.classroom.server.student import Link, Seat
 from tdtui.classroom.terminal import Terminal
 from tdtui.terminal.canvas import cells, clip
 

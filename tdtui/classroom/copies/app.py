@@ -14,9 +14,9 @@ from textual.geometry import Size
 from textual.message import Message
 
 from tdtui.classroom.banded import BandedApp
-from tdtui.classroom.confinement import Meter
-from tdtui.classroom.orders import Ending, Order, Snapshot, read_order
-from tdtui.classroom.signs import Hints, draw_copy_band, draw_copy_hints
+from tdtui.classroom.bands import Hints, draw_copy_band, draw_copy_hints
+from tdtui.classroom.copies.confinement import Meter
+from tdtui.classroom.copies.messages import Ending, Order, Snapshot, read_order
 from tdtui.classroom.terminal import Terminal
 from tdtui.lessons import load_lesson
 from tdtui.lessons.screen import LessonScreen

@@ -1,0 +1,1 @@
+"""Students' own copies of the simulator. Each is a confined process."""

@@ -1,0 +1,1 @@
+"""The stage, which is the instructor's screen."""
