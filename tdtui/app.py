@@ -9,12 +9,15 @@ from typing import Any, ClassVar
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.theme import Theme
 
 from tdtui.screens.drawn import DrawnScreen
+from tdtui.screens.picture import Picture
 from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session
+from tdtui.terminal.canvas import Canvas
 from tdtui.terminal.palette import BASIC, DARK, LIGHT, Palette, palette_for
 from tdtui.terminal.symbols import to_ascii
 
@@ -61,6 +64,8 @@ class SimulatorApp(App[None]):
     ) -> None:
         self.ascii_only, self.guest = ascii_only or not _terminal_speaks_unicode(), guest
         self.write_to_terminal: Callable[[str], None] | None = None
+        self._subscribers: list[Callable[[Picture], object]] = []
+        self._latest_picture: Picture | None = None
         # Otherwise Textual turns a dialog's default colours to grey, and both of them to black.
         super().__init__(ansi_color="NO_COLOR" in os.environ or None)
         self.animation_level = "none"
@@ -97,6 +102,36 @@ class SimulatorApp(App[None]):
             from tdtui.picker.screen import pick_first
 
             pick_first(self)
+
+    @property
+    def front(self) -> DrawnScreen | None:
+        """The drawn screen on show, or the one behind a dialog."""
+        return next((s for s in reversed(self.screen_stack) if isinstance(s, DrawnScreen)), None)
+
+    @property
+    def picture_size(self) -> Size:
+        """The size at which `draw_picture` draws a picture in the present window."""
+        return self.size
+
+    def draw_picture(self, picture: Picture, width: int, height: int) -> Canvas:
+        """Every drawn screen reaches the terminal through here, so a subclass can add to it."""
+        return picture.draw(self.palette, width, height)
+
+    def subscribe(self, subscriber: Callable[[Picture], object]) -> None:
+        """It gets the front screen's shared picture at every change, on the app's thread."""
+        self._subscribers.append(subscriber)
+        if self._latest_picture:
+            subscriber(self._latest_picture)
+        elif self.is_running:
+            self.publish()
+
+    def publish(self) -> None:
+        if self._subscribers and (front := self.front):
+            picture = front.shared_picture()
+            if picture != self._latest_picture:
+                self._latest_picture = picture
+                for subscriber in self._subscribers:
+                    subscriber(picture)
 
     def _use_theme(self, name: str) -> None:
         self.theme_name, self.palette = name, palette_for(name, self.colours)

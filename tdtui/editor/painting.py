@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from tdtui.screens.dialogs import Prompt
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.frame import Notice
 from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.palette import Palette
 
 LEFT_BUTTON = 1
 
@@ -30,6 +31,14 @@ def _two_numbers(text: str, example: str) -> Cell:
     if not (match := re.fullmatch(r"r?(\d{1,9}) *(?:[x×*,c ]|by) *(\d{1,9})", text.lower())):
         raise InputError(f"Type two numbers, such as {example}, not {quoted(text)}.")
     return int(match[1]), int(match[2])
+
+
+@dataclass(frozen=True)
+class EditorPicture:
+    easel: Easel
+
+    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
+        return draw_editor(self.easel, palette, width, height)
 
 
 class PaintingScreen(DrawnScreen):
@@ -63,20 +72,14 @@ class PaintingScreen(DrawnScreen):
     def on_painting_screen_call(self, message: Call) -> None:
         message.function()
 
-    def picture(self) -> Easel:
-        return self.easel
-
-    def draw(self, width: int, height: int) -> Canvas:
-        viewport = viewport_of(self.easel, width, height)
-        self.easel = replace(self.easel, corner=(viewport.top, viewport.left))
-        return draw_editor(self.picture(), self.palette, width, height)
-
     def look(self, **changes: Any) -> None:
         """Show the draft as it is now, with these changes to the easel."""
         easel, described = replace(self.easel, **changes), self.draft.current
         if described is not easel.described:
             self._solver.ask(described)
         self.easel = replace(easel, described=described, cursor=self._within(*easel.cursor))
+        viewport = viewport_of(self.easel, *self.host.picture_size)
+        self.easel = replace(self.easel, corner=(viewport.top, viewport.left))
         self.redraw()
 
     def _within(self, row: int, column: int) -> Cell:
@@ -111,7 +114,7 @@ class PaintingScreen(DrawnScreen):
             self.look(cursor=to)
 
     def action_page(self, down: int, right: int) -> None:
-        fit = viewport_of(self.easel, *self.size).fit
+        fit = viewport_of(self.easel, *self.host.picture_size).fit
         self.action_move(down * fit.rows, right * fit.columns)
 
     def action_brush(self, key: str) -> None:

@@ -15,8 +15,7 @@ from tdsim.model.world import World
 from tdsim.runtime.settings import resolve
 from tdsim.worlds.description import GridDescription, build_world, describe
 from tdtui.editor.file import WorldFile, unnamed_file
-from tdtui.editor.painting import PaintingScreen
-from tdtui.editor.picture import Easel
+from tdtui.editor.painting import EditorPicture, PaintingScreen
 from tdtui.editor.unsaved_world import SAVING_HINT, UnsavedWorld
 from tdtui.screens.dialogs import Choice, ask_for_path
 from tdtui.screens.page import PageScreen
@@ -131,7 +130,7 @@ class EditorScreen(PaintingScreen):
         self._opened_with = self.draft.current
         self._abandoned = False
 
-    def picture(self) -> Easel:
+    def picture(self) -> EditorPicture:
         keys = [("←↑↓→", "move"), ("space", "paint"), ("u", "undo")]
         if self._hand_over:
             keys += [("enter", "go on learning"), ("esc", "back")]
@@ -140,7 +139,11 @@ class EditorScreen(PaintingScreen):
         keys += [("S", "save")] * (not self.host.guest)
         keys += [("d", "pen"), ("U", "redo"), ("v", "close-up"), ("?", "help"), ("q", "quit")]
         place = str(self.file.path or ("mid-run" if self._hand_over else "no file yet"))
-        return replace(self.easel, keys=tuple(keys), place=place, unsaved=self.draft.unsaved)
+        easel = replace(self.easel, keys=tuple(keys), place=place, unsaved=self.draft.unsaved)
+        return EditorPicture(easel)
+
+    def shared_picture(self) -> EditorPicture:
+        return EditorPicture(replace(self.picture().easel, place="", notice=None))
 
     def available_actions(self) -> list[Action]:
         return [action for action in ACTIONS if not (self.host.guest and action.touches_files)]

@@ -1,6 +1,7 @@
 """A figure that sharpens as its runs arrive."""
 
 import threading
+from dataclasses import dataclass
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -13,8 +14,28 @@ from tdtui.figures.picture import draw_figure
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.terminal.canvas import Canvas
 from tdtui.terminal.hints import draw_keys
+from tdtui.terminal.palette import Palette
 
 LARGEST_SEED = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class FigurePicture:
+    result: Result
+    caption: bool = True
+    failure: str = ""
+
+    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
+        canvas = Canvas(width, height, palette.text)
+        if self.failure:
+            canvas.part(1, 1, width - 2, height - 2).paragraph(0, self.failure, palette.warning)
+        else:
+            above_keys = canvas.part(0, 0, width, height - 1)
+            draw_figure(above_keys, self.result, palette, caption=self.caption)
+        seeds = [("s", "next seed")] * bool(self.result.runs)
+        keys = [("c", "caption"), *seeds, ("t", "theme"), ("q", "close")]
+        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
+        return canvas
 
 
 class Arrived(Message):
@@ -91,16 +112,5 @@ class FigureScreen(DrawnScreen):
             self._start((self.result.seed + 1) % (LARGEST_SEED + 1))
             self.redraw()
 
-    def draw(self, width: int, height: int) -> Canvas:
-        palette = self.palette
-        canvas = Canvas(width, height, palette.text)
-        if self._failure:
-            canvas.part(1, 1, width - 2, height - 2).paragraph(0, self._failure, palette.warning)
-        else:
-            draw_figure(
-                canvas.part(0, 0, width, height - 1), self.result, palette, caption=self._caption
-            )
-        seeds = [("s", "next seed")] * bool(self.result.runs)
-        keys = [("c", "caption"), *seeds, ("t", "theme"), ("q", "close")]
-        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
-        return canvas
+    def picture(self) -> FigurePicture:
+        return FigurePicture(self.result, self._caption, self._failure)

@@ -82,9 +82,8 @@ class LessonScreen(SimulatorScreen):
         self.lesson, self.index = lesson, index
         session = self.scene.start()
         self.switch_to(session)
-        view = self.scene.view
-        caption = caption_for(lesson, index)
-        self.look(mode=view.mode, metric=view.metric, path=view.path, focus=0, caption=caption)
+        self.view = replace(self.scene.view, cursor=None, caption=caption_for(lesson, index))
+        self.look()
         self._set_up(session)
 
     def switch_to(self, session: Session) -> None:

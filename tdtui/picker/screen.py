@@ -22,6 +22,7 @@ from tdtui.simulator.views.world import draw_world
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Rect, pad
 from tdtui.terminal.hints import draw_keys
+from tdtui.terminal.palette import Palette
 
 if TYPE_CHECKING:
     from tdtui.app import SimulatorApp
@@ -76,6 +77,60 @@ def _preview(entry: Entry) -> Learner | None:
     return Session.start(entry.world(), {}).learners()[0] if entry.world else None
 
 
+@dataclass(frozen=True)
+class PickerPicture:
+    entries: tuple[Entry, ...]
+    index: int
+    guest: bool
+
+    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
+        chosen = self.entries[self.index]
+        canvas = Canvas(width, height, palette.text)
+        tagline = "   Temporal-difference learning, made visible"
+        canvas.line(1, 0, [("tdtui", palette.accent.strong()), (tagline, palette.dim)])
+        split = LIST_WIDTH if width >= 56 else width
+        self._draw_list(canvas.part(0, 1, split, height - 2), palette)
+        right = canvas.part(split, 1, width - split, height - 2)
+        if right.width:
+            description, command = chosen.about()
+            preview = _preview(chosen)
+            words = right.part(0, 0, right.width, 5 if preview else right.height)
+            inside = pane(words, palette, chosen.name, footer=[[(command, palette.accent)]])
+            inside.paragraph(0, description, palette.text)
+            if preview:
+                below = right.part(0, 5, right.width, right.height)
+                draw_world(below, preview, View(mode="exact"), palette)
+        keys = [("↑↓", "choose"), ("enter", "open"), ("tab", "next section")]
+        keys += [("f", "file")] * (not self.guest) + [
+            ("t", "theme"),
+            ("esc", "close"),
+            ("q", "quit"),
+        ]
+        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
+        return canvas
+
+    def _draw_list(self, canvas: Canvas, palette: Palette) -> None:
+        rows = list[int | str]()
+        for index, entry in enumerate(self.entries):
+            if not index or entry.section != self.entries[index - 1].section:
+                rows.append(entry.section)
+            rows.append(index)
+        room = max(1, canvas.height - 2)
+        top = max(0, min(rows.index(self.index) - room // 2, len(rows) - room))
+        more = [[("more ↓", palette.dim)]] * (top + room < len(rows))
+        inside = pane(
+            canvas, palette, "Open", footer=more, aside=[[("more ↑", palette.dim)]] * (top > 0)
+        )
+        for y, row in enumerate(rows[top : top + room]):
+            if isinstance(row, str):
+                inside.put(0, y, row, palette.bootstrap.strong())
+                continue
+            here = row == self.index
+            text = pad(("▸ " if here else "  ") + self.entries[row].name, inside.width)
+            inside.put(0, y, text, palette.chip(palette.accent) if here else palette.text)
+            inside.clickable(Rect(0, y, inside.width, 1), "entry", str(row))
+
+
 class PickerScreen(DrawnScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)"),
@@ -92,54 +147,10 @@ class PickerScreen(DrawnScreen):
 
     def __init__(self) -> None:
         super().__init__()
-        self._entries, self._index = entries(), 0
+        self._entries, self._index = tuple(entries()), 0
 
-    def draw(self, width: int, height: int) -> Canvas:
-        palette, chosen = self.palette, self._entries[self._index]
-        canvas = Canvas(width, height, palette.text)
-        tagline = "   Temporal-difference learning, made visible"
-        canvas.line(1, 0, [("tdtui", palette.accent.strong()), (tagline, palette.dim)])
-        split = LIST_WIDTH if width >= 56 else width
-        self._draw_list(canvas.part(0, 1, split, height - 2))
-        right = canvas.part(split, 1, width - split, height - 2)
-        if right.width:
-            description, command = chosen.about()
-            preview = _preview(chosen)
-            words = right.part(0, 0, right.width, 5 if preview else right.height)
-            inside = pane(words, palette, chosen.name, footer=[[(command, palette.accent)]])
-            inside.paragraph(0, description, palette.text)
-            if preview:
-                below = right.part(0, 5, right.width, right.height)
-                draw_world(below, preview, View(mode="exact"), palette)
-        keys = [("↑↓", "choose"), ("enter", "open"), ("tab", "next section")]
-        keys += [("f", "file")] * (not self.host.guest) + [
-            ("t", "theme"),
-            ("esc", "close"),
-            ("q", "quit"),
-        ]
-        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
-        return canvas
-
-    def _draw_list(self, canvas: Canvas) -> None:
-        palette, rows = self.palette, list[int | str]()
-        for index, entry in enumerate(self._entries):
-            if not index or entry.section != self._entries[index - 1].section:
-                rows.append(entry.section)
-            rows.append(index)
-        room = max(1, canvas.height - 2)
-        top = max(0, min(rows.index(self._index) - room // 2, len(rows) - room))
-        more = [[("more ↓", palette.dim)]] * (top + room < len(rows))
-        inside = pane(
-            canvas, palette, "Open", footer=more, aside=[[("more ↑", palette.dim)]] * (top > 0)
-        )
-        for y, row in enumerate(rows[top : top + room]):
-            if isinstance(row, str):
-                inside.put(0, y, row, palette.bootstrap.strong())
-                continue
-            here = row == self._index
-            text = pad(("▸ " if here else "  ") + self._entries[row].name, inside.width)
-            inside.put(0, y, text, palette.chip(palette.accent) if here else palette.text)
-            inside.clickable(Rect(0, y, inside.width, 1), "entry", str(row))
+    def picture(self) -> PickerPicture:
+        return PickerPicture(self._entries, self._index, self.host.guest)
 
     def action_move(self, distance: int) -> None:
         self._index = min(max(self._index + distance, 0), len(self._entries) - 1)

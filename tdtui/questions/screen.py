@@ -1,7 +1,8 @@
 """Asking for the next update. The student types a number, and then sees the arithmetic."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
@@ -15,6 +16,7 @@ from tdtui.terminal.hints import draw_keys
 from tdtui.terminal.palette import Palette
 
 LONGEST_GUESS, WIDEST = 14, 96
+END = 10**6  # a line beyond the last
 
 
 def number_in(typed: str) -> float | None:
@@ -38,39 +40,46 @@ def _answer_line(question: Question, typed: str, revealed: bool, palette: Palett
     return [(f" Not {typed} ", palette.chip(palette.warning)), (" Compare:", palette.text)]
 
 
-def draw_question(
-    question: Question,
-    typed: str,
-    revealed: bool,
-    top: int,
-    palette: Palette,
-    size: tuple[int, int],
-) -> tuple[Canvas, int]:
-    """Also gives `top`, the first line in sight, within its limits."""
-    width, height = size
-    inner, room = max(8, min(width - 4, WIDEST)), max(1, height - 3)
-    given, working = (
-        [piece for line in lines(question, palette) for piece in folded(line, inner)]
-        for lines in (given_lines, working_lines)
-    )
-    lines = [*given, (), _answer_line(question, typed, revealed, palette)]
-    rows = min(room, len(lines) + len(working)) + 2  # the box is the same before and after
-    lines += working * revealed
-    top, scrolls = max(0, min(top, len(lines) - room)), len(lines) > room
+@dataclass(frozen=True, eq=False)
+class QuestionPicture:
+    question: Question
+    typed: str = ""
+    revealed: bool = False
+    top: int = 0  # the first line in sight
 
-    canvas = Canvas(width, height, palette.text)
-    box = canvas.part((width - inner - 4) // 2, (height - 1 - rows) // 2, inner + 4, rows)
-    inside = pane(
-        box, palette, [("Predict the next update", palette.accent.strong())],
-        aside=[[("more ↑", palette.dim)]] * (top > 0),
-        footer=[[("more ↓", palette.dim)]] * (top + room < len(lines)),
-    )  # fmt: skip
-    for y, line in enumerate(lines[top : top + room]):
-        inside.line(0, y, line)
-    keys = [("enter", "check" if typed else "show the answer"), ("esc", "back")]
-    keys = [("enter", "see it in the simulator")] if revealed else [("0-9", "type"), *keys]
-    draw_keys(canvas.part(0, height - 1, width, 1), [("↑↓", "scroll")] * scrolls + keys, palette)
-    return canvas, top
+    def laid_out(self, palette: Palette, width: int, height: int) -> tuple[list[Line], int, int]:
+        """The lines on show, `top` within its limits, and the height of the box."""
+        question, room = self.question, max(1, height - 3)
+        given, working = (
+            [part for line in lines(question, palette) for part in folded(line, _text_width(width))]
+            for lines in (given_lines, working_lines)
+        )
+        lines = [*given, (), _answer_line(question, self.typed, self.revealed, palette)]
+        rows = min(room, len(lines) + len(working)) + 2  # the box is the same before and after
+        lines += working * self.revealed
+        return lines, max(0, min(self.top, len(lines) - room)), rows
+
+    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
+        inner, room = _text_width(width), max(1, height - 3)
+        lines, top, rows = self.laid_out(palette, width, height)
+        canvas = Canvas(width, height, palette.text)
+        box = canvas.part((width - inner - 4) // 2, (height - 1 - rows) // 2, inner + 4, rows)
+        inside = pane(
+            box, palette, [("Predict the next update", palette.accent.strong())],
+            aside=[[("more ↑", palette.dim)]] * (top > 0),
+            footer=[[("more ↓", palette.dim)]] * (top + room < len(lines)),
+        )  # fmt: skip
+        for y, line in enumerate(lines[top : top + room]):
+            inside.line(0, y, line)
+        keys = [("enter", "check" if self.typed else "show the answer"), ("esc", "back")]
+        keys = [("enter", "see it in the simulator")] if self.revealed else [("0-9", "type"), *keys]
+        keys = [("↑↓", "scroll")] * (len(lines) > room) + keys
+        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
+        return canvas
+
+
+def _text_width(width: int) -> int:
+    return max(8, min(width - 4, WIDEST))
 
 
 class QuestionScreen(DrawnScreen):
@@ -87,38 +96,31 @@ class QuestionScreen(DrawnScreen):
 
     def __init__(self, question: Question, on_answer: Callable[[], object]) -> None:
         super().__init__()
-        self._question, self._on_answer = question, on_answer
-        self._typed, self._revealed, self._top = "", False, 0
+        self._shown, self._on_answer = QuestionPicture(question), on_answer
 
-    def draw(self, width: int, height: int) -> Canvas:
-        canvas, self._top = draw_question(
-            self._question, self._typed, self._revealed, self._top, self.palette, (width, height)
-        )
-        return canvas
+    def picture(self) -> QuestionPicture:
+        return self._shown
 
-    def _show_end(self) -> None:
-        self._top = 10**6
+    def _show(self, **changes: Any) -> None:
+        self._shown = replace(self._shown, **changes)
         self.redraw()
 
     def on_key(self, event: events.Key) -> None:
         character = {",": ".", "−": "-"}.get(event.character or "", event.character)
-        if character and character in "0123456789.-" and not self._revealed:
-            self._typed = (self._typed + character)[:LONGEST_GUESS]
-            self._show_end()
+        if character and character in "0123456789.-" and not self._shown.revealed:
+            self._show(typed=(self._shown.typed + character)[:LONGEST_GUESS], top=END)
 
     def action_rub_out(self) -> None:
-        if not self._revealed:
-            self._typed = self._typed[:-1]
-            self.redraw()
+        if not self._shown.revealed:
+            self._show(typed=self._shown.typed[:-1])
 
     def action_move(self, lines: int) -> None:
-        self._top += lines
-        self.redraw()
+        _, top, _ = self._shown.laid_out(self.palette, *self.host.picture_size)
+        self._show(top=top + lines)
 
     def action_go_on(self) -> None:
-        if self._revealed:
+        if self._shown.revealed:
             self.dismiss()
-        elif not self._typed or number_in(self._typed) is not None:
-            self._revealed = True
+        elif not self._shown.typed or number_in(self._shown.typed) is not None:
             self._on_answer()
-            self._show_end()
+            self._show(revealed=True, top=END)

@@ -10,6 +10,7 @@ from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
+from tdtui.screens.picture import Picture
 from tdtui.terminal.ansi import difference, segments
 from tdtui.terminal.canvas import Canvas
 from tdtui.terminal.palette import Palette
@@ -33,7 +34,7 @@ class CanvasView(Widget):
 
 
 class DrawnScreen(Screen[Any]):
-    """Subclasses override `draw`, and call `redraw` when what it would draw has changed."""
+    """Subclasses override `picture`, and call `redraw` when it has changed."""
 
     DEFAULT_CSS = "DrawnScreen { overflow: hidden; } CanvasView { width: 1fr; height: 1fr; }"
 
@@ -56,8 +57,18 @@ class DrawnScreen(Screen[Any]):
     def compose(self) -> ComposeResult:
         yield self._view
 
-    def draw(self, width: int, height: int) -> Canvas:
+    def picture(self) -> Picture:
         raise NotImplementedError
+
+    def shared_picture(self) -> Picture:
+        """The picture for other people's eyes. It names none of this computer's files."""
+        return self.picture()
+
+    def draw(self, width: int, height: int) -> Canvas:
+        return self.host.draw_picture(self.picture(), width, height)
+
+    def on_screen_resume(self) -> None:
+        self.host.publish()
 
     def redraw(self) -> None:
         """Textual resends a line from its start, so the changed cells are sent from here."""
@@ -72,6 +83,7 @@ class DrawnScreen(Screen[Any]):
             view.refresh()
             if not in_front and self.is_current:  # it shows through a dialog
                 self.app.screen.refresh()
+        self.host.publish()
 
     def on_click(self, event: events.Click) -> None:
         spot = self.canvas and self.canvas.hit(event.screen_x, event.screen_y)

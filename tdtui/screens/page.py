@@ -1,6 +1,8 @@
 """A page of text to read and scroll: help, a window in full, the estimators."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -14,7 +16,43 @@ from tdtui.terminal.palette import Palette
 Content = Callable[[int, Palette], Sequence[Line]]  # given the width
 
 
+@dataclass(frozen=True)
+class PagePicture:
+    heading: str
+    content: Content
+    top: int = 0  # the first line in sight
+
+    def laid_out(self, palette: Palette, width: int, height: int) -> tuple[Sequence[Line], int]:
+        """The lines, and `top` within its limits."""
+        lines = self.content(_text_width(width), palette)
+        return lines, max(0, min(self.top, len(lines) - _text_height(height)))
+
+    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
+        inner, room = _text_width(width), _text_height(height)
+        lines, top = self.laid_out(palette, width, height)
+        canvas, scrolls = Canvas(width, height, palette.text), len(lines) > room
+        place = [[(f"lines {top + 1:,}–{top + room:,} of {len(lines):,}", palette.dim)]] * scrolls
+        rows = min(room, len(lines)) + 2
+        box = canvas.part((width - inner - 4) // 2, (height - 1 - rows) // 2, inner + 4, rows)
+        inside = pane(box, palette, [(self.heading, palette.accent.strong())], footer=place)
+        for y, line in enumerate(lines[top : top + room]):
+            inside.line(0, y, line)
+        keys = [("↑↓", "scroll"), ("space", "next page")] * scrolls + [("esc", "close")]
+        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
+        return canvas
+
+
+def _text_width(width: int) -> int:
+    return max(1, min(width - 4, 124))
+
+
+def _text_height(height: int) -> int:
+    return max(1, height - 3)
+
+
 class PageScreen(DrawnScreen):
+    """Give `shared` if the content names files: other people are shown that in its place."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q,enter,question_mark,w,x,y", "dismiss"),
         Binding("up,k", "move(-1, 0)"),
@@ -26,36 +64,25 @@ class PageScreen(DrawnScreen):
         Binding("t", "app.switch_theme"),
     ]
 
-    def __init__(self, heading: str, content: Content) -> None:
+    def __init__(self, heading: str, content: Content, shared: Content | None = None) -> None:
         super().__init__()
-        self._heading, self._top = heading, 0
-        self._content = content
-        self._laid_out: tuple[tuple[int, Palette], Sequence[Line]] | None = None
+        self._page, self._shared = PagePicture(heading, lru_cache(8)(content)), shared
 
     def show(self, content: Content) -> None:
-        self._content, self._laid_out = content, None
+        self._page = replace(self._page, content=lru_cache(8)(content))
         if self.is_attached:
             self.redraw()
 
-    def draw(self, width: int, height: int) -> Canvas:
-        palette, inner, room = self.palette, max(1, min(width - 4, 124)), max(1, height - 3)
-        if self._laid_out is None or self._laid_out[0] != (inner, palette):
-            self._laid_out = (inner, palette), self._content(inner, palette)
-        lines = self._laid_out[1]
-        top = self._top = max(0, min(self._top, len(lines) - room))
-        canvas, scrolls = Canvas(width, height, palette.text), len(lines) > room
-        place = [[(f"lines {top + 1:,}–{top + room:,} of {len(lines):,}", palette.dim)]] * scrolls
-        rows = min(room, len(lines)) + 2
-        box = canvas.part((width - inner - 4) // 2, (height - 1 - rows) // 2, inner + 4, rows)
-        inside = pane(box, palette, [(self._heading, palette.accent.strong())], footer=place)
-        for y, line in enumerate(lines[top : top + room]):
-            inside.line(0, y, line)
-        keys = [("↑↓", "scroll"), ("space", "next page")] * scrolls + [("esc", "close")]
-        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
-        return canvas
+    def picture(self) -> PagePicture:
+        return self._page
+
+    def shared_picture(self) -> PagePicture:
+        return replace(self._page, content=self._shared or self._page.content)
 
     def action_move(self, lines: int, pages: int) -> None:
-        self._top += lines + pages * max(1, self.size.height - 4)
+        size = self.host.picture_size
+        _, top = self._page.laid_out(self.palette, *size)
+        self._page = replace(self._page, top=top + lines + pages * max(1, size.height - 4))
         self.redraw()
 
     def on_mouse_scroll_down(self) -> None:

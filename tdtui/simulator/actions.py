@@ -32,7 +32,7 @@ ACTIONS = (
     Action("Play", "new_seed", "n", "n", "New seed"),
     Action("Look", "view(1)", "v", "v", "Next view: Q, π, visits, exact…"),
     Action("Look", "view(-1)", "V", "V", "Previous view"),
-    Action("Look", "path", "p", "p", "Greedy path"),
+    Action("Look", "toggle_view('path')", "p", "p", "Greedy path"),
     Action("Look", "metric", "c", "c", "Plot length, return or error"),
     Action("Look", "walk(1)", "right_square_bracket", "]", "Next update of this step"),
     Action("Look", "walk(-1)", "left_square_bracket", "[", "Previous update of this step"),

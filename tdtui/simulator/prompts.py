@@ -65,13 +65,17 @@ def returns(screen: SimulatorScreen) -> None:
 
 
 def command_line(screen: SimulatorScreen) -> None:
-    def show(command: str, gaps: list[str]) -> None:
-        screen.app.copy_to_clipboard(command)
-        screen.app.push_screen(
-            PageScreen("Command line", partial(pages.command_lines, command, gaps))
-        )
+    guest = screen.host.guest
 
-    screen.playback.do(lambda session: screen.soon(show, *session.command_line()), pause=True)
+    def show(own: tuple[str, list[str]], shared: tuple[str, list[str]]) -> None:
+        screen.app.copy_to_clipboard(own[0])
+        contents = (partial(pages.command_lines, *each) for each in (own, shared))
+        screen.app.push_screen(PageScreen("Command line", *contents))
+
+    def compute(session: Session) -> None:
+        screen.soon(show, session.command_line(shared=guest), session.command_line(shared=True))
+
+    screen.playback.do(compute, pause=True)
 
 
 def jump(screen: SimulatorScreen) -> None:

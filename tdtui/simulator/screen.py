@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -20,6 +20,7 @@ from tdtui.simulator.playback import Playback
 from tdtui.simulator.session import Session
 from tdtui.simulator.views.marks import marks_of
 from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow
 
 if TYPE_CHECKING:
@@ -38,6 +39,17 @@ def bindings_for(actions: Iterable[Action]) -> list[BindingType]:
         else action.binding
         for action in actions
     ]
+
+
+@dataclass(frozen=True)
+class SimulatorPicture:
+    frame: Frame
+    view: View
+    notice: Notice | None = None
+
+    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
+        frame = replace(self.frame, notice=self.notice)
+        return draw_stage(frame, self.view, palette, width, height)
 
 
 class SimulatorScreen(DrawnScreen):
@@ -60,7 +72,6 @@ class SimulatorScreen(DrawnScreen):
         self.view = View(path=session.compares_routes)
         self.notice = Notice(" ".join(session.world.notes)) if session.world.notes else None
         self.playback = Playback(session, self._receive, lambda error: self.soon(_raise, error))
-        self.observers: list[Callable[[Frame, View], object]] = []  # told of every new picture
         self.unsaved_world: UnsavedWorld | None = None
         self._next_background_frame = 0.0
         if start_at:
@@ -111,11 +122,11 @@ class SimulatorScreen(DrawnScreen):
             return (*steering.hints(self.learner), *DRIVING_HINTS)
         return INSPECTING_HINTS if self.view.cursor else USUAL_HINTS
 
-    def picture(self) -> tuple[Frame, View]:
-        return replace(self.frame, notice=self.notice), replace(self.view, keys=self.hints())
+    def picture(self) -> SimulatorPicture:
+        return SimulatorPicture(self.frame, replace(self.view, keys=self.hints()), self.notice)
 
-    def draw(self, width: int, height: int) -> Canvas:
-        return draw_stage(*self.picture(), self.palette, width, height)
+    def shared_picture(self) -> SimulatorPicture:
+        return replace(self.picture(), notice=None)
 
     def look(self, **changes: Any) -> None:
         """Change the view."""
@@ -124,8 +135,6 @@ class SimulatorScreen(DrawnScreen):
         if inspecting != (self.view.cursor is not None):
             self.playback.inspect(not inspecting)
         self.redraw()
-        for observer in self.observers:
-            observer(*self.picture())
 
     def tell(self, text: str, *, problem: bool = False) -> None:
         """Show a message until the next key."""
@@ -200,8 +209,9 @@ class SimulatorScreen(DrawnScreen):
         index = modes.index(self.view.mode) if self.view.mode in modes else 0
         self.look(mode=modes[(index + direction) % len(modes)])
 
-    def action_path(self) -> None:
-        self.look(path=not self.view.path)
+    def action_toggle_view(self, field: str) -> None:
+        """Switch one of the view's true-or-false fields."""
+        self.look(**{field: not getattr(self.view, field)})
 
     def action_metric(self) -> None:
         if self.learner.planning:

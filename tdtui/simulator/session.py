@@ -58,9 +58,13 @@ def _is_file(name: str) -> bool:
     return os.path.isfile(name)  # noqa: PTH113 (Path's raises on a long name)
 
 
+def _is_public(name: str) -> bool:
+    return name in world_names() or name.startswith(GYM_PREFIX)
+
+
 def _can_be_loaded(name: str) -> bool:
-    """Not so a painted world, or a lesson's own."""
-    return name in world_names() or name.startswith(GYM_PREFIX) or _is_file(name)
+    """A painted world cannot, and nor can one that is written inside a lesson."""
+    return _is_public(name) or _is_file(name)
 
 
 def _with_suffix_if_meant(name: str) -> str:
@@ -257,11 +261,20 @@ class Session:
             truth_of(simulation.world, settings.target, settings.gamma) if solved else Truth(),
         )
 
-    def command_line(self) -> tuple[str, list[str]]:
-        """The command that opens this run at its present step, and what it cannot reproduce."""
+    def command_line(self, *, shared: bool = False) -> tuple[str, list[str]]:
+        """The command that opens this run at its present step, and what it cannot reproduce.
+
+        A `shared` one is for other people, who have none of this computer's files.
+        """
         first, *others = self.timelines
         world, settings = first.origin
-        words = ["tdtui", world.name, *self.world_words, *settings.command_line()]
+        hidden = shared and not _is_public(world.name)
+        words = [
+            "tdtui",
+            "WORLD" if hidden else world.name,
+            *self.world_words,
+            *settings.command_line(),
+        ]
         manual = [first.manual.get(step) for step in range(len(first.manual))]
         scripted = manual and all(manual) and not settings.actions and len(manual) <= 200
         if scripted:
@@ -277,7 +290,7 @@ class Session:
             different.pop("algo", None)
             words += ["--vs", " ".join([rival.algo, *(f"{k}={v}" for k, v in different.items())])]
         words += ["--at", str(first.steps)] * (first.steps > 0)
-        gaps = ["the world itself"] * (not _can_be_loaded(world.name))
+        gaps = ["the world itself"] * (hidden or not _can_be_loaded(world.name))
         gaps += ["moves made by hand"] * bool(manual and not scripted)
         if any(step <= each.steps for each in self.timelines for step in each.events):
             gaps.append("changes made during the run")

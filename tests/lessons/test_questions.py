@@ -6,7 +6,7 @@ import pytest
 from tdsim import load_world
 from tdsim.errors import InputError
 from tdtui.questions.question import next_question
-from tdtui.questions.screen import draw_question
+from tdtui.questions.screen import QuestionPicture
 from tdtui.questions.worksheet import given_lines, working_lines
 from tdtui.simulator.session import Session
 from tdtui.terminal.palette import DARK
@@ -77,7 +77,7 @@ def test_a_guess_may_be_rounded_but_not_wrong():
 def test_the_answer_is_hidden_until_asked_for():
     question = next_question(session_on_grid({"algo": "td"}, episodes=0))
     before, after = (
-        draw_question(question, "", revealed, 0, DARK, (80, 24))[0].text
+        QuestionPicture(question, "", revealed).draw(DARK, 80, 24).text
         for revealed in (False, True)
     )
     assert "-0.5" not in before and "V(r0c0) ← 0 + 0.5·[-1 − 0] = -0.5" in after

@@ -8,7 +8,7 @@ import pytest
 from tdsim.figures import FIGURES
 from tdtui.lessons import lesson_names, load_lesson
 from tdtui.lessons.screen import notes_lines
-from tdtui.questions.screen import draw_question
+from tdtui.questions.screen import QuestionPicture
 from tdtui.terminal.palette import DARK
 from tdtui.terminal.symbols import to_ascii
 from tests.lessons.support import CLAIMS, SCENES, Played
@@ -29,7 +29,7 @@ def assert_fits(played: Played) -> None:
     assert not OUT_OF_SIGHT.search(screen)
     assert "?" not in to_ascii((caption.title + caption.text).replace("?", ""))
     if played.scene.question:
-        page = draw_question(played.question(), "0", True, 0, DARK, (80, 24))[0].text
+        page = QuestionPicture(played.question(), "0", True).draw(DARK, 80, 24).text
         assert "more ↓" not in page and "…" not in page and "?" not in to_ascii(page)
 
 
