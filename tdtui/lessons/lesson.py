@@ -8,7 +8,7 @@ from tdsim.errors import InputError, TdsimError, unknown
 from tdsim.history.timeline import Assignment
 from tdsim.model.world import World
 from tdsim.worlds import checks
-from tdtui.questions.question import check_askable
+from tdtui.questions.question import Topic, Written
 from tdtui.simulator.frame import View
 from tdtui.simulator.session import Session, Work
 
@@ -27,7 +27,7 @@ class Scene:
     speed: int
     figure: str | None
     returns: bool
-    question: bool
+    questions: tuple[Topic | Written, ...]
     world_words: tuple[str, ...] = ()
 
     def start(self) -> Session:
@@ -58,8 +58,6 @@ class Scene:
         if self.view.cursor is not None:
             with checks.at("inspect"):
                 session.world.state_index(self.view.cursor)
-        if self.question:
-            check_askable(learners[0].settings)
         if learners[0].planning and (self.returns or self.view.metric not in (None, "rmse")):
             raise InputError("Planning has no episodes, so it has no returns or lengths to show.")
 

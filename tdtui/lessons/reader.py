@@ -23,6 +23,7 @@ from tdsim.worlds.limits import MAX_FILE_BYTES
 from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import GYM_PREFIX
 from tdtui.lessons.lesson import Lesson, Scene
+from tdtui.questions.reader import read_questions
 from tdtui.simulator.frame import DOUBLE_MODES, METRICS, MODES, View
 from tdtui.simulator.playback import SPEEDS, USUAL_SPEED
 
@@ -134,8 +135,9 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
     if keys["world"] is None:
         raise InputError('There is no world. Give world = "windy", here or above the scenes.')
     size = parsing.whole_number("size", keys["size"], 1, FURTHEST) if "size" in keys else None
-    returns, question = (checks.flag(key, keys.get(key, False)) for key in ("returns", "question"))
-    if returns + question + ("figure" in keys) > 1:
+    returns = checks.flag("returns", keys.get("returns", False))
+    questions = read_questions(keys.get("question", False))
+    if returns + bool(questions) + ("figure" in keys) > 1:
         raise InputError("A scene can have only one of figure, returns and question.")
     speeds = [str(speed) for speed in SPEEDS if speed]
     return Scene(
@@ -151,7 +153,7 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
         speed=int(parsing.choice("speed", keys.get("speed", USUAL_SPEED), speeds)),
         figure=_figure(keys["figure"]) if "figure" in keys else None,
         returns=returns,
-        question=question,
+        questions=questions,
         world_words=("--size", str(size)) if size else (),
     )
 

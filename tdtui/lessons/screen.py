@@ -10,10 +10,9 @@ from textual.app import SystemCommand
 from textual.binding import BindingType
 
 from tdtui.lessons import Lesson, Scene, lesson_after
-from tdtui.questions.question import Question, next_question
 from tdtui.screens.page import PageScreen
 from tdtui.simulator.actions import Action
-from tdtui.simulator.frame import Caption, Notice
+from tdtui.simulator.frame import Caption
 from tdtui.simulator.screen import SimulatorScreen, bindings_for
 from tdtui.simulator.session import Session, Work
 from tdtui.terminal.canvas import Line, wrap
@@ -33,7 +32,7 @@ NOT_SET_UP = "The scene was not set up yet. R sets it up again."
 def caption_for(lesson: Lesson, index: int) -> Caption:
     scene = lesson.scenes[index]
     hints = ["g figure"] * bool(scene.figure) + ["g returns"] * scene.returns
-    hints += ["g predict"] * scene.question + ["l notes"] * bool(lesson.notes)
+    hints += ["g predict"] * bool(scene.questions) + ["l notes"] * bool(lesson.notes)
     hints += [", previous"] * (index > 0)
     if index + 1 < len(lesson.scenes):
         hints.append(". next")
@@ -176,17 +175,6 @@ class LessonScreen(SimulatorScreen):
         elif self.scene.returns:
             self.playback.do(lambda _: self.soon(self.action_open, "returns"), pause=True)
         else:
-            self.playback.do(partial(self._look_ahead, self.view.focus), pause=True)
+            from tdtui.questions.asking import ask
 
-    def _look_ahead(self, learner: int, session: Session) -> Notice | None:
-        self.soon(self._ask, next_question(session, min(learner, len(session.timelines) - 1)))
-        return None
-
-    def _ask(self, question: Question) -> None:
-        from tdtui.questions.screen import QuestionScreen
-
-        def play_it() -> None:
-            self.playback.do(lambda session: session.step(question.steps_ahead), pause=True)
-
-        if self.app.screen is self:
-            self.app.push_screen(QuestionScreen(question, play_it))
+            ask(self, self.scene.questions)

@@ -1,59 +1,37 @@
-"""Predicting an update: looking ahead to the next one, and judging a guess at its result."""
+"""A question, ready to be shown and answered."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
-from tdsim.errors import InputError
-from tdsim.records import Step, Update
-from tdsim.runtime.settings import Settings
-from tdsim.runtime.tables import Tables
-from tdtui.simulator.session import Session
+from tdtui.questions.answers import Key
+from tdtui.screens.page import Content
 
-ASKABLE = (
-    "policy-evaluation", "value-iteration", "td", "mc", "mc-control", "sarsa", "expected-sarsa",
-    "q-learning", "tree-backup", "q-sigma",
-)  # fmt: skip
-FURTHEST = 50  # steps; a longer return is not one to add up by hand
+MOST_CHOICES = 12
+
+
+class Topic(StrEnum):
+    """What can be asked about any run. The values are those of a lesson's `question` key."""
+
+    UPDATE = "update"
+    CELL = "cell"
+    GREEDY = "greedy"
 
 
 @dataclass(frozen=True)
+class Written:
+    """A question that a lesson's author wrote."""
+
+    text: str
+    key: Key
+    explanation: str = ""
+
+
+@dataclass(frozen=True, eq=False)
 class Question:
-    """About the first update of `step`, which reads only what `tables` holds."""
-
-    settings: Settings
-    tables: Tables
-    step: Step
-    steps_ahead: int
-
-    @property
-    def update(self) -> Update:
-        return self.step.updates[0]
-
-    def is_right(self, typed: str) -> bool:
-        """A guess may be rounded, as may the numbers on show, but not so as to hide the change."""
-        update, decimals = self.update, len(typed.partition(".")[2])
-        miss, change = abs(float(typed) - update.new), abs(update.new - update.old)
-        own_rounding = min(0.5 * 10.0**-decimals, 0.1 * change)
-        our_rounding = min(0.01 * change, 1e-3 * max(abs(update.old), abs(update.target)))
-        return miss <= max(own_rounding, our_rounding, 2e-4 * abs(update.new)) + 1e-12
-
-
-def check_askable(settings: Settings) -> None:
-    if settings.algo not in ASKABLE:
-        raise InputError(f"There are no questions for {settings.algo}, only {', '.join(ASKABLE)}.")
-
-
-def next_question(session: Session, learner: int = 0) -> Question:
-    """Looks ahead, and leaves the run where it was."""
-    timeline = session.timelines[learner]
-    simulation, now = timeline.simulation, timeline.steps
-    check_askable(simulation.settings)
-    try:
-        for ahead in range(1, FURTHEST + 1):
-            settings, tables = simulation.settings, simulation.tables
-            timeline.step()
-            if timeline.last and timeline.last.updates:
-                return Question(settings, tables, timeline.last, ahead)
-    finally:
-        for _ in timeline.go_to(now):
-            pass
-    raise InputError(f"There is no update to predict in the next {FURTHEST} steps.")
+    title: str
+    text: str
+    key: Key
+    given: Content  # all that is needed to answer it
+    working: Content  # shown with the answer
+    steps_ahead: int = 0  # the steps after which the simulator shows the answer
+    shows_world: bool = False  # the simulator's picture helps, and does not give the answer away

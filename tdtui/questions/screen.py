@@ -1,126 +1,132 @@
-"""Asking for the next update. The student types a number, and then sees the arithmetic."""
+"""The screen on which one student answers a question."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar, NamedTuple
 
 from textual import events
 from textual.binding import Binding, BindingType
 
+from tdtui.questions.answers import LONGEST_ANSWER, Key, edited, feedback, pasted, what_to_type
+from tdtui.questions.layout import folded, prose
+from tdtui.questions.picture import QuestionPicture
 from tdtui.questions.question import Question
-from tdtui.questions.worksheet import folded, given_lines, name_of, working_lines
 from tdtui.screens.drawn import DrawnScreen
-from tdtui.terminal.boxes import pane
-from tdtui.terminal.canvas import Canvas, Line
-from tdtui.terminal.hints import draw_keys
+from tdtui.screens.picture import Picture
+from tdtui.terminal.canvas import Line
 from tdtui.terminal.palette import Palette
 
-LONGEST_GUESS, WIDEST = 14, 96
-END = 10**6  # a line beyond the last
+
+class Questions(NamedTuple):
+    """What can be asked at one step of a run."""
+
+    questions: Sequence[Question]
+    world: Picture
+    play: Callable[[int], object]  # takes so many steps in the simulator
 
 
-def number_in(typed: str) -> float | None:
-    try:
-        return float(typed)
-    except ValueError:
-        return None
-
-
-def _answer_line(question: Question, typed: str, revealed: bool, palette: Palette) -> Line:
-    asked = (f"The new {name_of(question)} is ", palette.title)
-    guess = number_in(typed)
-    if not revealed:
-        field = (f" {typed}_".ljust(LONGEST_GUESS + 2), palette.chip(palette.estimate))
-        unfinished = guess is None and typed.strip("-.")
-        return [asked, field, *[("  That is not a number.", palette.warning)] * bool(unfinished)]
-    if guess is None:
-        return [("The arithmetic", palette.title)]
-    if question.is_right(typed):
-        return [(f" {typed} is right ", palette.chip(palette.reward))]
-    return [(f" Not {typed} ", palette.chip(palette.warning)), (" Compare:", palette.text)]
-
-
-@dataclass(frozen=True, eq=False)
-class QuestionPicture:
-    question: Question
-    typed: str = ""
-    revealed: bool = False
-    top: int = 0  # the first line in sight
-
-    def laid_out(self, palette: Palette, width: int, height: int) -> tuple[list[Line], int, int]:
-        """The lines on show, `top` within its limits, and the height of the box."""
-        question, room = self.question, max(1, height - 3)
-        given, working = (
-            [part for line in lines(question, palette) for part in folded(line, _text_width(width))]
-            for lines in (given_lines, working_lines)
-        )
-        lines = [*given, (), _answer_line(question, self.typed, self.revealed, palette)]
-        rows = min(room, len(lines) + len(working)) + 2  # the box is the same before and after
-        lines += working * self.revealed
-        return lines, max(0, min(self.top, len(lines) - room)), rows
-
-    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
-        inner, room = _text_width(width), max(1, height - 3)
-        lines, top, rows = self.laid_out(palette, width, height)
-        canvas = Canvas(width, height, palette.text)
-        box = canvas.part((width - inner - 4) // 2, (height - 1 - rows) // 2, inner + 4, rows)
-        inside = pane(
-            box, palette, [("Predict the next update", palette.accent.strong())],
-            aside=[[("more ↑", palette.dim)]] * (top > 0),
-            footer=[[("more ↓", palette.dim)]] * (top + room < len(lines)),
-        )  # fmt: skip
-        for y, line in enumerate(lines[top : top + room]):
-            inside.line(0, y, line)
-        keys = [("enter", "check" if self.typed else "show the answer"), ("esc", "back")]
-        keys = [("enter", "see it in the simulator")] if self.revealed else [("0-9", "type"), *keys]
-        keys = [("↑↓", "scroll")] * (len(lines) > room) + keys
-        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
-        return canvas
-
-
-def _text_width(width: int) -> int:
-    return max(8, min(width - 4, WIDEST))
-
-
-class QuestionScreen(DrawnScreen):
-    """`on_answer` is called when the answer is shown."""
+class BaseQuestionScreen(DrawnScreen):
+    """Turning from one question to the next, scrolling, and going back to the simulator."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,space,pagedown", "go_on"),
         Binding("escape,q,pageup", "dismiss"),
-        Binding("backspace", "rub_out"),
+        Binding("tab", "turn(1)"),
+        Binding("shift+tab", "turn(-1)"),
         Binding("up", "move(-1)"),
         Binding("down", "move(1)"),
         Binding("t", "app.switch_theme"),
     ]
 
-    def __init__(self, question: Question, on_answer: Callable[[], object]) -> None:
+    def __init__(self, asked: Questions) -> None:
         super().__init__()
-        self._shown, self._on_answer = QuestionPicture(question), on_answer
+        self.asked, self.index, self.lines_scrolled = asked, 0, 0
+
+    @property
+    def question(self) -> Question:
+        return self.asked.questions[self.index]
+
+    @property
+    def place(self) -> str:
+        count = len(self.asked.questions)
+        return f"{self.index + 1} of {count}" if count > 1 else ""
 
     def picture(self) -> QuestionPicture:
-        return self._shown
+        raise NotImplementedError
 
-    def _show(self, **changes: Any) -> None:
-        self._shown = replace(self._shown, **changes)
+    def closing_keys(self, *, revealed: bool) -> tuple[tuple[str, str], ...]:
+        go_on = "see it in the simulator" if self.question.steps_ahead else "close"
+        another = [("tab", "another question")] * (len(self.asked.questions) > 1)
+        return (*another, *[("enter", go_on)] * revealed, ("esc", "back"))
+
+    def action_turn(self, distance: int) -> None:
+        self.index = (self.index + distance) % len(self.asked.questions)
+        self.lines_scrolled = 0
         self.redraw()
 
-    def on_key(self, event: events.Key) -> None:
-        character = {",": ".", "−": "-"}.get(event.character or "", event.character)
-        if character and character in "0123456789.-" and not self._shown.revealed:
-            self._show(typed=(self._shown.typed + character)[:LONGEST_GUESS], top=END)
-
-    def action_rub_out(self) -> None:
-        if not self._shown.revealed:
-            self._show(typed=self._shown.typed[:-1])
-
     def action_move(self, lines: int) -> None:
-        _, top, _ = self._shown.laid_out(self.palette, *self.host.picture_size)
-        self._show(top=top + lines)
+        picture = self.picture().scrolled(lines, self.palette, *self.host.picture_size)
+        self.lines_scrolled = picture.scroll
+        self.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(3)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-3)
+
+    def see_it(self) -> None:
+        """Close, and take the steps that the question was about."""
+        self.asked.play(self.question.steps_ahead)
+        self.dismiss()
+
+
+def _field(key: Key, typed: str, refused: bool, width: int, palette: Palette) -> list[Line]:
+    field = (f" {typed}_".ljust(LONGEST_ANSWER + 2), palette.chip(palette.estimate))
+    advice = [(f"  Type {what_to_type(key)}.", palette.warning)] * refused
+    return folded([("Your answer  ", palette.dim), field, *advice], width)
+
+
+def verdict_lines(key: Key, typed: str, width: int, palette: Palette) -> list[Line]:
+    right, text = feedback(key, typed)
+    return prose(text, (palette.warning if typed and not right else palette.reward).strong(), width)
+
+
+class QuestionScreen(BaseQuestionScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,space,pagedown", "go_on")]
+
+    def __init__(self, asked: Questions) -> None:
+        super().__init__(asked)
+        self.typed, self.revealed, self._refused = "", False, False
+
+    def picture(self) -> QuestionPicture:
+        key, keys = self.question.key, self.closing_keys(revealed=self.revealed)
+        response = partial(verdict_lines, key, self.typed)
+        if not self.revealed:
+            response = partial(_field, key, self.typed, self._refused)
+            keys = (*keys[:-1], ("enter", "check" if self.typed else "show the answer"), keys[-1])
+        return QuestionPicture(
+            self.question, response, self.revealed, place=self.place, world=self.asked.world,
+            keys=keys, scroll=self.lines_scrolled,
+        )  # fmt: skip
+
+    def _type(self, typed: str) -> None:
+        if not self.revealed and typed != self.typed:
+            self.typed, self._refused, self.lines_scrolled = typed, False, 0
+            self.redraw()
+
+    def on_key(self, event: events.Key) -> None:
+        self._type(edited(self.typed, "\b" if event.key == "backspace" else event.character or ""))
+
+    def on_paste(self, event: events.Paste) -> None:
+        self._type(pasted(event.text))
+
+    def action_turn(self, distance: int) -> None:
+        self.typed, self.revealed, self._refused = "", False, False
+        super().action_turn(distance)
 
     def action_go_on(self) -> None:
-        if self._shown.revealed:
-            self.dismiss()
-        elif not self._shown.typed or number_in(self._shown.typed) is not None:
-            self._on_answer()
-            self._show(revealed=True, top=END)
+        if self.revealed:
+            return self.see_it()
+        self._refused = bool(self.typed) and self.question.key.judge(self.typed) is None
+        self.revealed, self.lines_scrolled = not self._refused, 0
+        self.redraw()

@@ -10,7 +10,7 @@ from tdsim.experiments.estimators import compare_returns
 from tdsim.figures import FIGURES
 from tdtui.lessons import lesson_names, load_lesson
 from tdtui.lessons.screen import caption_for
-from tdtui.questions.question import next_question
+from tdtui.questions.lookahead import next_update
 from tdtui.simulator.frame import Frame
 from tdtui.simulator.panes.pages import subject_of
 from tdtui.simulator.picture import draw_stage
@@ -132,8 +132,8 @@ class Played:
         return list(self.replayed(learner).trace(steps=steps))
 
     def question(self):
-        assert self.scene.question
-        return next_question(self.session)
+        assert self.scene.questions
+        return next_update(self.session.timelines[0])
 
     def returns(self):
         """What g shows, and its estimators by name."""

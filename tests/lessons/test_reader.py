@@ -11,7 +11,7 @@ from tdsim.exact.routes import greedy_route
 from tdtui.cli.lesson import lesson as command
 from tdtui.lessons import lesson_after, lesson_names, load_lesson
 from tdtui.lessons.reader import LESSON_KEYS, SCENE_KEYS
-from tdtui.questions.question import next_question
+from tdtui.questions.lookahead import next_update
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", GUIDE, re.S)[1]
@@ -32,7 +32,7 @@ def opened(scene):
 
 def test_the_example_in_the_guide_does_what_it_says(tmp_path):
     first, second = load_lesson(written(tmp_path, EXAMPLE)).scenes
-    update = next_question(opened(first)).update
+    update = next_update(opened(first).timelines[0]).update
     assert (update.state, update.new) == ("r1c1", 0 + 0.5 * (-1 - 100 - 0))
     routes = [
         greedy_route(each.simulation.world, each.simulation.tables.greedy)
@@ -103,7 +103,6 @@ def test_steps_count_on_from_the_episodes(tmp_path):
         (SCENE + 'figure = "clif"', "Did you mean 'cliff'"),
         (SCENE + 'figure = "cliff"\nquestion = true', "only one of"),
         (SCENE + 'question = "yes"', "true or false"),
-        (SCENE + 'question = true\nsettings.algo = "dyna-q"', "no questions for dyna-q"),
         (SCENE + 'returns = true\nsettings.algo = "value-iteration"', "Planning has no"),
         (SCENE + '[worlds.grid]\nmap = "..G"', "[worlds.grid]: The map has no start"),
         (SCENE + '[worlds.spare]\nmap = "S?G"', "[worlds.spare]"),

@@ -2,13 +2,16 @@
 
 import importlib
 import re
+from functools import partial
 
 import pytest
 
 from tdsim.figures import FIGURES
 from tdtui.lessons import lesson_names, load_lesson
 from tdtui.lessons.screen import notes_lines
-from tdtui.questions.screen import QuestionPicture
+from tdtui.questions.picture import QuestionPicture
+from tdtui.questions.screen import verdict_lines
+from tdtui.questions.topics import questions_about
 from tdtui.terminal.palette import DARK
 from tdtui.terminal.symbols import to_ascii
 from tests.lessons.support import CLAIMS, SCENES, Played
@@ -28,9 +31,12 @@ def assert_fits(played: Played) -> None:
     assert caption.title in lines[1] and caption.hint in lines[end]
     assert not OUT_OF_SIGHT.search(screen)
     assert "?" not in to_ascii((caption.title + caption.text).replace("?", ""))
-    if played.scene.question:
-        page = QuestionPicture(played.question(), "0", True).draw(DARK, 80, 24).text
-        assert "more ↓" not in page and "…" not in page and "?" not in to_ascii(page)
+    own = played.scene.questions
+    for question in questions_about(played.session.timelines[0], own)[: len(own)] if own else ():
+        verdict = partial(verdict_lines, question.key, "1")
+        page = QuestionPicture(question, verdict, revealed=True).draw(DARK, 80, 24).text
+        assert "more ↑" not in page and "more ↓" not in page and "…" not in page
+        assert "?" not in to_ascii(page.replace("?", ""))
 
 
 @pytest.mark.parametrize(("name", "number"), SCENES)

@@ -38,17 +38,17 @@ def test_a_question_is_marked_and_then_played():
 
     async def script(user):
         await user.press("g")
-        await user.sees("The new V(2) is")
+        await user.sees("What is the new V(2)?")
         await user.press("escape")
         assert screen.learner.steps == 1
         await user.press("g")
-        await user.sees("The new V(2) is")
+        await user.sees("What is the new V(2)?")
         await user.press("9 . 9 backspace 5 enter")
-        await user.sees("9.5 is right", "V(2) ← 10 + 0.5·[9 − 10] = 9.5")
+        await user.sees("Right: 9.5", "V(2) ← 10 + 0.5·[9 − 10] = 9.5")
         await user.press("enter")
         await user.until(lambda: screen.learner.steps == 2)
         await user.press("g")
-        await user.sees("The new V(1) is")
+        await user.sees("What is the new V(1)?")
         await user.press("7 enter")
         await user.sees("Not 7", "= 10")
 
