@@ -1,56 +1,27 @@
-"""The Textual app: its themes, its terminal, and which screen comes first."""
+"""The app: which screen comes first, and the keys that lead from one feature to another.
 
-import locale
-import os
-import sys
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar
+Each feature is imported when it is first needed, which keeps the first frame quick.
+"""
 
-from textual.app import App, SystemCommand
-from textual.binding import Binding, BindingType
-from textual.driver import Driver
-from textual.geometry import Size
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
 from textual.screen import Screen
-from textual.theme import Theme
 
-from tdtui.screens.drawn import DrawnScreen
-from tdtui.screens.picture import Picture
+from tdtui.editor.recovery import ADVICE, abandoned_copies
+from tdtui.screens.app import ScreenApp
 from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session
-from tdtui.terminal.canvas import Canvas
-from tdtui.terminal.palette import BASIC, DARK, LIGHT, Palette, palette_for
-from tdtui.terminal.symbols import to_ascii
+
+if TYPE_CHECKING:
+    from tdtui.questions.question import Topic, Written
 
 
-def _theme(palette: Palette) -> Theme:
-    """So that Textual's own widgets match what is drawn."""
-    assert palette.accent.fg
-    return Theme(
-        name=f"tdtui-{palette.name}",
-        primary=palette.accent.fg,
-        accent=palette.accent.fg,
-        warning=palette.bootstrap.fg,
-        error=palette.warning.fg,
-        success=palette.reward.fg,
-        foreground=palette.text.fg,
-        background=palette.text.bg,
-        surface=palette.unvisited.bg,
-        panel=palette.unvisited.bg,
-        dark=palette is not LIGHT,
-    )
-
-
-def _terminal_speaks_unicode() -> bool:
-    encodings = (sys.__stdout__ and sys.__stdout__.encoding, locale.getpreferredencoding())
-    return "utf" in (encodings[0] or encodings[1] or "").lower()
-
-
-class SimulatorApp(App[None]):
-    """With no session it opens the picker. A guest can touch nothing of the host's."""
+class SimulatorApp(ScreenApp):
+    """With neither a session nor a first screen, it opens the picker."""
 
     TITLE = "tdtui"
-    ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
 
     def __init__(
         self,
@@ -62,93 +33,56 @@ class SimulatorApp(App[None]):
         first_screen: Screen[Any] | None = None,
         guest: bool = False,
     ) -> None:
-        self.ascii_only, self.guest = ascii_only or not _terminal_speaks_unicode(), guest
-        self.write_to_terminal: Callable[[str], None] | None = None
-        self._subscribers: list[Callable[[Picture], object]] = []
-        self._latest_picture: Picture | None = None
-        # Otherwise Textual turns a dialog's default colours to grey, and both of them to black.
-        super().__init__(ansi_color="NO_COLOR" in os.environ or None)
-        self.animation_level = "none"
+        super().__init__(theme=theme, ascii_only=ascii_only, guest=guest)
         if first_screen is None and session is not None:
             first_screen = SimulatorScreen(session, start_at=start_at)
         self._first_screen = first_screen
-        self.colours = None if self.no_color else self.console.color_system
-        for palette in (DARK, LIGHT, BASIC):
-            self.register_theme(_theme(palette))
-        self._use_theme(theme)
-
-    def launch(self) -> int:
-        sys.setswitchinterval(0.001)  # so that keys get their turn while the engine interprets
-        self.run()
-        return self.return_code or 0
-
-    def get_driver_class(self) -> type[Driver]:
-        app, base = self, super().get_driver_class()
-
-        class Terminal(base):  # type: ignore[valid-type, misc]
-            def start_application_mode(self) -> None:
-                super().start_application_mode()
-                app.write_to_terminal = self.write
-
-            def write(self, data: str) -> None:
-                super().write(to_ascii(data) if app.ascii_only else data)
-
-        return Terminal
 
     def on_mount(self) -> None:
-        if self._first_screen:
-            self.push_screen(self._first_screen, lambda _: self.exit())
+        if self._first_screen is None:
+            from tdtui.picker.screen import PickerScreen
+
+            self.push_screen(PickerScreen(), self._begin_with)
+            return
+        first = self._first_screen
+        self.push_screen(first, lambda _: self.exit())
+        if isinstance(first, SimulatorScreen) and not self.guest and abandoned_copies():
+            first.tell(ADVICE)
+
+    def _begin_with(self, session: Session | None) -> None:
+        if session:
+            self.push_screen(SimulatorScreen(session), lambda _: self.exit())
         else:
-            from tdtui.picker.screen import pick_first
-
-            pick_first(self)
+            self.exit()
 
     @property
-    def front(self) -> DrawnScreen | None:
-        """The drawn screen on show, or the one behind a dialog."""
-        return next((s for s in reversed(self.screen_stack) if isinstance(s, DrawnScreen)), None)
+    def simulator(self) -> SimulatorScreen:
+        """The one whose key has been pressed."""
+        return next(s for s in reversed(self.screen_stack) if isinstance(s, SimulatorScreen))
 
-    @property
-    def picture_size(self) -> Size:
-        """The size at which `draw_picture` draws a picture in the present window."""
-        return self.size
+    def action_pick(self) -> None:
+        from tdtui.picker.screen import pick_another
 
-    def draw_picture(self, picture: Picture, width: int, height: int) -> Canvas:
-        """Every drawn screen reaches the terminal through here, so a subclass can add to it."""
-        return picture.draw(self.palette, width, height)
+        pick_another(self.simulator)
 
-    def subscribe(self, subscriber: Callable[[Picture], object]) -> None:
-        """It gets the front screen's shared picture at every change, on the app's thread."""
-        self._subscribers.append(subscriber)
-        if self._latest_picture:
-            subscriber(self._latest_picture)
-        elif self.is_running:
-            self.publish()
+    def action_edit_world(self) -> None:
+        from tdtui.editor.mid_run import edit_mid_run
 
-    def publish(self) -> None:
-        if self._subscribers and (front := self.front):
-            picture = front.shared_picture()
-            if picture != self._latest_picture:
-                self._latest_picture = picture
-                for subscriber in self._subscribers:
-                    subscriber(picture)
+        edit_mid_run(self.simulator)
 
-    def _use_theme(self, name: str) -> None:
-        self.theme_name, self.palette = name, palette_for(name, self.colours)
-        self.theme = f"tdtui-{self.palette.name}" if self.colours else "ansi-dark"
+    def action_ask(self) -> None:
+        from tdtui.lessons.screen import LessonScreen
 
-    def action_switch_theme(self) -> None:
-        self._use_theme("light" if self.theme_name == "dark" else "dark")
-        for screen in self.screen_stack:
-            if isinstance(screen, DrawnScreen):
-                screen.redraw()
+        screen = self.simulator
+        self.ask(screen, screen.own_questions if isinstance(screen, LessonScreen) else ())
 
-    async def action_quit(self) -> None:
-        """A screen with unsaved work gets to ask first."""
-        for screen in reversed(self.screen_stack):
-            if isinstance(screen, DrawnScreen) and not screen.may_quit():
-                return
-        self.exit()
+    def ask(self, screen: SimulatorScreen, own: "Sequence[Topic | Written]") -> None:
+        from tdtui.questions.asking import ask
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        return screen.palette_commands() if isinstance(screen, DrawnScreen) else ()
+        ask(screen, own)
+
+    def action_save_run(self) -> None:
+        from tdtui.editor.mid_run import note_saved_run
+        from tdtui.simulator.saving import save_run
+
+        save_run(self.simulator, partial(note_saved_run, self.simulator))

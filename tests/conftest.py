@@ -1,5 +1,7 @@
+import itertools
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -16,3 +18,13 @@ settings.load_profile("seeded")
 os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
 for name in ("NO_COLOR", "TDTUI_THEME"):
     os.environ.pop(name, None)
+
+_serial_numbers = itertools.count()
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    """So that no test sees the recovery copies of another, or of the user."""
+    folder = tmp_path_factory.getbasetemp() / f"state-{next(_serial_numbers)}"
+    monkeypatch.setenv("TDTUI_STATE", str(folder))
+    return folder

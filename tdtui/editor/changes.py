@@ -170,7 +170,8 @@ class Draft:
     """A description with its history, and whether it differs from what was last saved."""
 
     def __init__(self, described: GridDescription) -> None:
-        self.current = self.saved = described.checked()
+        self.current = described.checked()
+        self.saved: GridDescription | None = self.current
         self._own_symbols = set(self.current.grid.kinds)
         self._past: list[GridDescription] = []
         self._future: list[GridDescription] = []

@@ -54,7 +54,7 @@ class WorldFile:
 
     def write(self, described: GridDescription, path: Path, overwrite: bool) -> None:
         if path.suffix.lower() != ".toml":
-            raise InputError(f"Not saved: a world is saved as TOML, so {path} must end in .toml.")
+            raise InputError(f"A world is saved as TOML, so {path} must end in .toml.")
         content = to_toml(described).encode()
         write_file(path, content, overwrite=overwrite)
         self.suggestion, self.path, self.content = str(path), path, content

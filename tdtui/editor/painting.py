@@ -1,13 +1,13 @@
 """Painting a grid with keys and mouse. What becomes of the grid is the editor's business."""
 
 import re
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from textual import events
-from textual.message import Message
 
 from tdsim import parsing
 from tdsim.errors import InputError, quoted
@@ -16,15 +16,15 @@ from tdsim.worlds import checks
 from tdsim.worlds.description import GridDescription
 from tdtui.editor import changes as editing
 from tdtui.editor.changes import Brush, Cell, Draft
-from tdtui.editor.picture import BRUSHES, Easel, draw_editor, viewport_of
-from tdtui.editor.solver import Solver
+from tdtui.editor.picture import BRUSHES, EditorPicture, viewport_of
+from tdtui.editor.solver import find_optimum, is_quick
+from tdtui.screens.background import run_in_background
 from tdtui.screens.dialogs import Prompt
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.frame import Notice
-from tdtui.terminal.canvas import Canvas
-from tdtui.terminal.palette import Palette
 
 LEFT_BUTTON = 1
+SETTLE = 0.25  # seconds without a change before a slow solve is begun
 
 
 def _two_numbers(text: str, example: str) -> Cell:
@@ -33,53 +33,44 @@ def _two_numbers(text: str, example: str) -> Cell:
     return int(match[1]), int(match[2])
 
 
-@dataclass(frozen=True)
-class EditorPicture:
-    easel: Easel
-
-    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
-        return draw_editor(self.easel, palette, width, height)
-
-
 class PaintingScreen(DrawnScreen):
-    class Call(Message):
-        """A function for the app's thread to call."""
-
-        def __init__(self, function: Callable[[], object]) -> None:
-            super().__init__()
-            self.function = function
-
     def __init__(self, described: GridDescription) -> None:
         super().__init__()
         self.draft = Draft(described)
         starts = editing.cells_of(self.draft.current.grid, "S")
         notice = Notice(" ".join(described.notes)) if described.notes else None
-        self.easel = Easel(self.draft.current, cursor=next(starts, (0, 0)), notice=notice)
+        self.shown = EditorPicture(self.draft.current, cursor=next(starts, (0, 0)), notice=notice)
         self._stroke: object = None  # names the pen's or the mouse's present stroke
         self._drag: Callable[[str, str], None] | None = None
-        self._solver = Solver(
-            lambda verdict: self.post_message(self.Call(partial(self.look, verdict=verdict))),
-            lambda error: self.post_message(self.Call(partial(_raise, error))),
-        )
-        self._solver.ask(self.draft.current)
+        self._solving = threading.Event()  # set to abandon the latest solve
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._solver.start)
+        self.call_after_refresh(self._solve)
 
     def on_unmount(self) -> None:
-        self._solver.close()
+        self._solving.set()
 
-    def on_painting_screen_call(self, message: Call) -> None:
-        message.function()
+    def _solve(self) -> None:
+        described = self.draft.current
+
+        def solve() -> None:
+            self.soon(partial(self.look, optimum=find_optimum(described)))
+
+        self._solving.set()
+        self._solving = threading.Event()
+        run_in_background(solve, self._solving, self.crash, 0 if is_quick(described) else SETTLE)
+
+    def draft_changed(self) -> None:
+        self._solve()
 
     def look(self, **changes: Any) -> None:
-        """Show the draft as it is now, with these changes to the easel."""
-        easel, described = replace(self.easel, **changes), self.draft.current
-        if described is not easel.described:
-            self._solver.ask(described)
-        self.easel = replace(easel, described=described, cursor=self._within(*easel.cursor))
-        viewport = viewport_of(self.easel, *self.host.picture_size)
-        self.easel = replace(self.easel, corner=(viewport.top, viewport.left))
+        """Show the draft as it is now, with these changes to the picture."""
+        shown, described = replace(self.shown, **changes), self.draft.current
+        if described is not shown.described:
+            self.draft_changed()
+        self.shown = replace(shown, described=described, cursor=self._within(*shown.cursor))
+        viewport = viewport_of(self.shown, *self.host.picture_size)
+        self.shown = replace(self.shown, corner=(viewport.top, viewport.left))
         self.redraw()
 
     def _within(self, row: int, column: int) -> Cell:
@@ -91,7 +82,7 @@ class PaintingScreen(DrawnScreen):
         self.look(notice=Notice(text, problem))
 
     def on_key(self) -> None:
-        if self.easel.notice:
+        if self.shown.notice:
             self.look(notice=None)
 
     def change(self, described: GridDescription | None) -> None:
@@ -106,37 +97,37 @@ class PaintingScreen(DrawnScreen):
     # Keys
 
     def action_move(self, down: int, right: int) -> None:
-        row, column = self.easel.cursor
+        row, column = self.shown.cursor
         to = self._within(row + down, column + right)
-        if self.easel.pen_down:
-            self._paint(editing.cells_between((row, column), to), self.easel.brush, self._stroke)
+        if self.shown.pen_down:
+            self._paint(editing.cells_between((row, column), to), self.shown.brush, self._stroke)
         else:
             self.look(cursor=to)
 
     def action_page(self, down: int, right: int) -> None:
-        fit = viewport_of(self.easel, *self.host.picture_size).fit
+        fit = viewport_of(self.shown, *self.host.picture_size).fit
         self.action_move(down * fit.rows, right * fit.columns)
 
     def action_brush(self, key: str) -> None:
-        self.easel = replace(self.easel, brush=BRUSHES[key])
+        self.shown = replace(self.shown, brush=BRUSHES[key])
         self.action_dab()
 
     def action_dab(self) -> None:
-        self._paint([self.easel.cursor], self.easel.brush)
+        self._paint([self.shown.cursor], self.shown.brush)
 
     def action_pen(self) -> None:
         self._stroke = object()
-        self.look(pen_down=not self.easel.pen_down)
+        self.look(pen_down=not self.shown.pen_down)
         self.action_move(0, 0)
 
     def action_pick_up(self) -> None:
-        grid, (row, column) = self.draft.current.grid, self.easel.cursor
+        grid, (row, column) = self.draft.current.grid, self.shown.cursor
         symbol = grid.rows[row][column]
         usual = (b for b in BRUSHES.values() if editing.resolve_brush(grid, b)[1] == symbol)
         self.look(brush=next(usual, Brush(f"like {symbol}", grid.kinds[symbol])))
 
     def action_wind(self, more: int) -> None:
-        described, column = self.draft.current, self.easel.cursor[1]
+        described, column = self.draft.current, self.shown.cursor[1]
         self.change(
             editing.set_wind(described, [column], editing.wind_at(described, column) + more)
         )
@@ -164,12 +155,12 @@ class PaintingScreen(DrawnScreen):
         self.look(notice=None if self.draft.redo() else Notice("There is nothing to redo."))
 
     def action_zoom(self) -> None:
-        self.look(close_up=not self.easel.close_up)
+        self.look(close_up=not self.shown.close_up)
 
     # Typed values
 
     def action_reward(self) -> None:
-        described, (row, column) = self.draft.current, self.easel.cursor
+        described, (row, column) = self.draft.current, self.shown.cursor
         kind = described.grid.kinds[described.grid.rows[row][column]]
         if kind.wall:
             return self.tell("A wall is never entered, so it has no reward.", problem=True)
@@ -228,7 +219,7 @@ class PaintingScreen(DrawnScreen):
     def action_jump(self) -> None:
         hint = "A row and a column, counting from 0: r3c7."
         prompt = Prompt("Go to", hint, partial(_two_numbers, example="r3c7"))
-        self.app.push_screen(prompt, lambda cell: self.look(cursor=cell or self.easel.cursor))
+        self.app.push_screen(prompt, lambda cell: self.look(cursor=cell or self.shown.cursor))
 
     # Mouse
 
@@ -243,10 +234,10 @@ class PaintingScreen(DrawnScreen):
         self.look(notice=None, pen_down=False)
         if kind == "cell":
             row, column = map(int, name.split())
-            self.easel = replace(self.easel, cursor=(row, column))
-            self._drag = partial(self._drag_brush, self.easel.brush if left else BRUSHES["x"])
+            self.shown = replace(self.shown, cursor=(row, column))
+            self._drag = partial(self._drag_brush, self.shown.brush if left else BRUSHES["x"])
         elif kind == "wind":
-            self.easel = replace(self.easel, cursor=(self.easel.cursor[0], int(name)))
+            self.shown = replace(self.shown, cursor=(self.shown.cursor[0], int(name)))
             strength = editing.wind_at(self.draft.current, int(name)) + (1 if left else -1)
             self._drag = partial(self._drag_wind, strength)
         if self._drag:
@@ -264,12 +255,12 @@ class PaintingScreen(DrawnScreen):
         if kind == "cell":
             row, column = map(int, name.split())
             self._paint(
-                editing.cells_between(self.easel.cursor, (row, column)), brush, self._stroke
+                editing.cells_between(self.shown.cursor, (row, column)), brush, self._stroke
             )
 
     def _drag_wind(self, strength: int, kind: str, name: str) -> None:
         if kind in ("cell", "wind"):
-            (row, start), end = self.easel.cursor, int(name.split()[-1])
+            (row, start), end = self.shown.cursor, int(name.split()[-1])
             columns = range(min(start, end), max(start, end) + 1)
             self.draft.apply(editing.set_wind(self.draft.current, columns, strength), self._stroke)
             self.look(cursor=(row, end))
@@ -279,11 +270,7 @@ class PaintingScreen(DrawnScreen):
             self.look(brush=BRUSHES[name])
 
     def on_mouse_scroll_down(self) -> None:
-        self.look(cursor=(self.easel.cursor[0] + 3, self.easel.cursor[1]))
+        self.look(cursor=(self.shown.cursor[0] + 3, self.shown.cursor[1]))
 
     def on_mouse_scroll_up(self) -> None:
-        self.look(cursor=(self.easel.cursor[0] - 3, self.easel.cursor[1]))
-
-
-def _raise(error: Exception) -> None:
-    raise error
+        self.look(cursor=(self.shown.cursor[0] - 3, self.shown.cursor[1]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from tdsim.model.layouts import CellKind, GridLayout
 from tdsim.worlds.description import GridDescription
 from tdtui.editor.changes import Brush, Cell, resolve_brush, reward_of, shape_of, wind_at
-from tdtui.editor.solver import Verdict, is_quick
+from tdtui.editor.solver import Optimum, is_quick
 from tdtui.simulator.frame import Notice
 from tdtui.simulator.panes.status import draw_notice
 from tdtui.simulator.views.cell import CellSize, Look, draw_landmark, draw_state
@@ -14,7 +14,7 @@ from tdtui.simulator.views.contents import Face
 from tdtui.simulator.views.grid import Viewport, draw_wind, fit_grid
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Ink, Line, Rect, clip, pad, width_of, wrap
-from tdtui.terminal.hints import draw_keys
+from tdtui.terminal.hints import Hints, draw_keys
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.scale import Scale, round_range
 from tdtui.terminal.symbols import arrow, fit, num, plural
@@ -28,11 +28,11 @@ OVERVIEW, CLOSE_UP = CellSize(2, 1), CellSize(6, 2)
 
 
 @dataclass(frozen=True)
-class Easel:
+class EditorPicture:
     """All that the editor shows."""
 
     described: GridDescription
-    verdict: Verdict | None = None  # perhaps of an earlier description
+    optimum: Optimum | None = None  # perhaps of an earlier description
     cursor: Cell = (0, 0)
     corner: Cell = (0, 0)  # the first cell in sight
     brush: Brush = BRUSHES["w"]
@@ -41,33 +41,36 @@ class Easel:
     place: str = ""  # where it is saved
     unsaved: bool = False
     notice: Notice | None = None
-    keys: tuple[tuple[str, str], ...] = ()
+    hints: Hints = ()
 
     @property
     def solved(self) -> bool:
-        return self.verdict is not None and self.verdict.described is self.described
+        return self.optimum is not None and self.optimum.described is self.described
 
     @property
-    def shown(self) -> Verdict | None:
+    def optimum_on_show(self) -> Optimum | None:
         """A small grid keeps the last answer for the blink that the next takes, not to flicker."""
-        verdict = self.verdict
-        if verdict is None or self.solved:
-            return verdict
-        same_shape = shape_of(verdict.described) == shape_of(self.described)
-        return verdict if same_shape and is_quick(self.described) else None
+        optimum = self.optimum
+        if optimum is None or self.solved:
+            return optimum
+        same_shape = shape_of(optimum.described) == shape_of(self.described)
+        return optimum if same_shape and is_quick(self.described) else None
+
+    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
+        return _draw_editor(self, palette, width, height)
 
 
 def _map_box(width: int, height: int) -> Rect:
     return Rect(0, 1, width - SIDE_WIDTH * (width >= 64), height - 2 - 2 * (height >= 10))
 
 
-def viewport_of(easel: Easel, width: int, height: int) -> Viewport:
+def viewport_of(picture: EditorPicture, width: int, height: int) -> Viewport:
     """Scrolls only as far as the cursor needs, so that cells stay put under the mouse."""
-    box, shape = _map_box(width, height), shape_of(easel.described)
-    windy = GridLayout(replace(easel.described.grid, wind=(1,)))  # the wind's row is always there
-    smallest = CLOSE_UP if easel.close_up else OVERVIEW
+    box, shape = _map_box(width, height), shape_of(picture.described)
+    windy = GridLayout(replace(picture.described.grid, wind=(1,)))  # the wind's row is always there
+    smallest = CLOSE_UP if picture.close_up else OVERVIEW
     fitted = fit_grid(windy, box.width - 2, box.height - 2, smallest)
-    spans = zip(easel.corner, easel.cursor, (fitted.rows, fitted.columns), shape, strict=True)
+    spans = zip(picture.corner, picture.cursor, (fitted.rows, fitted.columns), shape, strict=True)
     top, left = (
         min(max(first, at - size + 1), at, total - size) for first, at, size, total in spans
     )
@@ -80,8 +83,8 @@ def _signed(reward: float, width: int = 8) -> str:
     return "+" * (reward > 0) + text
 
 
-def _face(verdict: Verdict | None, cell: Cell, scale: Scale, palette: Palette) -> Face:
-    solution = verdict.solution if verdict else None
+def _face(optimum: Optimum | None, cell: Cell, scale: Scale, palette: Palette) -> Face:
+    solution = optimum.solution if optimum else None
     if solution and isinstance(layout := solution.world.layout, GridLayout):
         world, state = solution.world, layout.state_at.item(cell)
         if state >= 0 and not world.terminal[state] and math.isfinite(solution.v[state]):
@@ -121,17 +124,17 @@ def _draw_cursor(place: Canvas, size: CellSize, palette: Palette) -> None:
             place.put(x, y, pointer if there == " " and y == (height - 1) // 2 else there, ink)
 
 
-def _draw_map(canvas: Canvas, easel: Easel, viewport: Viewport, palette: Palette) -> None:
-    grid, verdict, fitted = easel.described.grid, easel.shown, viewport.fit
+def _draw_map(canvas: Canvas, picture: EditorPicture, viewport: Viewport, palette: Palette) -> None:
+    grid, optimum, fitted = picture.described.grid, picture.optimum_on_show, viewport.fit
     layout = GridLayout(replace(grid, wind=grid.wind or (0,) * len(grid.rows[0])))
     scale, route, legend = Scale(0, 1, palette.heat), set(), []
-    if verdict and (solution := verdict.solution):
+    if optimum and (solution := optimum.solution):
         scale = Scale(*round_range(solution.v, fine=True), palette.heat)
         inks = (scale.inks[round(i / 7 * (len(scale.inks) - 1))] for i in range(8))
         legend = [(f"{num(scale.low)} ", palette.dim), *((" ", ink) for ink in inks)]
         legend.append((f" {num(scale.high)}", palette.dim))
-        if verdict.route and isinstance(solved := solution.world.layout, GridLayout):
-            route = set(map(tuple, solved.cells[[s for s, _ in verdict.route.moves]].tolist()))
+        if optimum.route and isinstance(solved := solution.world.layout, GridLayout):
+            route = set(map(tuple, solved.cells[[s for s, _ in optimum.route.moves]].tolist()))
     signs = [("best path", palette.path), ("  ", palette.dim)] * bool(route)
     if any(reward_of(k) is not None and not (k.terminal or k.goto) for k in grid.kinds.values()):
         signs += [("reward", palette.chip(palette.bootstrap)), ("  ", palette.dim)]
@@ -141,13 +144,13 @@ def _draw_map(canvas: Canvas, easel: Easel, viewport: Viewport, palette: Palette
     inside = pane(canvas, palette, "Optimal values and policy", footer=footers, margin=0)
 
     for row, column, place in viewport.cells(inside):
-        face, symbol = _face(verdict, (row, column), scale, palette), grid.rows[row][column]
+        face, symbol = _face(optimum, (row, column), scale, palette), grid.rows[row][column]
         on_route = (row, column) in route
         _draw_cell(place, fitted.cell, symbol, grid.kinds[symbol], face, on_route, palette)
         place.clickable(Rect(0, 0, *fitted.cell), "cell", f"{row} {column}")
         if fitted.wind_row and row == viewport.top + fitted.rows - 1:
             place.clickable(Rect(0, fitted.cell.height, fitted.cell.width, 1), "wind", str(column))
-        if (row, column) == easel.cursor:
+        if (row, column) == picture.cursor:
             _draw_cursor(place, fitted.cell, palette)
     draw_wind(inside, layout, viewport, palette.accent)
 
@@ -159,13 +162,13 @@ def _swatch(symbol: str, kind: CellKind, palette: Palette) -> tuple[str, Ink]:
     return pad(sample.text.strip(" ·") or sample.text.strip(), 3, "^"), sample.inks[0][0]
 
 
-def _draw_brushes(canvas: Canvas, easel: Easel, palette: Palette) -> None:
-    state = [[("pen down", palette.chip(palette.bootstrap))]] * easel.pen_down
+def _draw_brushes(canvas: Canvas, picture: EditorPicture, palette: Palette) -> None:
+    state = [[("pen down", palette.chip(palette.bootstrap))]] * picture.pen_down
     inside = pane(canvas, palette, "Paint", aside=state)
-    own = easel.brush if easel.brush.kind else Brush("reward…", CellKind(reward=0.0))
+    own = picture.brush if picture.brush.kind else Brush("reward…", CellKind(reward=0.0))
     for y, (key, brush) in enumerate([*BRUSHES.items(), ("r", own)]):
-        grid, symbol = resolve_brush(easel.described.grid, brush)
-        kind, chosen = grid.kinds[symbol], brush == easel.brush
+        grid, symbol = resolve_brush(picture.described.grid, brush)
+        kind, chosen = grid.kinds[symbol], brush == picture.brush
         name = "another start" if key == "a" else brush.name
         ink = palette.chip(palette.accent) if chosen else palette.text
         reward = reward_of(kind) if chosen or key != "r" else None
@@ -177,9 +180,9 @@ def _draw_brushes(canvas: Canvas, easel: Easel, palette: Palette) -> None:
         inside.clickable(Rect(0, y, inside.width, 1), "brush" if key in BRUSHES else "key", key)
 
 
-def _draw_rules(canvas: Canvas, easel: Easel, palette: Palette) -> None:
-    described, inside = easel.described, pane(canvas, palette, "Rules")
-    grid, column = described.grid, easel.cursor[1]
+def _draw_rules(canvas: Canvas, picture: EditorPicture, palette: Palette) -> None:
+    described, inside = picture.described, pane(canvas, palette, "Rules")
+    grid, column = described.grid, picture.cursor[1]
     wind = wind_at(described, column)
     rows = (
         ("+", "wind here", f"{abs(wind)} {'up' if wind > 0 else 'down'}" if wind else "none"),
@@ -197,8 +200,8 @@ def _draw_rules(canvas: Canvas, easel: Easel, palette: Palette) -> None:
         inside.clickable(Rect(0, y, inside.width, 1), "key", "plus" if key == "+" else key)
 
 
-def describe_cell(easel: Easel, palette: Palette) -> Line:
-    grid, (row, column) = easel.described.grid, easel.cursor
+def describe_cell(picture: EditorPicture, palette: Palette) -> Line:
+    grid, (row, column) = picture.described.grid, picture.cursor
     kind = grid.kinds[grid.rows[row][column]]
     facts = ["wall"] * kind.wall + ["start"] * kind.start + ["ends the episode"] * kind.terminal
     facts += [f"sends the agent to {kind.goto}"] * bool(kind.goto)
@@ -208,46 +211,48 @@ def describe_cell(easel: Easel, palette: Palette) -> Line:
     if not kind.wall:
         reward = grid.step_reward if kind.reward is None else kind.reward
         facts.append(f"entering pays {_signed(reward)}")
-    face = _face(easel.shown, easel.cursor, Scale(0, 1, palette.heat), palette)
+    face = _face(picture.optimum_on_show, picture.cursor, Scale(0, 1, palette.heat), palette)
     if face.known:
         facts += [f"value {num(face.value)}", f"best {' '.join(map(arrow, face.best_actions))}"]
     return [(f"r{row}c{column}  ", palette.estimate.strong()), (" · ".join(facts), palette.text)]
 
 
-def summary(verdict: Verdict) -> str:
-    if not (verdict.solution and verdict.route):
-        return verdict.problem
-    route, grid = verdict.route, verdict.described.grid
+def summary(optimum: Optimum) -> str:
+    if not (optimum.solution and optimum.route):
+        return optimum.problem
+    route, grid = optimum.route, optimum.described.grid
     path = "likeliest best path" if grid.slip or (grid.gusts and grid.wind) else "best path"
     fate = f"takes {plural(len(route.moves), 'step')}" if route.end == "ends" else "never ends"
-    return f"The start is worth {num(verdict.solution.start_value)}. The {path} {fate}."
+    return f"The start is worth {num(optimum.solution.start_value)}. The {path} {fate}."
 
 
-def _draw_status(canvas: Canvas, easel: Easel, palette: Palette) -> None:
-    verdict = easel.shown
-    text = summary(verdict) if verdict else "Solving…"
-    ink = palette.dim if not verdict else palette.warning if verdict.problem else palette.reward
+def _draw_status(canvas: Canvas, picture: EditorPicture, palette: Palette) -> None:
+    optimum = picture.optimum_on_show
+    text = summary(optimum) if optimum else "Solving…"
+    ink = palette.dim if not optimum else palette.warning if optimum.problem else palette.reward
     if len(wrap(text, canvas.width)) > 1:
         canvas.paragraph(0, text, ink)
     else:
-        canvas.line(0, 0, describe_cell(easel, palette))
+        canvas.line(0, 0, describe_cell(picture, palette))
         canvas.put(0, 1, text, ink)
 
 
-def draw_editor(easel: Easel, palette: Palette, width: int, height: int) -> Canvas:
+def _draw_editor(picture: EditorPicture, palette: Palette, width: int, height: int) -> Canvas:
     canvas, box = Canvas(width, height, palette.text), _map_box(width, height)
-    status = [(" unsaved ", palette.chip(palette.bootstrap))] * easel.unsaved
-    title = [("Editor", palette.accent.strong()), (f"   {easel.described.title}", palette.text)]
-    title = title if easel.described.title else title[:1]
+    status = [(" unsaved ", palette.chip(palette.bootstrap))] * picture.unsaved
+    title = [("Editor", palette.accent.strong()), (f"   {picture.described.title}", palette.text)]
+    title = title if picture.described.title else title[:1]
     heading = canvas.part(1, 0, width - width_of(status) - 2, 1)
-    heading.line(0, 0, [*title, (f"   {easel.place}", palette.dim)])
+    heading.line(0, 0, [*title, (f"   {picture.place}", palette.dim)])
     canvas.right(0, status)
-    _draw_map(canvas.part(*box), easel, viewport_of(easel, width, height), palette)
+    _draw_map(canvas.part(*box), picture, viewport_of(picture, width, height), palette)
     side = canvas.part(box.width, 1, width - box.width, box.height)
-    _draw_brushes(side.part(0, 0, side.width, BRUSH_ROWS), easel, palette)
-    _draw_rules(side.part(0, BRUSH_ROWS, side.width, 10), easel, palette)
-    _draw_status(canvas.part(1, 1 + box.height, width - 2, height - box.height - 2), easel, palette)
-    draw_keys(canvas.part(0, height - 1, width, 1), easel.keys, palette)
-    if easel.notice:
-        draw_notice(canvas, easel.notice, palette)
+    _draw_brushes(side.part(0, 0, side.width, BRUSH_ROWS), picture, palette)
+    _draw_rules(side.part(0, BRUSH_ROWS, side.width, 10), picture, palette)
+    _draw_status(
+        canvas.part(1, 1 + box.height, width - 2, height - box.height - 2), picture, palette
+    )
+    draw_keys(canvas.part(0, height - 1, width, 1), picture.hints, palette)
+    if picture.notice:
+        draw_notice(canvas, picture.notice, palette)
     return canvas

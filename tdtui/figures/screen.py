@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.message import Message
 
 from tdsim.errors import TdsimError
 from tdsim.experiments.study import job_count
@@ -13,7 +12,7 @@ from tdsim.figures import Result, find_figure
 from tdtui.figures.picture import draw_figure
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.terminal.canvas import Canvas
-from tdtui.terminal.hints import draw_keys
+from tdtui.terminal.hints import Hints, draw_keys
 from tdtui.terminal.palette import Palette
 
 LARGEST_SEED = 2**63 - 1
@@ -25,6 +24,11 @@ class FigurePicture:
     caption: bool = True
     failure: str = ""
 
+    @property
+    def hints(self) -> Hints:
+        seeds = [("s", "next seed")] * bool(self.result.runs)
+        return (("c", "caption"), *seeds, ("t", "theme"), ("q", "close"))
+
     def draw(self, palette: Palette, width: int, height: int) -> Canvas:
         canvas = Canvas(width, height, palette.text)
         if self.failure:
@@ -32,25 +36,15 @@ class FigurePicture:
         else:
             above_keys = canvas.part(0, 0, width, height - 1)
             draw_figure(above_keys, self.result, palette, caption=self.caption)
-        seeds = [("s", "next seed")] * bool(self.result.runs)
-        keys = [("c", "caption"), *seeds, ("t", "theme"), ("q", "close")]
-        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
+        draw_keys(canvas.part(0, height - 1, width, 1), self.hints, palette)
         return canvas
-
-
-class Arrived(Message):
-    """From the computing thread. `job` tells a current result from an abandoned one."""
-
-    def __init__(self, job: threading.Event, outcome: Result | str) -> None:
-        super().__init__()
-        self.job, self.outcome = job, outcome
 
 
 class FigureScreen(DrawnScreen):
     """Bad arguments raise `InputError` here, before the screen opens."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,q", "close", "Close"),
+        Binding("escape,q,pageup,pagedown", "close", "Close"),
         Binding("c", "caption", "Caption"),
         Binding("s", "next_seed", "Next seed"),
         Binding("t", "app.switch_theme", "Theme"),
@@ -81,27 +75,18 @@ class FigureScreen(DrawnScreen):
         runs, seed = outline.runs or None, outline.seed
         try:
             for result in self.figure.stream(runs, seed, self._jobs, cancelled=cancelled):
-                delivered = self.post_message(Arrived(cancelled, result))
-                if not (delivered and threading.main_thread().is_alive()):
+                if not threading.main_thread().is_alive():
                     return  # the app has gone without closing this screen
+                self.soon(self._show, cancelled, result)
         except TdsimError as error:
-            self.post_message(Arrived(cancelled, str(error)))
+            self.soon(self._show, cancelled, outline, str(error))
         except MemoryError:
-            self.post_message(Arrived(cancelled, "There is not enough memory for this figure."))
+            self.soon(self._show, cancelled, outline, "There is not enough memory for this figure.")
 
-    def on_arrived(self, message: Arrived) -> None:
-        message.stop()
-        if message.job is not self._cancelled:
-            return
-        if isinstance(message.outcome, str):
-            self._failure = message.outcome
-        else:
-            self.result = message.outcome
-        self.redraw()
-
-    def action_close(self) -> None:
-        self._cancelled.set()
-        self.dismiss()
+    def _show(self, cancelled: threading.Event, result: Result, failure: str = "") -> None:
+        if not cancelled.is_set():
+            self.result, self._failure = result, failure
+            self.redraw()
 
     def action_caption(self) -> None:
         self._caption = not self._caption

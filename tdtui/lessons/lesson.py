@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 from tdsim.errors import InputError, TdsimError, unknown
@@ -11,6 +12,13 @@ from tdsim.worlds import checks
 from tdtui.questions.question import Topic, Written
 from tdtui.simulator.frame import View
 from tdtui.simulator.session import Session, Work
+
+
+class Click(StrEnum):
+    """What one press of a presenter's clicker plays."""
+
+    STEP = "step"
+    EPISODE = "episode"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +36,7 @@ class Scene:
     figure: str | None
     returns: bool
     questions: tuple[Topic | Written, ...]
+    clicks: tuple[Click, ...]  # played before the clicker turns the scene
     world_words: tuple[str, ...] = ()
 
     def start(self) -> Session:

@@ -22,7 +22,7 @@ from tdsim.worlds.formats.sketch import sketch_lines, sketch_list
 from tdsim.worlds.limits import MAX_FILE_BYTES
 from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import GYM_PREFIX
-from tdtui.lessons.lesson import Lesson, Scene
+from tdtui.lessons.lesson import Click, Lesson, Scene
 from tdtui.questions.reader import read_questions
 from tdtui.simulator.frame import DOUBLE_MODES, METRICS, MODES, View
 from tdtui.simulator.playback import SPEEDS, USUAL_SPEED
@@ -31,7 +31,7 @@ LESSON_KEYS = ("title", "summary", "notes", "world", "worlds", "scenes")
 SCENE_KEYS = (
     "title", "text", "world", "size", "settings", "versus", "seed", "actions", "values",
     "episodes", "steps", "view", "path", "plot", "inspect", "update", "speed",
-    "figure", "returns", "question",
+    "figure", "returns", "question", "clicks",
 )  # fmt: skip
 LONGEST_TITLE, LONGEST_TEXT = 60, 600
 FURTHEST = 10**9  # episodes or steps
@@ -154,6 +154,7 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
         figure=_figure(keys["figure"]) if "figure" in keys else None,
         returns=returns,
         questions=questions,
+        clicks=_clicks(keys.get("clicks", [Click.STEP.value])),
         world_words=("--size", str(size)) if size else (),
     )
 
@@ -183,6 +184,11 @@ def _view(keys: Mapping[str, Any]) -> View:
         update=parsing.whole_number("update", keys.get("update", 1), 1, FURTHEST) - 1,
         cursor=checks.name("inspect", keys["inspect"]) if "inspect" in keys else None,
     )
+
+
+def _clicks(given: object) -> tuple[Click, ...]:
+    names = [click.value for click in Click]
+    return tuple(Click(parsing.choice("click", c, names)) for c in checks.sequence("clicks", given))
 
 
 def _figure(name: object) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -16,16 +16,13 @@ from tdtui.lessons import lesson_names, load_lesson
 from tdtui.lessons.screen import LessonScreen
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.frame import Learner, View
-from tdtui.simulator.screen import SimulatorScreen
+from tdtui.simulator.run_screen import RunScreen
 from tdtui.simulator.session import Session
 from tdtui.simulator.views.world import draw_world
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Rect, pad
-from tdtui.terminal.hints import draw_keys
+from tdtui.terminal.hints import Hints, draw_keys
 from tdtui.terminal.palette import Palette
-
-if TYPE_CHECKING:
-    from tdtui.app import SimulatorApp
 
 LIST_WIDTH = 27
 
@@ -83,6 +80,12 @@ class PickerPicture:
     index: int
     guest: bool
 
+    @property
+    def hints(self) -> Hints:
+        hints = [("↑↓", "choose"), ("enter", "open"), ("tab", "next section")]
+        hints += [("f", "file")] * (not self.guest)
+        return (*hints, ("t", "theme"), ("esc", "close"), ("q", "quit"))
+
     def draw(self, palette: Palette, width: int, height: int) -> Canvas:
         chosen = self.entries[self.index]
         canvas = Canvas(width, height, palette.text)
@@ -100,13 +103,7 @@ class PickerPicture:
             if preview:
                 below = right.part(0, 5, right.width, right.height)
                 draw_world(below, preview, View(mode="exact"), palette)
-        keys = [("↑↓", "choose"), ("enter", "open"), ("tab", "next section")]
-        keys += [("f", "file")] * (not self.guest) + [
-            ("t", "theme"),
-            ("esc", "close"),
-            ("q", "quit"),
-        ]
-        draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
+        draw_keys(canvas.part(0, height - 1, width, 1), self.hints, palette)
         return canvas
 
     def _draw_list(self, canvas: Canvas, palette: Palette) -> None:
@@ -195,20 +192,10 @@ class PickerScreen(DrawnScreen):
             self.dismiss(session)
 
 
-def pick_first(app: "SimulatorApp") -> None:
-    def chosen(session: Session | None) -> None:
-        if session:
-            app.push_screen(SimulatorScreen(session), lambda _: app.exit())
-        else:
-            app.exit()
-
-    app.push_screen(PickerScreen(), chosen)
-
-
-def pick_another(screen: SimulatorScreen) -> None:
+def pick_another(screen: RunScreen) -> None:
     def chosen(session: Session | None) -> None:
         if session:
             screen.before_leaving(partial(screen.switch_to, session))
 
-    screen.playback.do(lambda _: None, pause=True)
+    screen.playback.pause()
     screen.app.push_screen(PickerScreen(), chosen)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 from tdtui.questions.question import Question, Topic, Written
 from tdtui.questions.screen import Questions, QuestionScreen
@@ -24,14 +23,11 @@ def ask(
         screen.playback.do(lambda session: session.step(steps), pause=True)
 
     def show(questions: list[Question]) -> None:
-        if screen.app.screen is screen:
-            picture = screen.shared_picture()
-            world = replace(picture, view=replace(picture.view, caption=None, cursor=None))
-            screen.app.push_screen(make_screen(Questions(questions, world, play)))
+        picture = screen.picture_of_run()
+        world = replace(picture, view=replace(picture.view, caption=None, cursor=None))
+        screen.app.push_screen(make_screen(Questions(questions, world, play)))
 
-    def look_ahead(session: Session) -> None:
-        timeline = session.timelines[min(focus, len(session.timelines) - 1)]
-        # As an aside, it comes after the frame of the step at which the run has paused.
-        screen.playback.aside(partial(screen.soon, show, questions_about(timeline, own)))
+    def look_ahead(session: Session) -> list[Question]:
+        return questions_about(session.timelines[min(focus, len(session.timelines) - 1)], own)
 
-    screen.playback.do(look_ahead, pause=True)
+    screen.request(look_ahead, show)

@@ -9,7 +9,7 @@ from tdtui.screens.page import Content
 from tdtui.screens.picture import Picture
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Line, width_of, wrap
-from tdtui.terminal.hints import draw_keys
+from tdtui.terminal.hints import Hints, draw_keys
 from tdtui.terminal.palette import Palette
 
 WIDEST = 96
@@ -40,7 +40,7 @@ class QuestionPicture:
     choices_listed: bool = True  # False where `response` lists them
     place: str = ""  # among the questions that can be asked, as in "1 of 3"
     world: Picture | None = None
-    keys: tuple[tuple[str, str], ...] = ()
+    hints: Hints = ()
     scroll: int = 0  # lines from where the question is in sight
 
     def _laid_out(self, palette: Palette, width: int, height: int) -> tuple[list[Line], int, int]:
@@ -84,6 +84,6 @@ class QuestionPicture:
         )  # fmt: skip
         for y, line in enumerate(lines[top : top + inside.height]):
             inside.line(0, y, line)
-        keys = [("↑↓", "scroll")] * (last > 0) + list(self.keys)
+        keys = [("↑↓", "scroll")] * (last > 0) + list(self.hints)
         draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
         return canvas

@@ -106,7 +106,7 @@ class QuestionScreen(BaseQuestionScreen):
             keys = (*keys[:-1], ("enter", "check" if self.typed else "show the answer"), keys[-1])
         return QuestionPicture(
             self.question, response, self.revealed, place=self.place, world=self.asked.world,
-            keys=keys, scroll=self.lines_scrolled,
+            hints=keys, scroll=self.lines_scrolled,
         )  # fmt: skip
 
     def _type(self, typed: str) -> None:

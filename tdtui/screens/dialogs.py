@@ -1,9 +1,10 @@
 """Small dialogs: a question with a typed answer, and a choice by one key."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from textual import events
 from textual.app import App, ComposeResult
@@ -17,9 +18,10 @@ from tdsim.errors import InputError, TdsimError
 from tdtui.terminal.canvas import cells
 
 if TYPE_CHECKING:
-    from tdtui.app import SimulatorApp
+    from tdtui.screens.app import ScreenApp
 
 Answer = TypeVar("Answer")
+NO_FILES = "Files cannot be written from a classroom session."
 
 
 def plain(text: str, classes: str = "") -> Static:
@@ -55,7 +57,16 @@ class Dialog(ModalScreen[Answer]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
     def on_mount(self) -> None:
-        self.set_class(not cast("SimulatorApp", self.app).palette.smooth, "few-colours")
+        self.set_class(not cast("ScreenApp", self.app).palette.smooth, "few-colours")
+
+    def open(self, app: App[Any], then: Callable[[Answer], object]) -> None:
+        """`then` gets the answer, if there is one."""
+
+        def answered(answer: Answer | None) -> None:
+            if answer is not None:
+                then(answer)
+
+        app.push_screen(self, answered)
 
     def box(self, title: str, keys: str) -> VerticalScroll:
         box = VerticalScroll(can_focus=False)
@@ -90,33 +101,46 @@ class Prompt(Dialog[Answer], Generic[Answer]):
         except TdsimError as error:
             self._problem.update(harmless(str(error)))
         else:
-            if self.app.screen is self:
-                self.dismiss(answer)
+            self.dismiss(answer)
 
 
-class Choice(Dialog[str]):
-    """The answer is the key that was pressed."""
+class Reply(NamedTuple):
+    key: str
+    label: str
+    then: Callable[[], object] = lambda: None
 
-    def __init__(self, heading: str, question: str, options: Mapping[str, str]) -> None:
+
+class Choice(Dialog[Reply]):
+    """A question that one key answers."""
+
+    def __init__(self, heading: str, question: str, replies: Sequence[Reply]) -> None:
         super().__init__()
-        self._heading, self._question, self._options = heading, question, options
+        self._heading, self._question = heading, question
+        self._replies = {reply.key: reply for reply in replies}
 
     def compose(self) -> ComposeResult:
         with self.box(self._heading, "esc cancel"):
             yield plain(self._question + "\n")
-            for key, label in self._options.items():
-                yield Static(f"[@click=screen.dismiss('{key}')][b $primary]{key}[/]  {label}[/]")
+            for key, label, _ in self._replies.values():
+                yield Static(f"[@click=screen.reply('{key}')][b $primary]{key}[/]  {label}[/]")
 
-    def ask_once(self, app: App[Any], decide: Callable[[str | None], None]) -> None:
-        """Not if it is being asked already, as it may be when Ctrl+C is pressed twice."""
-        asked = [each._question for each in app.screen_stack if isinstance(each, Choice)]
-        if self._question not in asked:
-            app.push_screen(self, decide)
+    def ask(self, app: App[Any]) -> None:
+        """Unless it is being asked already, as it may be when Ctrl+C is pressed twice."""
+        if not (isinstance(app.screen, Choice) and app.screen._question == self._question):
+            self.open(app, lambda reply: reply.then())
+
+    def action_reply(self, key: str) -> None:
+        self.dismiss(self._replies[key])
 
     def on_key(self, event: events.Key) -> None:
-        if event.key in self._options and self.app.screen is self:
+        if event.key in self._replies:
             event.stop()
-            self.dismiss(event.key)
+            self.action_reply(event.key)
+
+
+def report_not_saved(app: App[Any], problem: str, try_again: Callable[[], object]) -> None:
+    """A dialog, because a key typed ahead would wipe a notice, and might then quit."""
+    Choice("Not saved", problem, [Reply("n", "Choose another name", try_again)]).ask(app)
 
 
 def ask_for_path(
@@ -134,19 +158,14 @@ def ask_for_path(
             raise InputError(f"There is no folder {path.parent}.")
         return path if path.suffix else path.with_suffix(Path(suggestion).suffix)
 
-    def confirm(path: Path | None) -> None:
-        if path and os.path.lexists(path):
-            options = {"y": "Replace it", "n": "Choose another name"}
-            app.push_screen(
-                Choice(heading, f"{path} exists.", options), lambda key: decide(path, key)
-            )
-        elif path:
-            then(path, False)
+    def confirm(path: Path) -> None:
+        if not os.path.lexists(path):
+            return then(path, False)
+        again = partial(ask_for_path, app, heading, hint, str(path), then)
+        replies = [
+            Reply("y", "Replace it", partial(then, path, True)),
+            Reply("n", "Choose another name", again),
+        ]
+        Choice(heading, f"{path} exists.", replies).ask(app)
 
-    def decide(path: Path, key: str | None) -> None:
-        if key == "y":
-            then(path, True)
-        elif key == "n":
-            ask_for_path(app, heading, hint, str(path), then)
-
-    app.push_screen(Prompt(heading, hint, parse, suggestion), confirm)
+    Prompt(heading, hint, parse, suggestion).open(app, confirm)

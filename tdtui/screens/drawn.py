@@ -1,7 +1,9 @@
-"""A screen that shows one canvas."""
+"""A screen that shows one picture."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, cast
+import threading
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from textual import events
 from textual.app import ComposeResult, SystemCommand
@@ -10,15 +12,20 @@ from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
+from tdtui.screens.action import Action
+from tdtui.screens.leaving import Then, UnsavedWork, confirm_leaving
 from tdtui.screens.picture import Picture
 from tdtui.terminal.ansi import difference, segments
 from tdtui.terminal.canvas import Canvas
 from tdtui.terminal.palette import Palette
 
 if TYPE_CHECKING:
-    from tdtui.app import SimulatorApp
+    from tdtui.screens.app import ScreenApp
 
-KEY_NAMES = {"esc": "escape", "?": "question_mark", "+/-": "plus"}
+KEY_NAMES = {
+    "esc": "escape", "?": "question_mark", "+/-": "plus", ".": "full_stop", ",": "comma",
+    "/": "slash",
+}  # fmt: skip
 
 
 class CanvasView(Widget):
@@ -37,14 +44,31 @@ class DrawnScreen(Screen[Any]):
     """Subclasses override `picture`, and call `redraw` when it has changed."""
 
     DEFAULT_CSS = "DrawnScreen { overflow: hidden; } CanvasView { width: 1fr; height: 1fr; }"
+    ACTIONS: ClassVar[tuple[Action, ...]] = ()  # those that help and the command palette list
 
     def __init__(self) -> None:
         super().__init__()
         self._view = CanvasView()
+        self.closed = threading.Event()  # background work watches this
+        self.unsaved: list[UnsavedWork] = []
+        self.files_being_written = 0
+        self.after_writing: Then | None = None
 
     @property
-    def host(self) -> "SimulatorApp":
-        return cast("SimulatorApp", self.app)
+    def host(self) -> "ScreenApp":
+        return cast("ScreenApp", self.app)
+
+    def compose(self) -> ComposeResult:
+        yield self._view
+
+    def on_screen_resume(self) -> None:
+        self.host.publish()
+
+    def on_unmount(self) -> None:
+        self.closed.set()
+        self.host.parting_words |= {work.recovery_advice for work in self.unsaved if work.at_risk}
+
+    # Drawing
 
     @property
     def palette(self) -> Palette:
@@ -53,9 +77,6 @@ class DrawnScreen(Screen[Any]):
     @property
     def canvas(self) -> Canvas | None:
         return self._view.canvas
-
-    def compose(self) -> ComposeResult:
-        yield self._view
 
     def picture(self) -> Picture:
         raise NotImplementedError
@@ -67,36 +88,80 @@ class DrawnScreen(Screen[Any]):
     def draw(self, width: int, height: int) -> Canvas:
         return self.host.draw_picture(self.picture(), width, height)
 
-    def on_screen_resume(self) -> None:
-        self.host.publish()
-
     def redraw(self) -> None:
         """Textual resends a line from its start, so the changed cells are sent from here."""
-        view, shown, write = self._view, self._view.canvas, self.host.write_to_terminal
-        in_front = self.host.is_running and self.is_active and self.app.screen is self
-        if write and in_front and shown and (shown.width, shown.height) == self.app.size:
+        view, shown, host = self._view, self._view.canvas, self.host
+        in_front = host.is_running and self.is_active and host.screen is self
+        direct = in_front and host.write_to_terminal
+        if direct and shown and (shown.width, shown.height) == host.size:
             view.canvas = self.draw(shown.width, shown.height)
-            if changes := difference(shown, view.canvas, self.host.colours):
-                write(changes)
+            host.write_frame(difference(shown, view.canvas, host.colours))
         else:
             view.canvas = None
             view.refresh()
             if not in_front and self.is_current:  # it shows through a dialog
-                self.app.screen.refresh()
-        self.host.publish()
+                host.screen.refresh()
+        host.publish()
+
+    # Other threads
+
+    def soon(self, function: Callable[..., object], *arguments: Any) -> None:
+        """Call it on the app's thread, unless the screen has closed."""
+
+        def call() -> None:  # Textual would await whatever the function gave
+            function(*arguments)
+
+        self.call_later(call)
+
+    def crash(self, error: Exception) -> None:
+        """End the app as it would have ended, had the error been raised on its own thread."""
+
+        def fail() -> None:
+            raise error
+
+        self.soon(fail)
+
+    # Input
+
+    def ready_for(self, event: events.Event) -> bool:
+        """False makes a key or a click wait, because earlier ones are still being carried out."""
+        return True
+
+    @property
+    def interruptible(self) -> bool:
+        """Whether the user can see that something long is going on, which a key would end."""
+        return False
 
     def on_click(self, event: events.Click) -> None:
         spot = self.canvas and self.canvas.hit(event.screen_x, event.screen_y)
         if spot and spot[0] == "key":
-            self.app.simulate_key(KEY_NAMES.get(spot[1], spot[1]))
+            self.host.simulate_key(KEY_NAMES.get(spot[1], spot[1]))
         elif spot:
             self.clicked(*spot)
 
     def clicked(self, kind: str, name: str) -> None:
         """Something that `Canvas.clickable` marked has been clicked."""
 
-    def may_quit(self) -> bool:
-        return True
+    def available_actions(self) -> list[Action]:
+        return [offered for action in self.ACTIONS if (offered := self.host.offered(action))]
 
     def palette_commands(self) -> Iterable[SystemCommand]:
-        return ()
+        for action in self.available_actions():
+            yield command(
+                action.title, f"Key: {action.shown}", partial(self.run_action, action.name)
+            )
+
+    # Leaving
+
+    def before_leaving(self, then: Then) -> None:
+        """For whatever would drop this screen's work."""
+        confirm_leaving([self], then)
+
+    def action_close(self) -> None:
+        # Later, so that the dialog that asked has gone.
+        self.before_leaving(partial(self.soon, self.dismiss))
+
+
+def command(title: str, hint: str, run: Callable[[], Any]) -> SystemCommand:
+    """An entry of the command palette, which would read square brackets as markup."""
+    return SystemCommand(title.replace("[", r"\["), hint.replace("[", r"\["), run)

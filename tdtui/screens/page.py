@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Line
-from tdtui.terminal.hints import draw_keys
+from tdtui.terminal.hints import Hints, draw_keys
 from tdtui.terminal.palette import Palette
 
 Content = Callable[[int, Palette], Sequence[Line]]  # given the width
@@ -21,6 +21,8 @@ class PagePicture:
     heading: str
     content: Content
     top: int = 0  # the first line in sight
+
+    hints: ClassVar[Hints] = (("↑↓", "scroll"), ("space", "next page"), ("esc", "close"))
 
     def laid_out(self, palette: Palette, width: int, height: int) -> tuple[Sequence[Line], int]:
         """The lines, and `top` within its limits."""
@@ -37,7 +39,7 @@ class PagePicture:
         inside = pane(box, palette, [(self.heading, palette.accent.strong())], footer=place)
         for y, line in enumerate(lines[top : top + room]):
             inside.line(0, y, line)
-        keys = [("↑↓", "scroll"), ("space", "next page")] * scrolls + [("esc", "close")]
+        keys = self.hints if scrolls else self.hints[-1:]
         draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
         return canvas
 

@@ -1,6 +1,7 @@
 """What drawing is given: a frozen picture of the run, and how the user wants to see it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
@@ -62,6 +63,12 @@ class Learner:
         return greedy_route(self.world, tables.greedy, tables.touched_at(tables.all_states))
 
 
+class Activity(StrEnum):
+    PAUSED = "paused"
+    RUNNING = "running"
+    WORKING = "working"  # on one long move
+
+
 class Notice(NamedTuple):
     text: str
     problem: bool = False
@@ -70,7 +77,7 @@ class Notice(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Frame:
     learners: tuple[Learner, ...]
-    activity: str = "paused"  # or running, or working on one long move
+    activity: Activity = Activity.PAUSED
     speed: int | None = 30  # steps a second; None is flat out
     rate: float = 0.0  # steps a second, as measured
     engine: str = "interpreted"

@@ -1,30 +1,34 @@
 """The thread that owns a session. Commands go in and frozen frames come out."""
 
-import queue
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from tdsim.errors import TdsimError
 from tdsim.history.timeline import RECENT
-from tdtui.simulator.frame import Frame, Notice
+from tdtui.screens.background import ONE_AT_A_TIME
+from tdtui.simulator.frame import Activity, Frame, Notice
 from tdtui.simulator.session import Session, Work
 
 SPEEDS = (1, 2, 5, 10, 30, 100, 300, 1000, 10_000, 100_000, None)  # None is flat out
 USUAL_SPEED = 30
 FRAME_SECONDS = 1 / 30
-PATIENCE = 0.25  # seconds after which a long move shows its progress and yields to the next key
+PATIENCE = 0.25  # seconds after which a long move shows its progress, and a key may cut it short
 
 CUT_SHORT = Notice("That key cut the last move short.")
 
 Command = Callable[[Session], Work | Notice | None]
 
 
-class _Aside(NamedTuple):
-    """A command that leaves the session alone, so it need not cut a long move short."""
-
-    function: Callable[[], object]
+@dataclass(frozen=True, eq=False)
+class _Job:
+    command: Command
+    aside: bool = False  # it leaves the session alone, so it can be done during a long move
+    urgent: bool = False  # it cuts short any long move before it
+    patience: float = 0.0  # seconds for which keys wait for it, if longer than PATIENCE
+    then: Callable[[bool], object] = bool  # told, after its frame, whether it reached its end
 
 
 class Playback:
@@ -37,41 +41,75 @@ class Playback:
         crash: Callable[[Exception], object],
     ) -> None:
         self._session, self._publish, self._crash = session, publish, crash
-        self._commands: queue.Queue[Command | _Aside | None] = queue.Queue()
-        self._running = self._interrupted = self._deep = False
+        self._jobs: deque[_Job] = deque()  # the first stays until it has been done and shown
+        self._wake = threading.Event()
+        self._running = self._interrupted = self._deep = self._closed = False
+        self._solved = self._overdue = False
         self._speed: int | None = USUAL_SPEED
         self._notice: Notice | None = None
         self._due = self._owed = self._rate = 0.0
+        self._most_steps = 1  # that one frame has time for
         self._thread = threading.Thread(target=self._serve, name="playback", daemon=True)
 
     def start(self) -> None:
-        self.aside(lambda: None)  # the second frame, which has the exact values
         self._thread.start()
 
-    def close(self) -> None:
-        self._commands.put(None)
+    def close(self, wait: float | None = 0.0) -> None:
+        """Long moves are dropped, but commands that take one go, such as saving, are still done."""
+        self._closed = True
+        self._wake.set()
         if self._thread.is_alive():
-            self._thread.join(0.5)
+            self._thread.join(wait)
 
     @property
     def idle(self) -> bool:
-        return not self._commands.unfinished_tasks
+        return self._solved and not self._jobs
 
-    def do(self, command: Command, *, pause: bool = False) -> None:
-        """After the commands before it. One that has run for a while gives way."""
+    @property
+    def caught_up(self) -> bool:
+        """Whether the latest frame shows the result of every command."""
+        return all(job.aside for job in self._jobs.copy())
+
+    @property
+    def interruptible(self) -> bool:
+        """Whether a long move is under way, which a command given now would cut short."""
+        return self._overdue and not self._must_give_way()
+
+    def do(
+        self,
+        command: Command,
+        *,
+        pause: bool = False,
+        patience: float = 0.0,
+        then: Callable[[bool], object] = bool,
+    ) -> None:
+        """After the commands before it.
+
+        It cuts a long move short only if that is on show as one. Otherwise it was typed ahead.
+        """
 
         def pausing(session: Session) -> Work | Notice | None:
             self._running = False
             return command(session)
 
-        self._commands.put(pausing if pause else command)
+        self._add(_Job(pausing if pause else command, False, self._overdue, patience, then))
+
+    def pause(self) -> None:
+        self.do(lambda _: None, pause=True)
 
     def aside(self, function: Callable[[], object]) -> None:
         """After the commands before it, or in the middle of one that has run for a while."""
-        self._commands.put(_Aside(function))
+
+        def command(_: Session) -> None:
+            function()
+
+        self._add(_Job(command, aside=True))
 
     def replace(self, session: Session) -> None:
-        self.do(lambda _: setattr(self, "_session", session), pause=True)
+        def command(_: Session) -> None:
+            self._session, self._running, self._notice, self._most_steps = session, False, None, 1
+
+        self._add(_Job(command, urgent=True))
 
     def inspect(self, wanted: bool) -> None:
         """While paused, frames then reach further back."""
@@ -95,64 +133,77 @@ class Playback:
 
         self.aside(shift)
 
+    def _add(self, job: _Job) -> None:
+        self._jobs.append(job)
+        self._wake.set()
+
     def _run(self, running: bool) -> None:
         self._running, self._due, self._owed, self._rate = running, time.monotonic(), 0.0, 0.0
 
+    # On its own thread
+
     def _serve(self) -> None:
         try:
-            while True:
-                wait = max(0.0, self._due - time.monotonic()) if self._running else None
-                try:
-                    command = self._commands.get(timeout=wait)
-                except queue.Empty:
-                    self._perform(self._tick)
-                    continue
-                if command is None:
-                    return
-                self._notice = CUT_SHORT if self._interrupted else None
-                self._perform(command)
-                self._commands.task_done()
+            with ONE_AT_A_TIME:  # the second frame has the exact values, which may take long
+                self._show(Activity.PAUSED)
+            self._solved = True
+            while self._jobs or not self._closed:
+                self._wake.clear()
+                if self._jobs:
+                    self._notice = CUT_SHORT if self._interrupted else None
+                    self._perform(self._jobs[0])
+                    self._jobs.popleft()
+                elif self._running and time.monotonic() >= self._due:
+                    self._perform(_Job(self._tick))
+                elif not self._closed:
+                    self._wake.wait(self._due - time.monotonic() if self._running else None)
         except Exception as error:
             self._crash(error)
 
-    def _perform(self, command: Command | _Aside) -> None:
+    def _perform(self, job: _Job) -> None:
         try:
-            result = command.function() if isinstance(command, _Aside) else command(self._session)
+            result = job.command(self._session)
             self._interrupted = False
             if isinstance(result, Iterator):
-                self._work(result)
+                self._work(result, job)
             elif isinstance(result, Notice):
                 self._notice = result
         except TdsimError as error:
             self._running, self._notice = False, Notice(str(error), problem=True)
-        self._show("running" if self._running else "paused")
+        self._overdue = False
+        self._show(Activity.RUNNING if self._running else Activity.PAUSED)
+        job.then(not self._interrupted)
 
-    def _work(self, work: Work) -> None:
-        show_at = time.monotonic() + PATIENCE
+    def _work(self, work: Work, job: _Job) -> None:
+        started = time.monotonic()
+        show_at = started + PATIENCE
         for _ in work:
-            if time.monotonic() > show_at:
-                if self._must_give_way():
-                    self._interrupted = not self._running
-                    return
-                started = time.monotonic()
-                self._show("running" if self._running else "working")
-                show_at = time.monotonic() + max(0.1, 4 * (time.monotonic() - started))
+            now = time.monotonic()
+            if self._closed or (now > started + PATIENCE and self._must_give_way(job)):
+                self._interrupted = not self._running
+                return
+            if now > show_at:
+                self._overdue = now >= started + job.patience
+                self._do_asides()
+                self._show(Activity.RUNNING if self._running else Activity.WORKING)
+                show_at = time.monotonic() + max(0.1, 4 * (time.monotonic() - now))
 
-    def _must_give_way(self) -> bool:
-        """Carries out the asides that are waiting, and says whether anything else is."""
-        while not self._commands.empty():
-            if not isinstance(waiting := self._commands.queue[0], _Aside):
-                return True
-            self._commands.get()
-            waiting.function()
-            self._commands.task_done()
-        return False
+    def _must_give_way(self, job: _Job | None = None) -> bool:
+        """Running gives way to any command, and a long move to an urgent one."""
+        jobs = list(self._jobs.copy())
+        waiting = jobs if job and job not in jobs else jobs[1:]
+        return any(each.urgent or (self._running and not each.aside) for each in waiting)
+
+    def _do_asides(self) -> None:
+        while not self._running and len(self._jobs) > 1 and self._jobs[1].aside:
+            self._jobs[1].command(self._session)
+            del self._jobs[1]
 
     def _tick(self, session: Session) -> Work:
         """One frame's worth of running."""
         started, before = time.monotonic(), session.timelines[0].steps
         if self._speed is None:
-            while time.monotonic() < started + FRAME_SECONDS and self._commands.empty():
+            while time.monotonic() < started + FRAME_SECONDS and not self._jobs:
                 yield from session.hurry()
             yield from session.step(RECENT)  # these are the steps that the frame explains
             rate = (session.timelines[0].steps - before) / (time.monotonic() - self._due)
@@ -161,11 +212,17 @@ class Playback:
             return
         period = max(FRAME_SECONDS, 1 / self._speed)
         self._due = max(self._due + period, started)
-        steps, self._owed = divmod(self._owed + self._speed * period + 1e-9, 1)
-        yield from session.step(int(steps))
+        owed, self._owed = divmod(self._owed + self._speed * period + 1e-9, 1)
+        steps = min(int(owed), self._most_steps)
+        yield from session.step(steps)
+        # Dear steps are taken more slowly than was asked, so that keys get their turn.
+        slow = time.monotonic() - started > 2 * FRAME_SECONDS
+        self._most_steps = max(1, steps // 2) if slow else max(self._most_steps, 4 * steps)
 
-    def _show(self, activity: str) -> None:
-        session, deep = self._session, self._deep and activity == "paused"
+    def _show(self, activity: Activity) -> None:
+        if self._closed:
+            return
+        session, deep = self._session, self._deep and activity is Activity.PAUSED
         for _ in session.recall(deep=deep):
             pass
         engine = session.timelines[0].simulation.engine

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import os
-import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -12,15 +11,14 @@ from typing import Any, Self
 from tdsim.errors import DivergedError, InputError, NoExactValuesError
 from tdsim.exact.routes import greedy_route
 from tdsim.exact.solution import exact_solution
-from tdsim.history.timeline import RECENT, Timeline
+from tdsim.history.timeline import RECENT, Change, Timeline
 from tdsim.methods.explanation import Rule, Task
 from tdsim.model.world import World
 from tdsim.runtime.comparison import compared_pair
-from tdsim.runtime.settings import usable_by
 from tdsim.settings.policies import GREEDY, PolicySpec
 from tdsim.simulation import Simulation
 from tdsim.worlds.loading import load_world, world_names
-from tdsim.worlds.options import GYM_PREFIX, SAVED_RUN_SUFFIX
+from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdtui.simulator.frame import Learner, Truth
 
 Work = Iterator[None]  # a long move, which may be abandoned at any yield
@@ -58,15 +56,6 @@ def _is_file(name: str) -> bool:
     return os.path.isfile(name)  # noqa: PTH113 (Path's raises on a long name)
 
 
-def _is_public(name: str) -> bool:
-    return name in world_names() or name.startswith(GYM_PREFIX)
-
-
-def _can_be_loaded(name: str) -> bool:
-    """A painted world cannot, and nor can one that is written inside a lesson."""
-    return _is_public(name) or _is_file(name)
-
-
 def _with_suffix_if_meant(name: str) -> str:
     """Saving adds it to a bare name."""
     saved = name + SAVED_RUN_SUFFIX
@@ -82,11 +71,11 @@ class Session:
     def start(
         cls,
         world: World,
-        choices: Mapping[str, Any],
+        settings: Mapping[str, Any],
         versus: str | None = None,
         world_words: Sequence[str] = (),
     ) -> Self:
-        given = [choices] if versus is None else compared_pair(world, choices, versus)
+        given = [settings] if versus is None else compared_pair(world, settings, versus)
         return cls([Timeline(Simulation(world, **each)) for each in given], world_words)
 
     @classmethod
@@ -172,6 +161,10 @@ class Session:
             return self._each(lambda timeline: timeline.go_to_episode(episode))
         return self._each(lambda timeline: timeline.go_to(step))
 
+    def go_to_steps(self, steps: Sequence[int]) -> Work:
+        """Each learner to its own."""
+        return self._each(lambda timeline: timeline.go_to(steps[self.timelines.index(timeline)]))
+
     def until_change(self, learner: int, state: str) -> Work:
         leader = self.timelines[learner]
         if self.world.terminal[self.world.state_index(state)]:
@@ -197,18 +190,20 @@ class Session:
             pass
         return next(filter(None, displaced), None)
 
-    def change(self, learner: int, choices: Mapping[str, Any]) -> bool:
+    def change(self, learner: int, settings: Mapping[str, Any]) -> bool:
         """Go on with these settings. True if that meant starting again, as a new seed does."""
         timeline = self.timelines[learner]
-        wanted, present = Simulation(self.world, **choices).settings, timeline.simulation.settings
+        wanted, present = Simulation(self.world, **settings).settings, timeline.simulation.settings
         if wanted == present:
             return False
         if timeline.steps and not wanted.needs_restart_after(present):
-            timeline.change(choices)
+            timeline.change(settings)
             return False
         started = any(each.steps for each in self.timelines)
         seed = {"seed": wanted.seed} if wanted.seed != present.seed else {}
-        self._restart([choices if i == learner else c | seed for i, c in enumerate(self.choices())])
+        self._restart(
+            [settings if i == learner else c | seed for i, c in enumerate(self.given_settings())]
+        )
         return started
 
     def change_world(self, world: World) -> None:
@@ -218,27 +213,40 @@ class Session:
         for timeline in self.timelines:
             timeline.change(timeline.simulation.settings.given, world)
 
-    def choices(self) -> list[dict[str, Any]]:
+    def given_settings(self) -> list[dict[str, Any]]:
         return [dict(timeline.simulation.settings.given) for timeline in self.timelines]
 
-    def _restart(self, choices: Sequence[Mapping[str, Any]]) -> None:
+    def _restart(self, settings: Sequence[Mapping[str, Any]]) -> None:
         if self.world.name != self.timelines[0].origin[0].name:  # it has been edited
             self.world_words = []
-        self.timelines = [Timeline(Simulation(self.world, **each)) for each in choices]
+        self.timelines = [Timeline(Simulation(self.world, **each)) for each in settings]
 
     def reset(self, *, new_seed: bool = False) -> None:
         """Step 0 with the present settings, forgetting all that was done by hand."""
         seed = (self.timelines[0].simulation.settings.seed + 1) % 2**63
-        self._restart([each | {"seed": seed} if new_seed else each for each in self.choices()])
+        self._restart(
+            [each | {"seed": seed} if new_seed else each for each in self.given_settings()]
+        )
 
     def compare(self, spec: str | None) -> None:
         """Start two learners from one seed or, with None, go on with the first alone."""
         if spec is None:
             del self.timelines[1:]
             return
-        self._restart(compared_pair(self.world, self.choices()[0], spec))
+        self._restart(compared_pair(self.world, self.given_settings()[0], spec))
 
     # Looking
+
+    def worlds_so_far(self) -> list[World]:
+        """Those that a saved run would hold."""
+        first = self.timelines[0]
+        return [first.origin[0], *(change.world for _, change in first.changes)]
+
+    def last_world(self) -> World:
+        """The run's world after every change, with those that it has been rewound past."""
+        first = self.timelines[0]
+        events = (event for step in sorted(first.events) for event in first.events[step])
+        return [self.world, *(event.world for event in events if isinstance(event, Change))][-1]
 
     def learners(self, *, solved: bool = True, deep: bool = False) -> tuple[Learner, ...]:
         return tuple(self._learner(timeline, solved, deep) for timeline in self.timelines)
@@ -260,40 +268,3 @@ class Session:
             timeline.last_world is not simulation.world,
             truth_of(simulation.world, settings.target, settings.gamma) if solved else Truth(),
         )
-
-    def command_line(self, *, shared: bool = False) -> tuple[str, list[str]]:
-        """The command that opens this run at its present step, and what it cannot reproduce.
-
-        A `shared` one is for other people, who have none of this computer's files.
-        """
-        first, *others = self.timelines
-        world, settings = first.origin
-        hidden = shared and not _is_public(world.name)
-        words = [
-            "tdtui",
-            "WORLD" if hidden else world.name,
-            *self.world_words,
-            *settings.command_line(),
-        ]
-        manual = [first.manual.get(step) for step in range(len(first.manual))]
-        scripted = manual and all(manual) and not settings.actions and len(manual) <= 200
-        if scripted:
-            words += ["--actions", ",".join(map(str, manual))]
-        for other in others:
-            rival = other.origin[1]
-            inherited = usable_by(rival.algo, settings.given)
-            different = {k: v for k, v in rival.given.items() if inherited.get(k) != v}
-            spelled = rival.spelled_out()
-            different |= {
-                k: spelled[k] for k in inherited.keys() - rival.given.keys() if k in spelled
-            }
-            different.pop("algo", None)
-            words += ["--vs", " ".join([rival.algo, *(f"{k}={v}" for k, v in different.items())])]
-        words += ["--at", str(first.steps)] * (first.steps > 0)
-        gaps = ["the world itself"] * (hidden or not _can_be_loaded(world.name))
-        gaps += ["moves made by hand"] * bool(manual and not scripted)
-        if any(step <= each.steps for each in self.timelines for step in each.events):
-            gaps.append("changes made during the run")
-        if any(other.steps != first.steps for other in others):
-            gaps.append("the second learner's position")
-        return shlex.join(words), gaps

@@ -13,7 +13,7 @@ from tdsim.model.world import World
 from tdsim.runtime.settings import Settings, resolve, usable_by
 from tdtui.screens.dialogs import Dialog, harmless, plain
 
-LISTS = {name: option.suggestions for name, option in SETTINGS.items() if option.suggestions}
+LISTS = {name: each.suggestions for name, each in SETTINGS.items() if each.suggestions}
 LISTS |= {"algo": tuple(METHODS)}
 
 
@@ -53,21 +53,19 @@ class SettingsPanel(Dialog[dict[str, str]]):
     def on_mount(self) -> None:
         self._check()
 
-    def _choices(self) -> dict[str, str]:
+    def _given(self) -> dict[str, str]:
         typed = {name: field.value.strip() for name, field in self._fields.items()}
-        choices = usable_by(typed["algo"], {name: text for name, text in typed.items() if text})
-        if "behavior" in choices:  # its field is hidden then
-            choices.pop("epsilon", None)
-        return choices
+        given = usable_by(typed["algo"], {name: text for name, text in typed.items() if text})
+        if "behavior" in given:  # its field is hidden then
+            given.pop("epsilon", None)
+        return given
 
     def _check(self) -> bool:
         problem, used = "", self._settings.method.settings
         try:
-            choices = self._choices()
-            used = METHODS[choices["algo"]].settings - (
-                {"epsilon"} if "behavior" in choices else set()
-            )
-            self._settings = resolve(self._world, choices)
+            given = self._given()
+            used = METHODS[given["algo"]].settings - ({"epsilon"} if "behavior" in given else set())
+            self._settings = resolve(self._world, given)
         except TdsimError as error:
             problem = str(error)
         defaults = self._settings.spelled_out() | {"epsilon": str(self._settings.behavior.epsilon)}
@@ -95,12 +93,12 @@ class SettingsPanel(Dialog[dict[str, str]]):
 
     def action_cycle(self, direction: int) -> None:
         field = self.focused
-        if isinstance(field, Input) and (choices := LISTS.get(field.name or "")):
+        if isinstance(field, Input) and (values := LISTS.get(field.name or "")):
             present = field.value or field.placeholder
-            index = choices.index(present) + direction if present in choices else 0
-            field.value = choices[index % len(choices)]
+            index = values.index(present) + direction if present in values else 0
+            field.value = values[index % len(values)]
             field.select_all()
 
     def on_input_submitted(self) -> None:
-        if self._check() and self.app.screen is self:
-            self.dismiss(self._choices())
+        if self._check():
+            self.dismiss(self._given())

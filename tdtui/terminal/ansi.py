@@ -11,7 +11,18 @@ from rich.style import Style
 from tdtui.terminal.canvas import Canvas, Ink
 
 SYSTEMS = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT}
+FULL_COLOUR_TERMS = ("direct", "truecolor", "kitty", "ghostty", "alacritty", "wezterm", "foot")
 WORTH_A_JUMP = 6  # unchanged cells; fewer are cheaper to send again
+
+
+def shows_full_colour(term: str) -> bool:
+    """Whether a terminal of this $TERM has 24-bit colour, even if $COLORTERM does not say so."""
+    return any(name in term for name in FULL_COLOUR_TERMS)
+
+
+def synchronised(output: str) -> str:
+    """A terminal that knows this mode shows all of the output at once."""
+    return f"\x1b[?2026h{output}\x1b[?2026l"
 
 
 @lru_cache(maxsize=4096)
@@ -68,14 +79,14 @@ def _changed_spans(old: Canvas | None, new: Canvas, y: int) -> Iterator[tuple[in
             start = following or 0
 
 
-def difference(old: Canvas | None, new: Canvas, colours: str | None) -> str:
-    """What turns a terminal that shows `old` into one that shows `new`; maybe nothing."""
+def difference(old: Canvas | None, new: Canvas, colours: str | None, top: int = 0) -> str:
+    """What turns a terminal that shows `old` from row `top` into one that shows `new` there."""
     if old and (old.width, old.height) != (new.width, new.height):
         old = None
     output, pen = [], Ink()
     for y in range(new.height):
         for start, end in _changed_spans(old, new, y):
-            output.append(f"\x1b[{y + 1};{start + 1}H")
+            output.append(f"\x1b[{top + y + 1};{start + 1}H")
             for text, ink in runs(new, y, start, end):
                 output.append(_switch(pen, ink, colours) + text)
                 pen = ink

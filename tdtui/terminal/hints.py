@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from tdtui.terminal.canvas import Canvas, Rect, width_of
 from tdtui.terminal.palette import Palette
 
+Hints = tuple[tuple[str, str], ...]  # each key, as people call it, and what it does
+
 
 def draw_keys(canvas: Canvas, keys: Sequence[tuple[str, str]], palette: Palette) -> None:
     """The last two hints always stay; the others give way from the end."""

@@ -12,7 +12,7 @@ from tdsim.worlds.formats.writer import to_toml
 from tdtui.editor import changes as editing
 from tdtui.editor.changes import Brush, Draft, cells_between, paint, resize, set_reward, set_wind
 from tdtui.editor.picture import BRUSHES
-from tdtui.editor.solver import judge
+from tdtui.editor.solver import find_optimum
 
 
 def grid(text, **rules):
@@ -24,7 +24,7 @@ def drawn(described) -> str:
 
 
 def start_value(described) -> float:
-    return judge(described).solution.start_value
+    return find_optimum(described).solution.start_value
 
 
 def test_a_wall_lengthens_the_way():
@@ -62,7 +62,7 @@ def test_a_reward_keeps_the_cell_s_role_and_touches_no_other():
 
 def test_a_jump_still_arrives_after_its_destination_is_given_a_reward():
     teleport = describe(load_world("teleport"))
-    assert not judge(set_reward(teleport, (4, 1), 3)).problem
+    assert not find_optimum(set_reward(teleport, (4, 1), 3)).problem
     assert drawn(paint(teleport, [(0, 1)], Brush("free"))).startswith("...B.")
 
 
@@ -96,11 +96,11 @@ def test_a_stroke_is_undone_as_one_and_leaves_no_symbol_behind():
     ],
 )
 def test_there_is_a_reason_when_there_is_no_policy(cell, brush, reason):
-    assert reason in judge(paint(grid("S.G."), [cell], Brush(brush))).problem
+    assert reason in find_optimum(paint(grid("S.G."), [cell], Brush(brush))).problem
 
 
 def test_a_paying_cycle_is_explained():
-    assert "infinite" in judge(set_reward(grid("S.G"), (0, 1), 5)).problem
+    assert "infinite" in find_optimum(set_reward(grid("S.G"), (0, 1), 5)).problem
 
 
 CELLS = st.tuples(st.integers(0, 20), st.integers(0, 20))
@@ -131,8 +131,8 @@ def test_any_editing_can_be_saved_read_back_and_undone(name, edits):
         elif now.grid.rows[cell[0]][cell[1]] != "#":
             draft.apply(set_reward(now, cell, amount / 2 or None))
     assert read_document(to_toml(draft.current), name, name) == draft.current
-    verdict = judge(draft.current)
-    assert verdict.route or verdict.problem
+    optimum = find_optimum(draft.current)
+    assert optimum.route or optimum.problem
     while draft.undo():
         pass
     assert not draft.unsaved

@@ -7,10 +7,11 @@ import pytest
 from textual import events
 
 from tdsim import load_world, solve
+from tdtui.editor import painting
 from tdtui.editor import solver as editor_solver
 from tdtui.editor.changes import new_world, resize
 from tdtui.editor.file import open_for_editing, unnamed_file
-from tdtui.editor.picture import Easel, draw_editor
+from tdtui.editor.picture import EditorPicture
 from tdtui.editor.screen import EditorScreen
 from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session
@@ -108,13 +109,13 @@ def test_a_failed_save_does_not_quit_and_discarding_does(path):
     async def script(user):
         exits = watch_for_exit(user)
         await user.press("w enter q s x . c s v enter")
-        await user.sees("Not saved")
+        await user.sees("must end in .toml")
         assert not exits
-        await user.press("q d")
+        await user.press("escape q d")
         await user.until(lambda: exits)
 
     screen = editor("cliff")
-    screen.easel = replace(screen.easel, cursor=(0, 0))
+    screen.shown = replace(screen.shown, cursor=(0, 0))
     drive(screen, script)
     assert list(path.parent.iterdir()) == [path]
 
@@ -139,7 +140,7 @@ def test_a_guest_cannot_save(path):
             await user.press(f"right w {key}")
             await user.sees("cannot be written")
         await user.press("q s")
-        await user.sees("Discard")
+        await user.sees("Discard it")
         assert "Save" not in user.text
 
     drive(editor(), script, guest=True)
@@ -168,12 +169,12 @@ def test_a_run_goes_on_in_the_edited_world(path):
 def test_painting_goes_on_while_the_solver_is_busy(monkeypatch):
     release, asked = threading.Event(), []
 
-    def slow_judge(described):
+    def slow_solve(described):
         asked.append(described)
         release.wait()
-        return editor_solver.Verdict(described, problem="Answered.")
+        return editor_solver.Optimum(described, problem="Answered.")
 
-    monkeypatch.setattr(editor_solver, "judge", slow_judge)
+    monkeypatch.setattr(painting, "find_optimum", slow_solve)
     screen = EditorScreen(resize(new_world(), 300, 300), unnamed_file(""))
 
     async def script(user):
@@ -190,12 +191,12 @@ def test_painting_goes_on_while_the_solver_is_busy(monkeypatch):
 @pytest.mark.parametrize("name", ["windy-stochastic", "teleport", "four-by-three"])
 def test_it_draws_at_any_size(name):
     described = open_for_editing(name, None)[0]
-    easel = Easel(described, editor_solver.judge(described), cursor=(2, 3))
+    picture = EditorPicture(described, editor_solver.find_optimum(described), cursor=(2, 3))
     for width, height in ((1, 1), (9, 4), (30, 9), (64, 12), (80, 24), (200, 60)):
         for palette in (DARK, MONO):
-            canvas = draw_editor(easel, palette, width, height)
+            canvas = picture.draw(palette, width, height)
             assert [len(row) for row in canvas.chars] == [width] * height
-    assert "…" not in draw_editor(easel, DARK, 80, 24).text.split("Rules")[0].replace("reward…", "")
+    assert "…" not in picture.draw(DARK, 80, 24).text.split("Rules")[0].replace("reward…", "")
 
 
 def test_a_world_painted_mid_run_is_not_dropped_unasked(path):
@@ -226,7 +227,9 @@ def test_a_painted_world_that_has_been_saved_needs_no_question(path, saving):
         await user.press("W right w enter")
         await user.sees("The world has changed")
         await user.press(saving)
-        await user.until(lambda: len(list(path.parent.iterdir())) == 2 and not screen.unsaved_world)
+        await user.until(
+            lambda: len(list(path.parent.iterdir())) == 2 and not screen.unsaved[0].at_risk
+        )
         await user.press("q")
         await user.until(lambda: exits)
 

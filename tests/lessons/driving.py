@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from tdtui.app import SimulatorApp
 from tdtui.screens.drawn import DrawnScreen
+from tests.screen.support import keys_in, send
 
 
 class User:
@@ -20,13 +21,17 @@ class User:
         return "\n".join(str(widget.content) for widget in screen.query("Static"))
 
     async def press(self, keys: str) -> None:
-        await self.pilot.press(*keys.split())
+        """All at once, as if typed ahead. It returns when they have acted."""
+        for key in keys_in(keys):
+            send(self.app, key)
+        await self.pilot.pause(0)
+        await self.until(lambda: self.app.input.empty or not self.app.is_running)
 
     async def until(self, condition: Callable[[], object]) -> None:
-        for _ in range(3000):
+        for _ in range(15000):
             if condition():
                 return
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(0.002)
         raise AssertionError(f"It never happened. The screen:\n{self.text}")
 
     async def sees(self, *texts: str) -> None:

@@ -9,7 +9,7 @@ from functools import cache
 from tdsim.experiments.estimators import compare_returns
 from tdsim.figures import FIGURES
 from tdtui.lessons import lesson_names, load_lesson
-from tdtui.lessons.screen import caption_for
+from tdtui.lessons.pictures import caption_for
 from tdtui.questions.lookahead import next_update
 from tdtui.simulator.frame import Frame
 from tdtui.simulator.panes.pages import subject_of

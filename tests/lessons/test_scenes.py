@@ -8,7 +8,7 @@ import pytest
 
 from tdsim.figures import FIGURES
 from tdtui.lessons import lesson_names, load_lesson
-from tdtui.lessons.screen import notes_lines
+from tdtui.lessons.pictures import notes_lines
 from tdtui.questions.picture import QuestionPicture
 from tdtui.questions.screen import verdict_lines
 from tdtui.questions.topics import questions_about
@@ -28,7 +28,7 @@ def assert_fits(played: Played) -> None:
     end = next(y for y, line in enumerate(lines) if line.startswith("╰"))
     assert end <= 5, "a caption has three lines at most"
     assert " ".join(line.strip("│ ") for line in lines[2:end]) == caption.text
-    assert caption.title in lines[1] and caption.hint in lines[end]
+    assert caption.title in lines[1]
     assert not OUT_OF_SIGHT.search(screen)
     assert "?" not in to_ascii((caption.title + caption.text).replace("?", ""))
     own = played.scene.questions

@@ -6,11 +6,10 @@ from tdtui.app import SimulatorApp
 from tdtui.simulator.screen import SimulatorScreen
 
 NAMES = {
-    " ": "space",
-    "?": "question_mark",
-    "[": "left_square_bracket",
-    "]": "right_square_bracket",
-}
+    " ": "space", "?": "question_mark", "[": "left_square_bracket", "]": "right_square_bracket",
+    ".": "full_stop", ",": "comma", ":": "colon", "/": "slash", "-": "minus",
+}  # fmt: skip
+CHARACTERS = {name: character for character, name in NAMES.items()}
 
 
 def simulator(app):
@@ -18,28 +17,43 @@ def simulator(app):
 
 
 async def settle(pilot):
-    """Wait until every command so far has been carried out and drawn."""
-    await pilot.pause(0)
-    while (screen := simulator(pilot.app)) and pilot.app.is_running and not screen.playback.idle:
-        await asyncio.sleep(0.002)
-    await pilot.pause(0)
+    """Wait until every key so far has been carried out and drawn."""
+    app = pilot.app
+
+    def busy():
+        screen = simulator(app)
+        return not app.input.empty or (screen and not screen.playback.idle)
+
+    while app.is_running:
+        await pilot.pause(0)
+        if not busy():
+            return await pilot.pause(0)
+        while busy() and app.is_running:
+            await asyncio.sleep(0.002)
+
+
+def send(app, key):
+    character = key if len(key) == 1 else CHARACTERS.get(key)
+    app.post_message(events.Key(NAMES.get(key, key), character))
 
 
 async def tap(pilot, key):
     """Unlike `pilot.press`, this does not wait for the processor to fall idle."""
-    character = key if len(key) == 1 else " " if key == "space" else None
-    name = NAMES.get(key, key)
-    pilot.app.post_message(events.Key(name, character))
+    send(pilot.app, key)
     await pilot.pause(0)
 
 
-async def press(pilot, keys):
+def keys_in(words):
     """Keys by name, with spaces between. =text types the text, and _ in it is a space."""
+    for word in words.split():
+        yield from word[1:].replace("_", " ") if word.startswith("=") else [word]
+
+
+async def press(pilot, words):
     await settle(pilot)
-    for word in keys.split():
-        for key in word[1:].replace("_", " ") if word.startswith("=") else [word]:
-            await tap(pilot, key)
-            await settle(pilot)
+    for key in keys_in(words):
+        send(pilot.app, key)
+        await settle(pilot)
 
 
 def shown(app):

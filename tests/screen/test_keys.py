@@ -10,6 +10,7 @@ from tdtui.cli import run_command
 from tdtui.cli import simulator as simulator_cli
 from tdtui.simulator import playback
 from tdtui.simulator.actions import ACTIONS
+from tdtui.simulator.command_line import command_line
 from tdtui.simulator.session import Session
 from tests.history.support import finish, picture, start, state_bytes
 from tests.screen.support import after, play, press, settle, shown, simulator, tap
@@ -197,7 +198,7 @@ def test_the_command_line_reproduces_the_run(monkeypatch):
     session.drive("up")
     session.drive("right")
     finish(session.step(77))
-    command, gaps = session.command_line()
+    command, gaps = command_line(session)
     opened = []
 
     def show(twin, theme, ascii_only, start_at):
@@ -210,14 +211,16 @@ def test_the_command_line_reproduces_the_run(monkeypatch):
         assert state_bytes(ours.simulation) == state_bytes(theirs.simulation)
     assert picture(opened[0]) == picture(session)
     session.change(0, {"algo": "q-learning", "seed": 5})
-    assert session.command_line()[1] == ["changes made during the run"]
+    assert command_line(session).gaps == ["changes made during the run"]
 
 
 def test_the_picker_opens_a_world():
     assert "Windy gridworld · max Q" in after(None, "tab enter space")
 
 
-KEYS = [action.keys.split(",")[0] for action in ACTIONS if action.name not in ("app.quit", "pick")]
+KEYS = [
+    action.keys.split(",")[0] for action in ACTIONS if action.name not in ("app.quit", "app.pick")
+]
 KEYS += ["space", "enter", "escape"] * 3 + ["up", "down", "left", "right", "1", "3", "5", "9"]
 
 

@@ -1,0 +1,93 @@
+"""Editing the world of a run, which then goes on with all that it has learned."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from tdsim.model.layouts import GridLayout
+from tdsim.model.world import World
+from tdsim.runtime.settings import resolve
+from tdsim.worlds.description import GridDescription, build_world, describe
+from tdtui.editor.file import unnamed_file
+from tdtui.editor.screen import EditorScreen
+from tdtui.editor.unsaved_world import UnsavedWorld
+from tdtui.simulator.command_line import can_be_loaded
+from tdtui.simulator.frame import Notice
+from tdtui.simulator.run_screen import RunScreen
+from tdtui.simulator.saving import SavedRun
+from tdtui.simulator.session import Session
+
+
+class PaintedWorld(UnsavedWorld):
+    """It is remembered apart from the run, which loses it if it is rewound and then changed."""
+
+    def __init__(self, screen: RunScreen, world: World, described: GridDescription) -> None:
+        question = "The world you painted is in no file."
+        file = unnamed_file(f"my {world.title}")
+        super().__init__(described, file, "Edited world", question, self.saved_in)
+        self.world = world
+        self.place: Path | None = None  # the file that holds it
+        self.keep(described, guest=screen.host.guest)
+        screen.unsaved.append(self)
+
+    def saved_in(self, path: Path) -> None:
+        self.place = path.resolve()
+        self.forget()
+
+
+def _painted_worlds(screen: RunScreen) -> list[PaintedWorld]:
+    return [work for work in screen.unsaved if isinstance(work, PaintedWorld)]
+
+
+def note_saved_run(screen: RunScreen, run: SavedRun) -> None:
+    """A saved run holds only the worlds of its past, and may replace a file that held more."""
+    painted, last = _painted_worlds(screen), run.last_world
+    for each in painted:
+        if each.world in run.worlds:
+            if each.at_risk:
+                each.saved_in(run.path)
+        elif each.place == run.path.resolve():
+            each.keep(each.described, guest=False)
+    known = [*run.worlds, *(each.world for each in painted)]
+    if run.replaced_a_file and last not in known and not can_be_loaded(last):
+        PaintedWorld(screen, last, describe(last))  # it came from the file that was opened
+
+
+def _adopt(world: World, gamma: float | None, in_no_file: bool, session: Session) -> Notice:
+    """`gamma` is given if it was edited, since it must then replace the run's own setting."""
+    session.change_world(world)
+    for index, given in enumerate(session.given_settings()):
+        if "gamma" in given and gamma is not None:
+            session.change(index, given | {"gamma": gamma})
+    advice = ["It is in no file: W, then S, saves it."] * in_no_file
+    changed = "The world has changed; the estimates have not."
+    return Notice(" ".join([changed, *advice, *world.notes]))
+
+
+def edit_mid_run(screen: RunScreen) -> None:
+    learners = screen.frame.learners
+    old, gamma = learners[0].world, learners[0].settings.gamma
+    if not isinstance(old.layout, GridLayout):
+        return screen.tell(f"{old.title} is not a grid, so it has no map to edit.", problem=True)
+    described, file = describe(old), unnamed_file(f"my {old.title}")
+    earlier = [each for each in _painted_worlds(screen) if each.world is old]
+
+    def hand_over(edited: GridDescription, name: str) -> None:
+        new_gamma = edited.gamma if edited.gamma != gamma else None
+        kept = replace(edited, gamma=described.gamma) if new_gamma is None else edited
+        world = build_world(kept, name)
+        for learner in learners:  # refused now, while the work is still in the editor
+            resolve(world, learner.settings.given)
+        in_no_file = name != str(file.path) and not screen.host.guest
+        if in_no_file:
+            PaintedWorld(screen, world, edited)
+        for each in earlier:  # this is a later draft of it
+            each.forget()
+        screen.playback.do(partial(_adopt, world, new_gamma, in_no_file))
+
+    def saved(path: Path) -> None:
+        for each in earlier:
+            each.saved_in(path)
+
+    screen.playback.pause()
+    screen.app.push_screen(EditorScreen(replace(described, gamma=gamma), file, hand_over, saved))

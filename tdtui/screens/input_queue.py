@@ -1,0 +1,105 @@
+"""Keys and clicks act one at a time, in the order in which they were made.
+
+Textual hands a key to whichever widget has the focus when it arrives, and each widget works through
+its own queue. Keys that arrive together would overtake one another, or reach a screen that an
+earlier key has closed. So each is held here until the one before it has had its whole effect.
+"""
+
+import asyncio
+import contextlib
+from collections import deque
+from typing import Any
+
+from textual import events
+from textual.app import App, ScreenStackError
+from textual.dom import DOMNode
+from textual.message_pump import MessagePump
+
+from tdtui.screens.drawn import DrawnScreen
+
+Input = events.InputEvent | events.Paste
+POLL_SECONDS = 0.002
+MOST_ROUNDS = 12  # a run at full speed may never leave every queue empty
+
+
+class InputQueue:
+    def __init__(self, app: App[Any]) -> None:
+        self._app = app
+        self._held: deque[Input] = deque()
+        self._released: Input | None = None
+        self._urgent = 0  # so many of the first were made to cut a long move short
+        self._working = False
+
+    @property
+    def empty(self) -> bool:
+        """Whether all the input so far has had its effect."""
+        return not self._working
+
+    def lets_pass(self, event: Input) -> bool:
+        """False if it has been kept, to be posted to the app again when its turn comes."""
+        if event is self._released:
+            return True
+        if isinstance(event, events.MouseMove) and not (event.button and self._working):
+            return not self._working  # hovering means nothing, so it is not kept
+        self._held.append(event)
+        screen = self._app.screen
+        if isinstance(screen, DrawnScreen) and screen.interruptible:
+            self._urgent = len(self._held)
+        self._start()
+        return False
+
+    def put_first(self, event: Input) -> None:
+        """For a key that the present click stands for."""
+        self._held.appendleft(event)
+        self._urgent += 1
+        self._start()
+
+    def _start(self) -> None:
+        if not self._working:
+            self._working = True
+            self._app.run_worker(self._release_all(), name="input")
+
+    async def _release_all(self) -> None:
+        with contextlib.suppress(ScreenStackError):  # the app has ended meanwhile
+            while self._held:
+                while not self._screen_is_ready():
+                    await asyncio.sleep(POLL_SECONDS)
+                await self._settle()  # what the screen was waiting for may not be on show yet
+                if self._screen_is_ready():
+                    self._released, self._urgent = self._held.popleft(), max(0, self._urgent - 1)
+                    self._app.post_message(self._released)
+                    if not self._held:
+                        await self._settle()
+        self._working = False
+
+    def _screen_is_ready(self) -> bool:
+        screen = self._app.screen
+        if not isinstance(screen, DrawnScreen):
+            return True
+        if screen.ready_for(self._held[0]) or (self._urgent and screen.interruptible):
+            return True
+        return any(isinstance(each, events.Key) and each.key == "ctrl+c" for each in self._held)
+
+    def _nodes(self) -> list[DOMNode]:
+        app = self._app
+        return [app, *app.screen_stack, *app.screen.walk_children()]
+
+    async def _settle(self) -> None:
+        """Returns when every message has been handled, with those that it gave rise to."""
+        quiet_rounds = 0
+        for _ in range(MOST_ROUNDS):
+            await asyncio.gather(*map(_catch_up, self._nodes()))
+            while any(w.node is self._app.screen and not w.is_finished for w in self._app.workers):
+                await asyncio.sleep(0)  # the command palette is searching
+            busy = any(node.message_queue_size or not node.is_running for node in self._nodes())
+            quiet_rounds = 0 if busy else quiet_rounds + 1
+            if quiet_rounds == 2:
+                return
+
+
+async def _catch_up(node: MessagePump) -> None:
+    """Returns when it has handled what is in its queue now, or has been removed."""
+    reached = asyncio.Event()
+    if node.call_later(reached.set):
+        while not reached.is_set() and node.is_attached:
+            await asyncio.sleep(0)

@@ -1,0 +1,104 @@
+"""Saving the run, and exporting the screen, the values or the trace."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from tdsim.model.world import World
+from tdsim.worlds.options import SAVED_RUN_SUFFIX
+from tdtui.export.files import write_file
+from tdtui.export.screen import TRACE_STEPS, svg, tables_csv, trace_csv
+from tdtui.screens.dialogs import NO_FILES, Choice, Reply, ask_for_path, report_not_saved
+from tdtui.simulator.run_screen import RunScreen
+from tdtui.simulator.session import Session
+
+Result = TypeVar("Result")
+
+
+class SavedRun(NamedTuple):
+    path: Path
+    replaced_a_file: bool
+    worlds: list[World]  # those that the file holds
+    last_world: World  # which it lacks if the run was rewound past that change
+
+
+def _stem(screen: RunScreen) -> str:
+    world = re.sub(r"[^\w-]+", "-", Path(screen.learner.world.name).stem).strip("-")[:40]
+    return f"{world}-{screen.learner.settings.algo}"
+
+
+def _ask_and_write(
+    screen: RunScreen,
+    heading: str,
+    hint: str,
+    suggestion: str,
+    write: Callable[[Path, bool, Session], Result],
+    then: Callable[[Result], object],
+) -> None:
+    """The screen cannot be left until the file is written, and is not left if that fails."""
+
+    def begin(path: Path, overwrite: bool) -> None:
+        screen.files_being_written += 1
+        screen.tell(f"Writing {path}…")
+        screen.request(partial(write, path, overwrite), done, partial(failed, path))
+
+    def done(result: Result) -> None:
+        screen.files_being_written -= 1
+        then(result)
+        leave, screen.after_writing = screen.after_writing, None
+        if leave:
+            leave()
+
+    def failed(path: Path, problem: str) -> None:
+        screen.files_being_written -= 1
+        screen.after_writing = screen.notice = None
+        screen.redraw()
+        again = partial(ask_for_path, screen.app, heading, hint, str(path), begin)
+        report_not_saved(screen.app, problem, again)
+
+    ask_for_path(screen.app, heading, hint, suggestion, begin)
+
+
+def save_run(screen: RunScreen, then: Callable[[SavedRun], object]) -> None:
+    if screen.host.guest:
+        return screen.tell(NO_FILES, problem=True)
+
+    def write(path: Path, overwrite: bool, session: Session) -> SavedRun:
+        write_file(path, session.to_bytes(), overwrite=overwrite)
+        return SavedRun(path, overwrite, session.worlds_so_far(), session.last_world())
+
+    def saved(run: SavedRun) -> None:
+        screen.tell(f"Saved. To go on from here: tdtui open {run.path}")
+        then(run)
+
+    screen.playback.pause()
+    hint = "The world, all that has been learned, and the steps so far."
+    _ask_and_write(screen, "Save the run", hint, _stem(screen) + SAVED_RUN_SUFFIX, write, saved)
+
+
+def export(screen: RunScreen) -> None:
+    if screen.host.guest:
+        return screen.tell(NO_FILES, problem=True)
+    focus, palette = screen.view.focus, screen.palette
+    canvas = screen.picture().draw(palette, *screen.size)
+
+    def reply(key: str, label: str, ending: str, text: Callable[[Session], str]) -> Reply:
+        def write(path: Path, overwrite: bool, session: Session) -> str:
+            write_file(path, text(session).encode(), overwrite=overwrite)
+            return f"Exported to {path}"
+
+        name = _stem(screen) + ending
+        return Reply(
+            key, label, partial(_ask_and_write, screen, "Export", label, name, write, screen.tell)
+        )
+
+    values, trace = "The table of values, as CSV", f"The last {TRACE_STEPS:,} steps at most, as CSV"
+    replies = [
+        reply("s", "The screen, as SVG", ".svg", lambda _: svg(canvas, palette)),
+        reply("t", values, "-values.csv", lambda run: tables_csv(run.timelines[focus])),
+        reply("r", trace, "-trace.csv", lambda run: trace_csv(run.timelines[focus])),
+    ]
+    screen.playback.pause()
+    Choice("Export", "What do you want to export?", replies).ask(screen.app)
