@@ -1,6 +1,7 @@
 """A finite Markov decision process, stored as flat tables of outcomes."""
 
 import copy
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdsim.errors import unknown
+from tdsim.errors import InputError, unknown
 from tdsim.model.layouts import Layout
 
 FloatArray = NDArray[np.float64]
@@ -36,6 +37,16 @@ class OutcomeTable(NamedTuple):
     probability: FloatArray
 
 
+class Later(NamedTuple):
+    """Once a run has taken `step` steps, it goes on in `world`.
+
+    That world has the same states, actions and starts, and no later world of its own.
+    """
+
+    step: int
+    world: "World"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class World:
     """States and actions are numbered; an action's number is its position among its state's.
@@ -55,6 +66,7 @@ class World:
     layout: Layout = None
     description: str = ""
     notes: tuple[str, ...] = ()  # what the user should be told on loading it
+    later: Later | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "table", _tidy(self.table, self.action_ids))
@@ -67,6 +79,10 @@ class World:
         twin = copy.copy(self)
         object.__setattr__(twin, "notes", (*self.notes, *notes))
         return twin
+
+    def after(self, steps: int) -> "World":
+        """The world in force once a run has taken so many steps."""
+        return self.later.world if self.later and steps >= self.later.step else self
 
     @property
     def width(self) -> int:
@@ -98,20 +114,27 @@ class World:
     def numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.states)}
 
-    def state_index(self, state: str) -> int:
-        if state not in self.numbers:
-            raise unknown("state", state, self.states[:1000])
-        return self.numbers[state]
+    def state_index(self, state: str | int) -> int:
+        """From a state's name or, if no state has that name, its number."""
+        if (name := str(state)) in self.numbers:
+            return self.numbers[name]
+        return _numbered("state", name, self.states, self._states_count_from_zero)
 
-    def actions(self, state: str) -> tuple[str, ...]:
+    @cached_property
+    def _states_count_from_zero(self) -> bool:
+        return _count_from_zero(self.states)
+
+    def actions(self, state: str | int) -> tuple[str, ...]:
         ids = self.action_ids[self.state_index(state)].tolist()
         return tuple(self.action_names[action_id] for action_id in ids if action_id >= 0)
 
-    def action_index(self, state: str, action: str) -> int:
+    def action_index(self, state: str | int, action: str | int) -> int:
+        """From an action's name or, if the state has none of that name, its number."""
         actions = self.actions(state)
-        if action not in actions:
-            raise unknown(f"action in state {state}:", action, actions)
-        return actions.index(action)
+        if (name := str(action)) in actions:
+            return actions.index(name)
+        kind = f"action in state {self.states[self.state_index(state)]}:"
+        return _numbered(kind, name, actions, _count_from_zero(actions))
 
     def action_name(self, state: int, action: int) -> str:
         return self.action_names[self.action_ids.item(state, action)]
@@ -126,9 +149,25 @@ class World:
             table.ends.item(row),
         )
 
-    def outcomes(self, state: str, action: str) -> Sequence[Outcome]:
+    def outcomes(self, state: str | int, action: str | int) -> Sequence[Outcome]:
         pair = self.state_index(state) * self.width + self.action_index(state, action)
         return [self.outcome(row) for row in range(*self.first_outcome[pair : pair + 2])]
+
+
+def _count_from_zero(names: Sequence[str]) -> bool:
+    """False where 1 names the first, as in a chain: 0 and 1 would then both be taken for it."""
+    return all(name == str(number) for number, name in enumerate(names) if name.isdecimal())
+
+
+def _numbered(kind: str, text: str, names: Sequence[str], counts_from_zero: bool) -> int:
+    if not re.fullmatch(r"-?[0-9]{1,18}", text) or not names:
+        raise unknown(kind, text, names[:1000])
+    if counts_from_zero and 0 <= int(text) < len(names):
+        return int(text)
+    span = f"numbers are 0 to {len(names) - 1}"
+    if not counts_from_zero:
+        span = f"names are {', '.join(names if len(names) <= 4 else [*names[:2], '…', names[-1]])}"
+    raise InputError(f"Unknown {kind} {text}. The {span}.")
 
 
 def _tidy(table: OutcomeTable, action_ids: IntArray) -> OutcomeTable:

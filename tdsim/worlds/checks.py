@@ -113,3 +113,9 @@ def entries(what: str, value: object, known: Iterable[str]) -> dict[str, Any]:
             raise InputError(f"{key} is given twice.")
         found[key] = entry
     return found
+
+
+def required(table: Mapping[str, Any], key: str) -> Any:
+    if key not in table:
+        raise InputError(f"{key} is missing.")
+    return table[key]

@@ -1,6 +1,6 @@
 """A grid world as its author sees it: what a file holds and the editor changes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -62,6 +62,20 @@ def build_world(
 def describe(world: World) -> GridDescription:
     if not isinstance(world.layout, GridLayout):
         raise InputError(f"{world.name} is not a grid, so it has no map to edit.")
+    grid = world.layout.grid
+    # A wall that has moved already is an ordinary cell from now on.
+    kinds = {
+        symbol: kind if kind.changes_at else replace(kind, opens_at=None, closes_at=None)
+        for symbol, kind in grid.kinds.items()
+    }
     return GridDescription(
-        world.layout.grid, world.title, world.description, defaults=world.defaults
+        replace(grid, kinds=kinds), world.title, world.description, defaults=world.defaults
     ).checked()
+
+
+def title_with_rules(title: str, grid: Grid, replaced: Iterable[str]) -> str:
+    """So that a picture of a changed world is not taken for the original."""
+    changes = {name.replace("_", " "): getattr(grid, name) for name in replaced}
+    original = title.split(", ")
+    kept = [part for part in original if part.rpartition(" ")[0] not in changes]
+    return ", ".join([*kept, *(f"{name} {value:g}" for name, value in changes.items())])

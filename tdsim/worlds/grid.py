@@ -1,17 +1,16 @@
 """Gridworlds: from a map and its rules to outcome tables."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tdsim.errors import InputError
-from tdsim.model.layouts import EXIT, MOVE_SETS, MOVES, STANDARD_CELLS, CellKind, Grid, GridLayout
-from tdsim.model.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
+from tdsim.model.layouts import EXIT, MOVES, CellKind, Grid, GridLayout
+from tdsim.model.world import BoolArray, FloatArray, IntArray, Later, OutcomeTable, World
 from tdsim.worlds.limits import MAX_OUTCOMES
-
-__all__ = ["MOVE_SETS", "STANDARD_CELLS", "Grid", "grid_world"]
 
 
 def _either(value: float | None, otherwise: float) -> float:
@@ -21,11 +20,12 @@ def _either(value: float | None, otherwise: float) -> float:
 class _Builder:
     """Works on all states at once, so that the cost in Python does not grow with the map."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid, self.layout = grid, GridLayout(grid)
+    def __init__(self, layout: GridLayout) -> None:
+        grid = layout.grid
+        self.grid, self.layout = grid, layout
         self.height, self.breadth = self.layout.shape
         self.wind = np.array(grid.wind or (0,) * self.breadth)
-        self.width = len(MOVE_SETS[grid.moves])
+        self.width = len(grid.actions)
         self.outcome_count = 0
 
         self.wall = self.per_cell(lambda kind: kind.wall)
@@ -69,6 +69,7 @@ class _Builder:
         row, column = np.where(stays, old_row, row), np.where(stays, old_column, column)
         wind, moved = self.wind[old_column], (row.clip(0, self.height - 1), column)
         row = (row - wind - gust * np.sign(wind)).clip(self.ceiling[moved], self.floor[moved])
+        row = np.where(self.wall[moved], old_row, row)  # no wind in a wall that closed on the agent
         return row, column, stays | off_edge
 
     def count(self, outcomes: int) -> None:
@@ -96,12 +97,13 @@ class _Builder:
         entry_reward = self.per_cell(lambda kind: _either(kind.reward, grid.step_reward))
         goto = self.per_cell(lambda kind: self.code.get(kind.goto or "", -1))
         gusts = (-1, 0, 1) if grid.gusts and self.wind.any() else (0,)
-        for action, move in enumerate(MOVE_SETS[grid.moves]):
+        for action, move in enumerate(grid.actions):
             pair = states * self.width + action
             for chance, down, right in self.directions(move):
                 for gust in gusts:
                     row, column, blocked = self.landing(cells, down, right, gust)
                     reward, to = entry_reward[row, column], self.layout.state_at[row, column]
+                    to = np.where(self.wall[row, column], states, to)
                     if grid.bump_reward is not None:
                         reward[blocked & (to == states)] = grid.bump_reward
                     sent, share = to < 0, chance / len(gusts)
@@ -127,29 +129,38 @@ def _outcomes(
     return OutcomeTable(pair, to, reward, no_noise, ending, probability)
 
 
-def grid_world(grid: Grid, **about: Any) -> World:
+def grid_world(grid: Grid, *, every_cell: bool = False, **about: Any) -> World:
     """`about` is the world's name, title, description and defaults. The grid is trusted."""
-    builder = _Builder(grid)
-    terminal = builder.per_state(lambda kind: kind.terminal)
+    builder = _Builder(GridLayout(grid, every_cell))
+    idle = builder.layout.without_actions
     start = builder.per_state(lambda kind: kind.start)
     jumps = builder.per_state(lambda kind: kind.jump is not None)
     exits = builder.per_state(lambda kind: kind.exit_reward is not None)
 
-    action_ids = np.where((terminal | exits)[:, None], -1, np.arange(builder.width))
+    action_ids = np.where((idle | exits)[:, None], -1, np.arange(builder.width))
     action_ids[exits, 0] = builder.width
     pieces = [
         builder.jumps(np.flatnonzero(jumps)),
         builder.exits(np.flatnonzero(exits)),
-        *builder.walks(np.flatnonzero(~terminal & ~jumps & ~exits)),
+        *builder.walks(np.flatnonzero(~idle & ~jumps & ~exits)),
     ]
     table = OutcomeTable(*map(np.concatenate, zip(*pieces, strict=True)))
     pieces.clear()  # they are as large as the table
+    later = None
+    if step := int(builder.per_state(lambda kind: kind.changes_at or 0).max()):
+        later = Later(step, grid_world(_with_walls_moved(grid), every_cell=every_cell, **about))
     return World(
         states=builder.layout.state_names(),
-        action_names=MOVE_SETS[grid.moves] + ((EXIT,) if exits.any() else ()),
+        action_names=grid.actions + ((EXIT,) if exits.any() else ()),
         action_ids=action_ids,
         start=start / start.sum(),
         table=table,
         layout=builder.layout,
+        later=later,
         **about,
     )
+
+
+def _with_walls_moved(grid: Grid) -> Grid:
+    moved = {s: replace(k, wall=not k.wall) for s, k in grid.kinds.items() if k.changes_at}
+    return replace(grid, kinds={**grid.kinds, **moved})

@@ -6,14 +6,15 @@ from typing import Any
 
 from tdsim import parsing
 from tdsim.errors import InputError, quoted
-from tdsim.model.layouts import MOVE_SETS, CellKind, Grid
+from tdsim.model.layouts import MOVE_SETS, MOVES, CellKind, Grid
 from tdsim.worlds import checks
-from tdsim.worlds.limits import MAX_SIDE, MAX_SYMBOL_LENGTH, MAX_SYMBOLS
+from tdsim.worlds.limits import LAST_CHANGE, MAX_SIDE, MAX_SYMBOL_LENGTH, MAX_SYMBOLS
 
 NO_START = "The map has no start. Mark one cell, or several, with S."
 CELL_KEYS = tuple(field.name for field in fields(CellKind))
-ROLE_KEYS = frozenset({"start", "wall", "terminal", "goto", "jump", "exit_reward"})
-RULE_KEYS = ("moves", "step_reward", "bump_reward", "slip", "wind", "gusts")
+CHANGE_KEYS = ("opens_at", "closes_at")
+ROLE_KEYS = frozenset({"start", "wall", "terminal", "goto", "jump", "exit_reward", *CHANGE_KEYS})
+RULE_KEYS = ("moves", "step_reward", "bump_reward", "slip", "wind", "gusts", "order")
 
 
 def check_shape(height: int, breadth: int) -> None:
@@ -37,9 +38,15 @@ def checked_kind(given: Mapping[str, Any]) -> CellKind:
     for key, value in given.items():
         if key in ("terminal", "wall", "start"):
             values[key] = checks.flag(key, value)
+        elif key in CHANGE_KEYS and value is not None:
+            values[key] = parsing.whole_number(key, value, 1, LAST_CHANGE)
         elif value is not None:
             values[key] = (checked_symbol if key in ("goto", "jump") else checks.reward)(key, value)
     used = {key for key, value in values.items() if value is not False}
+    for key in sorted(used.intersection(CHANGE_KEYS)):
+        if others := used - {key, "wall"}:
+            raise InputError(f"A cell cannot have both {key} and {min(others)}.")
+        values.setdefault("wall", key == "opens_at")
     roles = [key for key in ("wall", "terminal", "goto", "jump", "exit_reward") if key in used]
     if len(roles) > 1:
         raise InputError(f"A cell cannot have both {roles[0]} and {roles[1]}.")
@@ -86,7 +93,7 @@ def _check_destinations(kinds: Mapping[str, CellKind], used: set[str]) -> None:
         leads = f"The cell {quoted(symbol)} leads to {quoted(target)}"
         if target not in used:
             raise InputError(f"{leads}, which is not on the map.")
-        if kinds[target].wall or kinds[target].goto:
+        if kinds[target].wall or kinds[target].goto or kinds[target].closes_at:
             raise InputError(f"{leads}, where the agent cannot stand: it is a wall or has a goto.")
 
 
@@ -100,6 +107,9 @@ def checked_grid(grid: Grid) -> Grid:
         with checks.at(f"cell {quoted(symbol)}"):
             kinds[checked_symbol("A symbol", symbol)] = checked_kind(vars(kind))
     _symbols_used(grid)
+    if len(steps := sorted({kind.changes_at or 0 for kind in kinds.values()} - {0})) > 1:
+        raise InputError(f"Walls can move only once, not at both {steps[0]} and {steps[1]}.")
+    order = checks.names("order", grid.order, len(MOVES))
     bump = grid.bump_reward
     return Grid(
         rows=tuple(map(tuple, grid.rows)),
@@ -110,6 +120,7 @@ def checked_grid(grid: Grid) -> Grid:
         slip=checks.probability("slip", grid.slip),
         wind=_checked_wind(grid.wind, len(grid.rows[0])),
         gusts=checks.flag("gusts", grid.gusts),
+        order=tuple(parsing.choice("move in order:", move, MOVES) for move in order),
     )
 
 

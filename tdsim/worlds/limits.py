@@ -7,6 +7,7 @@ MAX_ACTIONS = 1_000  # names of actions
 MAX_PAIRS = 1_000_000  # states times the most actions that any has
 MAX_OUTCOMES = 8_000_000  # the largest grid with nine moves, slip and gusts has 7,290,000
 MAX_REWARD = 1e9
+LAST_CHANGE = 10**9  # the latest step at which walls can move
 MAX_FILE_BYTES = 4_000_000
 MAX_SYMBOL_LENGTH = 24  # any float fits
 MAX_NAME_LENGTH = 80

@@ -7,7 +7,7 @@ import warnings
 
 import click
 
-from tdsim.errors import TdsimError
+from tdsim.errors import TdsimError, did_you_mean, quoted
 from tdtui.cli.group import tdtui
 from tdtui.terminal.symbols import to_ascii
 
@@ -25,9 +25,18 @@ def _fail(message: str) -> int:
     return BAD_INPUT
 
 
+def _unknown_option(error: click.NoSuchOption) -> str:
+    parameters = error.ctx.command.get_params(error.ctx) if error.ctx else []
+    flags = [flag for each in parameters for flag in each.opts if flag.startswith("--")]
+    hint = did_you_mean(error.option_name, flags) or " --help lists them."
+    return f"No such option {quoted(error.option_name)}.{hint}"
+
+
 def run_command(arguments: list[str] | None = None) -> int:
     try:
         status = tdtui.main(arguments, prog_name="tdtui", standalone_mode=False)
+    except click.NoSuchOption as error:
+        return _fail(_unknown_option(error))
     except click.ClickException as error:
         return _fail(error.format_message())
     except TdsimError as error:

@@ -1,15 +1,16 @@
 """The commands, and the rule that a first word which is not a command is a world."""
 
-import difflib
+import errno
 import importlib
 import os
 import sys
-from pathlib import Path
 
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
-from tdsim.worlds.loading import world_names
+from tdsim.errors import suggestions
+from tdsim.methods.catalogue import METHODS
+from tdsim.worlds.loading import GYM_WORLDS, world_names
 
 COMMANDS = {  # the module and the function of each; only the one in use is imported
     "play": "simulator.play",
@@ -24,6 +25,25 @@ COMMANDS = {  # the module and the function of each; only the one in use is impo
     "serve": "serve.serve",
     "completion": "group.completion",
 }
+
+
+def _refuse_what_is_no_world(word: str) -> None:
+    """A first word that is more like a command or a method than like any world."""
+    if not word.replace("-", "").isalnum() or word.startswith("-") or os.path.isfile(word):  # noqa: PTH113
+        return
+    for meant in suggestions(word, [*COMMANDS, *METHODS, *world_names(), *GYM_WORLDS])[:1]:
+        if meant in COMMANDS:
+            raise click.UsageError(f"Unknown command {word!r}. Did you mean {meant!r}?")
+        if meant in METHODS:
+            raise click.UsageError(
+                f"Unknown world {word!r}. A method comes after a world: tdtui windy --algo {meant}"
+            )
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """The reader has what it wanted, as with `| head`. Windows calls that an invalid argument."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (on_windows and not sys.stdout.isatty())
 
 
 class WorldOrCommand(click.Group):
@@ -42,9 +62,7 @@ class WorldOrCommand(click.Group):
         if context.resilient_parsing and not arguments:
             return super().parse_args(context, arguments)
         if first not in (*COMMANDS, "--help", "-h", "--version"):
-            near = difflib.get_close_matches(first, [*COMMANDS, *world_names()], 1, 0.7)
-            if near and near[0] in COMMANDS and not Path(first).is_file():
-                raise click.UsageError(f"Unknown command {first!r}. Did you mean {near[0]!r}?")
+            _refuse_what_is_no_world(first)
             arguments = ["play", *arguments]
         return super().parse_args(context, arguments)
 
@@ -52,7 +70,9 @@ class WorldOrCommand(click.Group):
         try:
             status = super().invoke(context)
             sys.stdout.flush()
-        except BrokenPipeError:  # The reader has what it wanted, as with `| head`.
+        except OSError as error:
+            if not is_closed_pipe(error):
+                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
         return status
@@ -74,7 +94,7 @@ def tdtui() -> None:
 
     \b
       tdtui                                       pick a lesson or a world
-      tdtui windy --algo sarsa                    open the simulator
+      tdtui windy --algo sarsa                    open a world, or Gymnasium's: gym:Taxi
       tdtui cliff --algo sarsa --vs q-learning    compare two methods
       tdtui trace windy --n 3 --steps 10          print every update
       tdtui windy --help                          every setting

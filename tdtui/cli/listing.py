@@ -4,13 +4,13 @@ import click
 
 from tdsim.methods.catalogue import METHODS
 from tdsim.parsing import choice
-from tdsim.worlds.loading import load_world, world_names
+from tdsim.worlds.builtin.catalogue import BUILT_IN
 from tdtui.cli.options import format_option
 from tdtui.cli.output import print_json, print_table
 
 
 def _worlds() -> dict[str, str]:
-    return {name: load_world(name).description for name in world_names()}
+    return {name: entry.description for name, entry in BUILT_IN.items()}
 
 
 def _methods() -> dict[str, str]:
@@ -42,6 +42,8 @@ def list_command(section: str | None, form: str) -> None:
     if form == "json":
         print_json(catalogue)
         return
+    if "worlds" in catalogue:
+        catalogue["worlds"]["gym:ID"] = "From Gymnasium, such as gym:Taxi or gym:CliffWalking-v1."
     for index, (heading, entries) in enumerate(catalogue.items()):
         print("\n" * (index > 0) + heading.capitalize())
         print_table([[f"  {name}", text] for name, text in entries.items()], "<<")

@@ -9,6 +9,7 @@ from click.shell_completion import CompletionItem
 from tdsim.methods.catalogue import METHODS, SETTINGS
 from tdsim.model.world import World
 from tdsim.worlds.loading import load_world, world_names
+from tdsim.worlds.options import WORLD_OPTIONS, option_words, parse_gym_args
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
@@ -27,10 +28,9 @@ def world_options(*, required: bool = True) -> Callable[[Command], Command]:
         click.argument(
             "world", required=required, shell_complete=completer(world_names, files=True)
         ),
-        click.option("--size", metavar="N", help="Resize grid, chain or a walk."),
-        click.option("--dialect", metavar="NAME", help="Whose conventions a map file follows."),
-        click.option(
-            "--gym", metavar="KEY=VALUE", multiple=True, help="An argument for a gym:ID world."
+        *(
+            click.option(flag, name, metavar=metavar, help=text, multiple=name == "gym_args")
+            for name, (flag, metavar, text) in WORLD_OPTIONS.items()
         ),
     )
 
@@ -63,13 +63,9 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
 
 def take_world(options: dict[str, Any], *, quiet: bool = False) -> World:
     """Load the world, and remove the options that describe it."""
-    name, size, dialect, gym = (options.pop(key) for key in ("world", "size", "dialect", "gym"))
-    gym_args = None
-    if gym:
-        from tdsim.worlds.options import parse_gym_args
-
-        gym_args = parse_gym_args(gym)
-    world = load_world(name, size, dialect=dialect, gym_args=gym_args)
+    given = {name: options.pop(name) for name in WORLD_OPTIONS}
+    given["gym_args"] = parse_gym_args(given["gym_args"])
+    world = load_world(options.pop("world"), **given)
     if not quiet:
         for text in world.notes:
             note(text)
@@ -78,12 +74,7 @@ def take_world(options: dict[str, Any], *, quiet: bool = False) -> World:
 
 def world_words(options: dict[str, Any]) -> list[str]:
     """The options beside a world's name that `take_world` would use."""
-    given = [(key, options[key]) for key in ("size", "dialect") if options[key]]
-    return [
-        w
-        for key, value in given + [("gym", x) for x in options["gym"]]
-        for w in (f"--{key}", value)
-    ]
+    return option_words(options)
 
 
 def note(text: str) -> None:

@@ -1,6 +1,5 @@
 """Figures as PNG, SVG or PDF files, through matplotlib."""
 
-import importlib.util
 import io
 import os
 import textwrap
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tdsim.errors import InputError, quoted
+from tdsim.extras import require_extra
 from tdsim.figures.result import Panel, Result
 from tdtui.figures.picture import line_ink
 from tdtui.terminal.palette import LIGHT
@@ -38,11 +38,7 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
         raise InputError(f"There is no folder {path.parent}.")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise InputError(f"There is no permission to write {path}.")
-    if importlib.util.find_spec("matplotlib") is None:
-        raise InputError(
-            '--out needs matplotlib. Run pip install ".[plot]" in your clone of tdtui, or '
-            "pip install matplotlib."
-        )
+    require_extra("plot", "--out")
 
 
 def _plot_panel(axes: "Axes", panel: Panel, result: Result) -> None:

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +15,10 @@ from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.world import World
 from tdsim.worlds import checks
 from tdsim.worlds.defaults import plain_defaults
-from tdsim.worlds.description import build_world
-from tdsim.worlds.formats.grid_reader import GRID_KEYS, read_grid
-from tdsim.worlds.formats.process_reader import PROCESS_KEYS, read_process
-from tdsim.worlds.formats.sketch import sketch_lines, sketch_list
+from tdsim.worlds.formats.document import world_from_table
 from tdsim.worlds.limits import MAX_FILE_BYTES
 from tdsim.worlds.loading import load_world, world_names
-from tdsim.worlds.options import GYM_PREFIX
+from tdsim.worlds.options import GYM_PREFIX, WORLD_OPTIONS, option_words
 from tdtui.lessons.lesson import Click, Lesson, Scene
 from tdtui.questions.reader import read_questions
 from tdtui.simulator.frame import DOUBLE_MODES, METRICS, MODES, View
@@ -29,14 +26,14 @@ from tdtui.simulator.playback import SPEEDS, USUAL_SPEED
 
 LESSON_KEYS = ("title", "summary", "notes", "world", "worlds", "scenes")
 SCENE_KEYS = (
-    "title", "text", "world", "size", "settings", "versus", "seed", "actions", "values",
+    "title", "text", "world", *WORLD_OPTIONS, "settings", "versus", "seed", "actions", "values",
     "episodes", "steps", "view", "path", "plot", "inspect", "update", "speed",
     "figure", "returns", "question", "clicks",
 )  # fmt: skip
 LONGEST_TITLE, LONGEST_TEXT = 60, 600
 FURTHEST = 10**9  # episodes or steps
 
-FindWorld = Callable[[str, int | None], World]
+FindWorld = Callable[[str, Mapping[str, Any]], World]
 
 
 def read_lesson(path: Path, name: str) -> Lesson:
@@ -49,7 +46,7 @@ def read_lesson(path: Path, name: str) -> Lesson:
     if not isinstance(listed, list) or not listed:
         raise InputError("There are no scenes. Begin each one with [[scenes]].")
     own = checks.table("worlds", keys.get("worlds", {}))
-    find_world = cache(partial(_find_world, own, path.parent))
+    find_world = partial(_find_world, own, path.parent, {})
     scenes = []
     for number, entry in enumerate(listed, 1):
         with checks.at(f"scene {number}"):
@@ -62,7 +59,7 @@ def read_lesson(path: Path, name: str) -> Lesson:
         checks.prose("summary", keys.get("summary", "")),
         _notes(keys.get("notes", "")),
         tuple(scenes),
-        tuple(partial(find_world, name, None) for name in own),
+        tuple(partial(find_world, name, {}) for name in own),
     )
 
 
@@ -97,31 +94,31 @@ def _notes(value: object) -> str:
     return "\n".join(checks.text("notes", line).rstrip() for line in lines).strip("\n")
 
 
-def _find_world(own: Mapping[str, Any], folder: Path, name: str, size: int | None) -> World:
-    """One of the lesson's own, a built-in one, or a file beside the lesson."""
+def _find_world(
+    own: Mapping[str, Any],
+    folder: Path,
+    built: dict[str, World],
+    name: str,
+    options: Mapping[str, Any],
+) -> World:
+    """Each is built once, however many scenes use it."""
+    if (key := repr((name, options))) not in built:
+        built[key] = load_world(_source(own, folder, name), **options)
+    return built[key]
+
+
+def _source(own: Mapping[str, Any], folder: Path, name: str) -> World | Path | str:
+    """One of the lesson's own worlds, a file beside the lesson, or a name."""
     with suppress(InputError):
         name = parsing.choice("world", name, own)
     if name in own:
-        if size is not None:
-            raise InputError(f"{name} has a fixed size.")
         with checks.at(f"[worlds.{name}]"):
-            return _own_world(name, checks.table("A world", own[name]))
+            return world_from_table(checks.table("A world", own[name]), name)
     if name.startswith((GYM_PREFIX, "~")):
-        return load_world(name, size)
+        return name
     if any(mark in name for mark in "./\\"):
-        return load_world(folder / name, size)
-    return load_world(parsing.choice("world", name, [*own, *world_names()]), size)
-
-
-def _own_world(name: str, table: Mapping[str, Any]) -> World:
-    if "map" not in map(str.lower, table):
-        return read_process(checks.entries("A world", table, PROCESS_KEYS), name, name)
-    keys = checks.entries("A world", table, ("map", *GRID_KEYS))
-    if isinstance(keys["map"], str):
-        sketch = sketch_lines((None, line) for line in keys["map"].split("\n"))
-    else:
-        sketch = sketch_list(list(checks.sequence("map", keys["map"])))
-    return build_world(read_grid(sketch, keys, guess=False), name)
+        return folder / name
+    return parsing.choice("world", name, [*own, *world_names()])
 
 
 def _refuse_loose_settings(scene: Mapping[str, Any]) -> None:
@@ -134,7 +131,7 @@ def _refuse_loose_settings(scene: Mapping[str, Any]) -> None:
 def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
     if keys["world"] is None:
         raise InputError('There is no world. Give world = "windy", here or above the scenes.')
-    size = parsing.whole_number("size", keys["size"], 1, FURTHEST) if "size" in keys else None
+    options = {name: keys[name] for name in WORLD_OPTIONS if name in keys}
     returns = checks.flag("returns", keys.get("returns", False))
     questions = read_questions(keys.get("question", False))
     if returns + bool(questions) + ("figure" in keys) > 1:
@@ -143,7 +140,7 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
     return Scene(
         title=_line("title", keys.get("title"), LONGEST_TITLE),
         text=_line("text", keys.get("text"), LONGEST_TEXT),
-        world=partial(find_world, checks.text("world", keys["world"]), size),
+        world=partial(find_world, checks.text("world", keys["world"]), options),
         settings=_settings(keys),
         versus=checks.text("versus", keys["versus"]) if "versus" in keys else None,
         values=tuple(_values(keys.get("values", {}))),
@@ -155,7 +152,7 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
         returns=returns,
         questions=questions,
         clicks=_clicks(keys.get("clicks", [Click.STEP.value])),
-        world_words=("--size", str(size)) if size else (),
+        world_words=tuple(option_words(options)),
     )
 
 

@@ -70,7 +70,7 @@ def test_a_file_is_replaced_only_on_request(tmp_path):
 
 def test_without_matplotlib_the_message_says_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(InputError, match=r"pip install .*\[plot\]"):
+    with pytest.raises(InputError, match=r"\[plot\].* install .*matplotlib"):
         run(*ENDLESS, "--out", tmp_path / "a.png")
 
 

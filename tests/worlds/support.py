@@ -85,6 +85,9 @@ def assert_same_process(one, other):
     mine, theirs = ((w.action_ids, w.start, *w.table) for w in (one, other))
     for a, b in zip(mine, theirs, strict=True):
         np.testing.assert_array_equal(a, b, strict=True)
+    if one.later or other.later:
+        assert one.later.step == other.later.step
+        assert_same_process(one.later.world, other.later.world)
 
 
 @st.composite

@@ -5,9 +5,11 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.toy_text import FrozenLakeEnv
 from gymnasium.utils.env_checker import check_env
 
 from tdsim import InputError, load_world, solve, to_gymnasium, world_from_map, world_names
+from tdsim.model.layouts import TaxiLayout
 from tdsim.worlds.description import build_world, describe
 from tdsim.worlds.options import parse_gym_args
 from tests.worlds.support import outcomes
@@ -49,17 +51,62 @@ def test_values_are_those_of_gymnasiums_table(name, arguments):
 def test_the_map_and_the_action_names_agree_with_the_table(name, arguments):
     world = load_world(f"gym:{name}", gym_args=arguments)
     drawn = build_world(describe(world))
-    assert drawn.states == world.states and (drawn.start == world.start).all()
-    for state in world.states:
-        assert set(world.actions(state)) == set(drawn.actions(state))
+    for state, chance in zip(drawn.states, drawn.start, strict=True):
+        assert world.actions(state) == drawn.actions(state)
+        assert world.start[world.state_index(state)] == chance
         for action in world.actions(state):
             assert outcomes(world, state, action) == pytest.approx(outcomes(drawn, state, action))
+
+
+@pytest.mark.parametrize(("name", "arguments"), [*GRIDS, (TAXI, {})])
+def test_states_and_actions_keep_gymnasiums_numbers(name, arguments):
+    env = gymnasium.make(name, **arguments)
+    for world in (load_world(f"gym:{name}", gym_args=arguments), load_world(env)):
+        assert world.action_ids.shape == (env.observation_space.n, env.action_space.n)
+        assert world.layout is not None
+        for state, action in np.argwhere(world.available):
+            ours = {world.state_index(o.next_state) for o in world.outcomes(state, action)}
+            assert ours == {to for _, to, _, _ in env.unwrapped.P[state][action]}
+
+
+def test_an_environment_is_a_world_and_is_left_as_it_was():
+    env, twin = (gymnasium.make("FrozenLake-v1", max_episode_steps=30) for _ in range(2))
+    env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.wrappers.TimeLimit(env, 500))
+    env.reset(seed=3), twin.reset(seed=3)
+    world = load_world(env)
+    assert (world.name, world.defaults["max_steps"]) == ("gym:FrozenLake-v1", 30)
+    assert [env.step(3)[:4] for _ in range(29)] == [twin.step(3)[:4] for _ in range(29)]
+    assert env.episode_count == 0
+    assert solve(env).start_value == pytest.approx(14 / 17)
+
+
+def test_an_environment_that_would_open_a_window_does_not(monkeypatch):
+    monkeypatch.setattr(FrozenLakeEnv, "render", lambda _: pytest.fail("It drew."))
+    world = load_world(FrozenLakeEnv(render_mode="human", is_slippery=False))
+    assert outcomes(world, "r0c0", "down") == {("r1c0", 0, False): 1}
+
+
+def test_a_changed_table_is_not_drawn_on_the_old_map():
+    env = gymnasium.make("FrozenLake-v1", is_slippery=False)
+    env.unwrapped.P[0][0] = [(1.0, 15, 7.0, True)]
+    assert load_world(env).layout is None and solve(env).start_value == 7
+
+
+def test_taxis_layout_is_gymnasiums():
+    env, layout = gymnasium.make(TAXI).unwrapped, TaxiLayout()
+    assert [stop[1:] for stop in layout.STOPS] == env.locs
+    for state in range(500):
+        ride = layout.ride(state)
+        assert ride == tuple(env.decode(state))
+        assert layout.table(ride.passenger, ride.destination)[ride.row, ride.column] == state
+        blocked = ride[:2] in layout.WALLS or ride.column == 4
+        assert (env.P[state][2][0][1] == state) == blocked
 
 
 def test_taxi():
     world = load_world("gym:taxi", gym_args={"max_episode_steps": 50})
     assert (world.layout, np.count_nonzero(world.start), world.defaults["max_steps"]) == (
-        None,
+        TaxiLayout(),
         300,
         50,
     )
@@ -120,7 +167,7 @@ def test_a_world_survives_the_trip_there_and_back(monkeypatch):
 def test_without_gymnasium_the_message_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     for attempt in (lambda: load_world("gym:Taxi"), lambda: to_gymnasium("cliff")):
-        with pytest.raises(InputError, match=r'pip install "\.\[gym\]"'):
+        with pytest.raises(InputError, match=r"\[gym\].* install .*gymnasium"):
             attempt()
 
 
@@ -146,3 +193,24 @@ def test_a_cut_off_is_not_an_ending():
     env = to_gymnasium("cliff", max_steps=2)
     env.reset()
     assert [env.step(1)[1:4] for _ in range(2)] == [(-100, False, False), (-100, False, True)]
+
+
+def steps_until_cut_off(env):
+    env.reset(seed=0)
+    return next(step for step in range(1, 2000) if env.step(0)[3])
+
+
+@pytest.mark.parametrize(("asked", "limit"), [(None, 200), (50, 50), (500, 500)])
+def test_make_decides_the_time_limit(monkeypatch, asked, limit):
+    spec = EnvSpec("Ours-v0", lambda: to_gymnasium("teleport"), max_episode_steps=200)
+    monkeypatch.setitem(gymnasium.registry, spec.id, spec)
+    for source in (to_gymnasium("teleport").spec, spec.id):
+        assert steps_until_cut_off(gymnasium.make(source, max_episode_steps=asked)) == limit
+
+
+def test_an_exported_maze_moves_its_walls():
+    env = to_gymnasium(world_from_map("SOG", cells={"O": {"opens_at": 2}}))
+    env.reset()
+    assert (env.P[0][1][0][1], env.step(1)[0]) == (0, 0)
+    env.reset()
+    assert [env.step(1)[0] for _ in range(2)] == [0, 1] and env.P[0][1][0][1] == 1

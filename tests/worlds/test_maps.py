@@ -3,16 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdsim import InputError, Simulation, load_world, solve, world_from_map
-from tdsim.worlds.formats import dialects
-from tdsim.worlds.options import DIALECTS
 from tests.worlds.support import assert_same_process, outcomes
 
 LAKE = "SFFF\nFHFH\nFFFH\nHFFG\n"
 BOOK = "_ _ _ 1\n_ # _ -1\nS _ _ _\n"
-
-
-def test_every_dialect_is_offered():
-    assert tuple(dialects.BY_NAME) == DIALECTS
 
 
 def test_frozen_lake(save):

@@ -32,7 +32,6 @@ def test_an_unused_entry_is_noted(tmp_path):
     ("name", "text", "message"),
     [
         ("a.toml", 'map = "S.G"\n[cells]\nGoal = { reward = 10 }', "Name it by its symbol"),
-        ("a.txt", "#####\n#S G#\n#####", "write a free cell as a dot"),
         ("a.toml.txt", 'map = "S.G"', "ends in .toml"),
         ("a.tdrun", "PK", "tdtui open"),
     ],
@@ -43,7 +42,7 @@ def test_the_message_names_the_cause(tmp_path, name, text, message):
 
 
 def test_an_object_is_not_taken_for_a_file_name():
-    with pytest.raises(InputError, match="gym:"):
+    with pytest.raises(InputError, match="Gymnasium environment, not 'object'"):
         tdsim.Simulation(object())
 
 

@@ -1,11 +1,13 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tdsim import InputError, Simulation, load_world, world_from_map, world_names
+from tdsim import InputError, Simulation, load_world, solve, world_from_map, world_names
+from tdsim.model.layouts import GamblerLayout, GridLayout, TaxiLayout
 from tdsim.worlds.formats.storage import world_from_stored, world_to_arrays
 from tdsim.worlds.grid import grid_world
 from tests.worlds.support import assert_same_process, grids
@@ -17,12 +19,19 @@ def assert_round_trip(world):
     assert_same_process(again, world)
     for field in ("name", "title", "description", "notes"):
         assert getattr(again, field) == getattr(world, field)
-    assert getattr(again.layout, "grid", again.layout) == getattr(
-        world.layout, "grid", world.layout
-    )
+    assert_same_layout(again.layout, world.layout)
 
 
-@pytest.mark.parametrize("name", [*world_names(), "gym:FrozenLake-v1", "gym:Taxi"])
+def assert_same_layout(one, other):
+    assert type(one) is type(other)
+    if isinstance(one, GridLayout):
+        one, other = ((each.grid, each.every_cell) for each in (one, other))
+    assert one == other
+
+
+@pytest.mark.parametrize(
+    "name", [*world_names(), "gym:FrozenLake-v1", "gym:CliffWalking", "gym:Taxi"]
+)
 def test_named_worlds_round_trip(name):
     assert_round_trip(load_world(name))
 
@@ -30,6 +39,61 @@ def test_named_worlds_round_trip(name):
 @given(grids())
 def test_any_grid_round_trips(grid):
     assert_round_trip(grid_world(grid, name="g", title="", notes=("a note",)))
+
+
+def sample(name):
+    """A world as a release stored it. These files are never written again."""
+    with np.load(Path(__file__).parent / f"{name}.npz") as file:
+        return world_from_stored(json.loads(file["header"].tobytes()), dict(file))
+
+
+@pytest.mark.parametrize(
+    ("name", "states", "value"),
+    [
+        ("format-1/cliff-walking", 38, -13),
+        ("format-1/frozen-lake", 16, 14 / 17),
+        ("format-1/teleport", 25, 17.8018),
+        ("format-1/random-walk", 7, 1),
+        ("format-2/cliff-walking", 48, -13),
+        ("format-2/frozen-lake", 16, 14 / 17),
+        ("format-2/blocking-maze", 47, 0.95**9),
+        ("format-2/gambler", 11, 0.25),
+        ("format-2/blackjack", 218, -0.043113),
+    ],
+)
+def test_samples_of_every_format_open(name, states, value):
+    world = sample(name)
+    assert len(world.states) == states and world.layout is not None
+    assert solve(world).start_value == pytest.approx(value, abs=1e-4)
+    assert_round_trip(world)
+
+
+def test_samples_keep_what_format_2_added():
+    step, later = sample("format-2/blocking-maze").later
+    assert (step, solve(later).start_value) == (1000, pytest.approx(0.95**15))
+    assert sample("format-2/gambler").layout == GamblerLayout(10, 0.25)
+    assert sample("format-2/taxi").layout == TaxiLayout()
+
+
+@pytest.mark.parametrize("version", "12")
+def test_a_stored_lake_keeps_its_numbering_under_other_rules(version):
+    lake = load_world(sample(f"format-{version}/frozen-lake"), slip=0)
+    assert lake.actions(0) == ("left", "down", "right", "up")
+
+
+def test_a_later_world_or_a_layout_that_does_not_fit_is_refused():
+    header, arrays = world_to_arrays(load_world("blocking-maze"))
+    other, its_arrays = world_to_arrays(load_world("maze"))
+    swapped = arrays | {f"later_{name}": array for name, array in its_arrays.items()}
+    for changes, stored in [
+        ({"later": {"step": 5, "world": other}}, swapped),
+        ({"later": {"step": 5, "world": header}}, arrays),
+        ({"later": header["later"] | {"step": -1}}, arrays),
+        ({"layout": {"kind": "taxi"}}, arrays),
+        ({"layout": {"kind": "gambler", "goal": 46, "heads": 0.5}}, arrays),
+    ]:
+        with pytest.raises(InputError):
+            world_from_stored(header | changes, stored)
 
 
 def test_format_1_stays_readable():

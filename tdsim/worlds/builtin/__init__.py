@@ -1,1 +1,1 @@
-"""The built-in worlds. To add one, put a file in `data/`."""
+"""The built-in worlds. `catalogue` lists them."""

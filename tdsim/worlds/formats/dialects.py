@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from tdsim.model.layouts import STANDARD_CELLS, CellKind
-from tdsim.worlds.formats.sketch import BLANK, NUMBER, Sketch
+from tdsim.worlds.formats.legend import NUMBER
+from tdsim.worlds.formats.raw_map import BLANK, RawMap
 
 
 class Dialect(NamedTuple):
@@ -76,18 +77,18 @@ def fitting(symbols: Collection[str]) -> list[Dialect]:
     return [dialect for dialect in BY_NAME.values() if all(map(dialect.knows, symbols))]
 
 
-def guess(sketch: Sketch, defined: Collection[str]) -> tuple[Dialect, list[Dialect]]:
+def guess(raw: RawMap, defined: Collection[str]) -> tuple[Dialect, list[Dialect]]:
     """The likeliest dialect, and the others that fit. Where several do, ours comes first.
 
     If none fits, the one that explains most cells is returned, so that the error is at the typo.
     """
-    symbols = sketch.symbols() - set(defined)
+    symbols = raw.symbols() - set(defined)
     fits = fitting(symbols)
     if not fits:
-        cells = [symbol for row in sketch.rows for symbol in row.cells]
+        cells = [symbol for row in raw.rows for symbol in row.cells]
         known = {name: set(filter(dialect.knows, symbols)) for name, dialect in BY_NAME.items()}
         return BY_NAME[max(known, key=lambda name: sum(c in known[name] for c in cells))], []
-    best = FROZEN_LAKE if sketch.pasted and FROZEN_LAKE in fits and not defined else fits[0]
+    best = FROZEN_LAKE if raw.pasted and FROZEN_LAKE in fits and not defined else fits[0]
     return best, [dialect for dialect in fits if dialect is not best]
 
 

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from tdsim.errors import InputError, quoted
 from tdsim.worlds import checks
-from tdsim.worlds.formats.sketch import BLANK, Row, Sketch, sketch_lines, sketch_list
+from tdsim.worlds.formats.legend import FREE_SYMBOLS, STANDARD_LETTERS, Legend
+from tdsim.worlds.formats.raw_map import BLANK, RawMap, Row, map_from_lines, map_from_list, read_row
 from tdsim.worlds.grid_checks import check_shape
 from tdsim.worlds.limits import MAX_SIDE
 from tdsim.worlds.options import LITERAL_ERRORS
@@ -18,71 +19,85 @@ Lines = list[tuple[int, str]]
 _SEPARATORS = "\t;|,"  # the comma is last because it may be a decimal mark
 _MOST_TITLE_LINES = 5
 _MOST_FIELDS = 2000  # each way, with empty margins; a larger sheet is refused unread
-_FREE_SYMBOLS = {".", "_", "F", "f"}
 _LIST = re.compile(r"\[\s*+[\[(\"']")
-_QUOTED_ROWS = re.compile(r"""\s*+(?:(["'])[A-Za-z.#*]{2,}+\1[\s,]*+)++""")
+_QUOTED_ROWS = re.compile(r"""\s*+(?:(["'])[A-Za-z.#* ]{2,}+\1[\s,]*+)++""")
 
 
-def sketch_text(text: str) -> Sketch:
+def map_from_text(text: str, legend: Legend) -> RawMap:
     """Works out how the cells are separated, and sets a title line aside."""
     if _QUOTED_ROWS.fullmatch(text):
-        return sketch_list(re.findall(r"[A-Za-z.#*]+", text))
+        return map_from_list(re.findall(r"""["']([^"']+)["']""", text), legend)
     if opening := _LIST.search(text):
-        return _pasted(text, opening.start())
+        return map_from_list(_pasted(text, opening.start()), legend)
 
-    numbered = enumerate(re.split(r"\r\n?|\n", text), 1)
+    numbered = list(enumerate(re.split(r"\r\n?|\n", text), 1))
     # A line of tabs may be a row of empty fields. A fence comes with a map copied from a page.
     lines = [(n, s) for n, s in numbered if (s.strip() or "\t" in s) and not s.startswith("```")]
     if lines and re.fullmatch(r'"?sep=."?', lines[0][1].strip(" ")):  # a hint to Excel
-        del lines[0]
+        numbered = numbered[lines.pop(0)[0] :]
     if not lines:
         raise InputError("The map is empty.")
     titles = []
     for (number, line), (_, next_line) in pairwise(lines[: _MOST_TITLE_LINES + 1]):
-        if not _is_title(title := line.strip(f' "#{_SEPARATORS}'), next_line):
+        if not _is_title(title := line.strip(f' "#{_SEPARATORS}'), next_line, legend):
             break
         titles.append((number, checks.prose(f"line {number}: The title", title)))
-    sketch = _sketch(lines[len(titles) :])
+    lines = lines[len(titles) :]
+    below = [(n, s) for n, s in numbered if not titles or n > titles[-1][0]]  # blank ones too
+    if not (separator := _separator(lines, legend)):
+        raw = map_from_lines([(n, _unquoted(s)) for n, s in below if s[:3] != "```"], legend)
+    else:
+        raw = _sheet(_sheet_rows(lines, separator, legend))
     notes = (f"Line {number}, {quoted(title)}, was taken as a title." for number, title in titles)
-    return replace(sketch, title=titles[0][1] if titles else "", notes=(*notes, *sketch.notes))
+    return replace(raw, title=titles[0][1] if titles else "", notes=(*notes, *raw.notes))
 
 
-def _is_title(line: str, next_line: str) -> bool:
+def _is_title(line: str, next_line: str, legend: Legend) -> bool:
     """Words that no slip of the finger would make of a row."""
     words = re.findall(r"[^\W\d_]{3,}", line)
     letters = "".join(words).upper()
     fields = len(re.findall(f"[{_SEPARATORS}]", line)) + 1
     mostly_words = len(letters) * 3 >= len(line) and len(words) * 2 >= fields
     could_be_row = " " not in line and len(line) == len(next_line.strip())
-    return mostly_words and len(set(letters) - set("SGHCF")) >= 3 and not could_be_row
+    symbols = STANDARD_LETTERS | {symbol.upper() for symbol in legend.own}
+    return mostly_words and len(set(letters) - symbols) >= 3 and not could_be_row
 
 
-def _pasted(text: str, start: int) -> Sketch:
+def _pasted(text: str, start: int) -> object:
     source = text[start : text.rfind("]") + 1]
     if source.count(",") > MAX_SIDE * (MAX_SIDE + 1):
         raise InputError(f"The list is too long; the limit is {MAX_SIDE} by {MAX_SIDE} cells.")
     try:
-        rows = ast.literal_eval(source)
+        return ast.literal_eval(source)
     except LITERAL_ERRORS as error:
         line = text.count("\n", 0, start) + (getattr(error, "lineno", None) or 1)
         raise InputError(
             f"line {line}: This looks like a list of quoted rows, but it cannot be read. It must "
             'be one list, such as ["SFF", "FHG"], with matching quotes and brackets.'
         ) from None
-    return sketch_list(rows)
 
 
-def _sketch(lines: Lines) -> Sketch:
+def _unquoted(line: str) -> str:
+    """A spreadsheet may quote its only column."""
+    return line.strip().strip('"') if line.lstrip().startswith('"') else line
+
+
+def _separator(lines: Lines, legend: Legend) -> str | None:
+    """What stands between the fields, if this is a table."""
     if len(lines) > _MOST_FIELDS:
         check_shape(len(lines), 1)
-    separator = max(_SEPARATORS, key=lambda mark: sum(mark in s for _, s in lines if s.strip()))
+    texts = [line for _, line in lines if line.strip()]
+    marks = (mark for mark in _SEPARATORS if mark not in legend.own)
+    separator = max(marks, key=lambda mark: sum(mark in text for text in texts))
+    return separator if separator != "\t" or _has_columns(texts) else None
+
+
+def _sheet_rows(lines: Lines, separator: str, legend: Legend) -> list[Row]:
     if separator != "\t":
         lines = [(number, line) for number, line in lines if line.strip()]
-    elif not _has_columns([line for _, line in lines if line.strip()]):
-        return sketch_lines((number, line.strip().strip('"')) for number, line in lines)
     if (breadth := max(line.count(separator) for _, line in lines) + 1) > _MOST_FIELDS:
         check_shape(1, breadth)
-    return _sheet([Row(number, _fields(number, line, separator)) for number, line in lines])
+    return [read_row(number, _fields(number, line, separator), legend) for number, line in lines]
 
 
 def _has_columns(lines: list[str]) -> bool:
@@ -101,23 +116,19 @@ def _fields(number: int, line: str, separator: str) -> tuple[str, ...]:
     return tuple(re.sub(r"^([-+−]?\d+),(\d\d?)$", r"\1.\2", field.strip()) for field in fields)
 
 
-def _sheet(rows: list[Row]) -> Sketch:
+def _sheet(rows: list[Row]) -> RawMap:
     """An empty field is a free cell, unless the map marks those and it lies outside the map."""
     filled = [row for row in rows if any(row.cells)]
     check_shape(len(filled), 1)
     _refuse_heading(filled[0])
     left = min(next(i for i, cell in enumerate(row.cells) if cell) for row in filled)
     right = max(i + 1 for row in filled for i, cell in enumerate(row.cells) if cell)
-    trimmed = Sketch(tuple(Row(line, cells[left:right]) for line, cells in filled))
+    trimmed = RawMap(tuple(Row(line, cells[left:right]) for line, cells in filled))
     symbols = trimmed.symbols()
-    if BLANK not in symbols and (symbols & _FREE_SYMBOLS or symbols <= {"0", "1"}):
+    if BLANK not in symbols and (symbols & FREE_SYMBOLS or symbols <= {"0", "1"}):
         return trimmed
     _refuse_margin(rows, left, right)
-    sketch = Sketch(tuple(rows))
-    if BLANK not in sketch.symbols():
-        return sketch
-    size = f"{len(rows)} rows and {len(rows[0].cells)} columns"
-    return replace(sketch, notes=(f"Empty fields were read as free cells, in a map of {size}.",))
+    return RawMap(tuple(rows)).with_note_on_blanks("Empty fields")
 
 
 def _refuse_margin(rows: list[Row], left: int, right: int) -> None:

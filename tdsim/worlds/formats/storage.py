@@ -1,7 +1,7 @@
 """Any world as JSON values and plain arrays, for saved runs. This is a stored format.
 
-Format 1. The header has `format`, `name`, `title`, `description`, `notes`, `states`, `actions`,
-`defaults` and `layout`, which is null, {"kind": "line"} or {"kind": "grid", ...}. The arrays:
+Format 2. The header has `format`, `name`, `title`, `description`, `notes`, `states`, `actions`,
+`defaults`, `layout` (see `stored_layouts`) and `later`. The arrays:
 
     offered                 [state, position] -> index into `actions`, or -1 after the last
     start                   [state] -> probability
@@ -9,6 +9,12 @@ Format 1. The header has `format`, `name`, `title`, `description`, `notes`, `sta
     outcome_reward, outcome_reward_sd, outcome_ends
                             one row for each outcome
     map                     grids only: [row, column] -> index into the layout's `cells`
+
+`later` is null, or {"step": …, "world": another header}. The names of that world's arrays begin
+with `later_`.
+
+Format 1 had no `later`, and only grids and lines as layouts. Its grids had no `order` or
+`every_cell`, and their cells no `opens_at` or `closes_at`.
 """
 
 from collections.abc import Mapping
@@ -17,15 +23,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tdsim import parsing
 from tdsim.errors import InputError, quoted
-from tdsim.model.layouts import EXIT, MOVES, Grid, GridLayout, Layout, LineLayout
-from tdsim.model.world import World
-from tdsim.worlds import checks, grid_checks
+from tdsim.model.layouts import EXIT, MOVE_SETS, GridLayout
+from tdsim.model.world import Later, World
+from tdsim.worlds import checks
 from tdsim.worlds.defaults import check_defaults, plain_defaults
-from tdsim.worlds.limits import MAX_ACTIONS, MAX_OUTCOMES, MAX_STATES
+from tdsim.worlds.formats.stored_layouts import check_fit, layout_from_stored, layout_to_stored
+from tdsim.worlds.limits import LAST_CHANGE, MAX_ACTIONS, MAX_OUTCOMES, MAX_STATES
 from tdsim.worlds.tabular import Outcomes, tabular_world
 
-FORMAT = 1
+FORMAT = 2
+LATER = "later_"
 Arrays = Mapping[str, NDArray[Any]]
 
 _OUTCOME_TYPES = {
@@ -37,8 +46,6 @@ _OUTCOME_TYPES = {
     "reward_sd": np.float64,
     "ends": np.bool_,
 }
-_CELL_KEYS = ("reward", "terminal", "wall", "start", "goto", "jump", "jump_reward", "exit_reward")
-_RULE_KEYS = ("moves", "step_reward", "bump_reward", "slip", "wind", "gusts")
 _LONGEST_TEXT = 10_000  # a path, or a note that quotes one
 
 
@@ -51,16 +58,13 @@ def world_to_arrays(world: World) -> tuple[dict[str, Any], dict[str, NDArray[Any
     for name, dtype in _OUTCOME_TYPES.items():
         arrays[f"outcome_{name}"] = columns[name][real].astype(dtype, copy=False)
 
-    layout: dict[str, Any] | None = None
-    if isinstance(world.layout, LineLayout):
-        layout = {"kind": "line"}
-    elif isinstance(world.layout, GridLayout):
-        grid, arrays["map"] = world.layout.grid, world.layout.codes.copy()
-        layout = {"kind": "grid", **{key: _as_json(getattr(grid, key)) for key in _RULE_KEYS}}
-        layout["cells"] = [
-            {"symbol": symbol, **{key: getattr(kind, key) for key in _CELL_KEYS}}
-            for symbol, kind in grid.kinds.items()
-        ]
+    if isinstance(world.layout, GridLayout):
+        arrays["map"] = world.layout.codes.copy()
+    later = None
+    if world.later:
+        later_header, later_arrays = world_to_arrays(world.later.world)
+        later = {"step": world.later.step, "world": later_header}
+        arrays |= {LATER + name: array for name, array in later_arrays.items()}
     header = {
         "format": FORMAT,
         "name": world.name,
@@ -70,7 +74,8 @@ def world_to_arrays(world: World) -> tuple[dict[str, Any], dict[str, NDArray[Any
         "states": list(world.states),
         "actions": list(world.action_names),
         "defaults": {key: _as_json(value) for key, value in plain_defaults(world.defaults).items()},
-        "layout": layout,
+        "layout": layout_to_stored(world.layout),
+        "later": later,
     }
     return header, arrays
 
@@ -85,15 +90,9 @@ def world_from_stored(header: object, arrays: Arrays) -> World:
         return _world(checks.table("The header", header), arrays)
 
 
-def _part(parts: Mapping[str, Any], key: str) -> Any:
-    if key not in parts:
-        raise InputError(f"{key} is missing.")
-    return parts[key]
-
-
 def _array(arrays: Arrays, key: str, dtype: type[np.generic]) -> NDArray[Any]:
     """A private copy, so that what was checked cannot change afterwards."""
-    stored = _part(arrays, key)
+    stored = checks.required(arrays, key)
     if not isinstance(stored, np.ndarray) or stored.dtype.kind != np.dtype(dtype).kind:
         raise InputError(f"{key} must be an array of {np.dtype(dtype).name}.")
     if stored.size > MAX_OUTCOMES:
@@ -102,19 +101,53 @@ def _array(arrays: Arrays, key: str, dtype: type[np.generic]) -> NDArray[Any]:
     return np.array(stored.view(np.uint8) != 0 if dtype is np.bool_ else stored, dtype, order="C")
 
 
+def _from_format_1(header: Mapping[str, Any]) -> dict[str, Any]:
+    layout = checks.required(header, "layout")
+    if isinstance(layout, Mapping) and layout.get("kind") == "grid":
+        cells = [
+            {**checks.table("A cell", cell), "opens_at": None, "closes_at": None}
+            for cell in checks.sequence("cells", checks.required(layout, "cells"))
+        ]
+        actions = checks.sequence("actions", checks.required(header, "actions"))
+        moves = [name for name in actions if name != EXIT]
+        order = [] if tuple(moves) in MOVE_SETS.values() else moves  # FrozenLake has its own
+        layout = {**layout, "cells": cells, "order": order, "every_cell": False}
+    return {**header, "format": 2, "layout": layout, "later": None}
+
+
+def _later(stored: object, arrays: Arrays) -> Later | None:
+    if stored is None:
+        return None
+    later = checks.table("later", stored)
+    header = checks.table("later", checks.required(later, "world"))
+    if header.get("later") is not None:
+        raise InputError("It changes more than once.")
+    own = {name.removeprefix(LATER): arrays[name] for name in arrays if name.startswith(LATER)}
+    step = parsing.whole_number("step", checks.required(later, "step"), 1, LAST_CHANGE)
+    return Later(step, _world(header, own))
+
+
+def _same_places(one: World, other: World) -> bool:
+    return (
+        (one.states, one.action_names) == (other.states, other.action_names)
+        and np.array_equal(one.action_ids, other.action_ids)
+        and np.array_equal(one.start, other.start)
+    )
+
+
 def _world(header: Mapping[str, Any], arrays: Arrays) -> World:
-    if _part(header, "format") != FORMAT:
+    if checks.required(header, "format") == 1:
+        header = _from_format_1(header)
+    if header["format"] != FORMAT:
         raise InputError(
-            f"It has format {quoted(header['format'])}, and this version reads format {FORMAT}."
+            f"It has format {quoted(header['format'])}, and this version reads up to {FORMAT}."
         )
-    states = checks.names("states", _part(header, "states"), MAX_STATES)
-    actions = checks.names("actions", _part(header, "actions"), MAX_ACTIONS)
-    layout = _layout(_part(header, "layout"), arrays)
-    if isinstance(layout, GridLayout) and (
-        layout.state_names() != states or not set(actions) <= {*MOVES, EXIT}
-    ):
-        raise InputError("Its states or actions are not those of its map.")
-    notes = checks.sequence("notes", _part(header, "notes"))
+    states = checks.names("states", checks.required(header, "states"), MAX_STATES)
+    actions = checks.names("actions", checks.required(header, "actions"), MAX_ACTIONS)
+    layout = layout_from_stored(
+        checks.required(header, "layout"), lambda: _array(arrays, "map", np.int64)
+    )
+    notes = checks.sequence("notes", checks.required(header, "notes"))
     world = tabular_world(
         states,
         actions,
@@ -122,40 +155,16 @@ def _world(header: Mapping[str, Any], arrays: Arrays) -> World:
         _array(arrays, "start", np.float64),
         Outcomes(**{k: _array(arrays, f"outcome_{k}", t) for k, t in _OUTCOME_TYPES.items()}),
         layout=layout,
-        defaults=plain_defaults(_part(header, "defaults")),
+        later=_later(checks.required(header, "later"), arrays),
+        defaults=plain_defaults(checks.required(header, "defaults")),
         notes=tuple(checks.text("A note", note, _LONGEST_TEXT) for note in notes),
         **{
-            key: checks.text(key, _part(header, key), _LONGEST_TEXT)
+            key: checks.text(key, checks.required(header, key), _LONGEST_TEXT)
             for key in ("name", "title", "description")
         },
     )
-    if isinstance(layout, GridLayout):
-        ends_here = np.array([kind.terminal for kind in layout.kinds.values()])
-        if (ends_here[layout.codes[tuple(layout.cells.T)]] != world.terminal).any():
-            raise InputError("Its terminal states are not those of its map.")
+    check_fit(world)
+    if world.later and not _same_places(world, world.later.world):
+        raise InputError("Its later world has other states, actions or starts.")
     check_defaults(world, all_used=False)
     return world
-
-
-def _layout(stored: object, arrays: Arrays) -> Layout:
-    if stored is None:
-        return None
-    layout = checks.table("layout", stored)
-    if _part(layout, "kind") == "line":
-        return LineLayout()
-    if layout["kind"] != "grid":
-        raise InputError(f"Its layout is of the unknown kind {quoted(layout['kind'])}.")
-    cells = [checks.table("A cell", c) for c in checks.sequence("cells", _part(layout, "cells"))]
-    symbols = [grid_checks.checked_symbol("A symbol", _part(cell, "symbol")) for cell in cells]
-    kinds = [grid_checks.checked_kind({k: _part(cell, k) for k in _CELL_KEYS}) for cell in cells]
-    codes = _array(arrays, "map", np.int64)
-    if codes.ndim != 2 or len(set(symbols)) < len(symbols):
-        raise InputError("Its map must have rows and columns, and each symbol one meaning.")
-    grid_checks.check_shape(*codes.shape)
-    if codes.min() < 0 or codes.max() >= len(symbols):
-        raise InputError("Its map has a cell with no symbol.")
-    rows = tuple(tuple(symbols[code] for code in row) for row in codes.tolist())
-    rules = {key: _part(layout, key) for key in _RULE_KEYS}
-    grid = grid_checks.checked_grid(Grid(rows, dict(zip(symbols, kinds, strict=True)), **rules))
-    grid_checks.check_playable(grid)
-    return GridLayout(grid)

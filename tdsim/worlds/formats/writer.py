@@ -53,6 +53,8 @@ def _cell(symbol: str, kind: CellKind) -> dict[str, object]:
     given = {
         k: value for k, value in vars(kind).items() if value is not None and value is not False
     }
+    if kind.opens_at and kind.wall:
+        del given["wall"]  # it goes without saying
     if symbol in STANDARD_CELLS and symbol != "." and not given.keys() & ROLE_KEYS:
         given["terminal"] = False  # or it would keep its standard role
     return given

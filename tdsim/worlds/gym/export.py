@@ -22,6 +22,9 @@ class WorldEnv(gymnasium.Env[Any, Any]):
     Where a state offers fewer actions than the space has, the others repeat them (action modulo
     their count). That leaves the optimal values as they are; `info["action_mask"]` marks the real
     ones.
+
+    The time limit is that of `spec`. So `gymnasium.make`, which replaces the spec and adds a limit
+    of its own, decides it as for any other environment.
     """
 
     def __init__(
@@ -32,18 +35,17 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         if max_steps is None:
             max_steps = world.defaults.get("max_steps", STEP_LIMIT.default)
         self.world = world
-        self.max_steps = parsing.whole_number("max_steps", max_steps, 1, MAX_STEPS)
         self.metadata = {"render_modes": []}
         self.observation_space = gymnasium.spaces.Discrete(len(world.states))
         self.action_space = gymnasium.spaces.Discrete(world.width)
         self.initial_state_distrib = world.start.copy()
         self.spec = EnvSpec(
             "tdsim/" + (re.sub(r"[^A-Za-z0-9]+", "_", world.name) or "world"),
-            entry_point=partial(WorldEnv, world, self.max_steps),
-            max_episode_steps=self.max_steps,
+            entry_point=partial(WorldEnv, world),
+            max_episode_steps=parsing.whole_number("max_steps", max_steps, 1, MAX_STEPS),
         )
         self._state: int | None = None
-        self._steps = 0
+        self._steps = self._steps_in_all = 0
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[Entry]]]:
@@ -92,4 +94,9 @@ class WorldEnv(gymnasium.Env[Any, Any]):
             reward = float(self.np_random.normal(reward, spread))
         state = self._state = table.next_state.item(row)
         self._steps += 1
-        return state, reward, ended, self._steps >= self.max_steps, self._info(state)
+        self._steps_in_all += 1
+        if (world := self.world.after(self._steps_in_all)) is not self.world:
+            self.world = world
+            vars(self).pop("P", None)
+        limit = self.spec and self.spec.max_episode_steps
+        return state, reward, ended, bool(limit and self._steps >= limit), self._info(state)

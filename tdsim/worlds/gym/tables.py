@@ -10,9 +10,8 @@ import gymnasium
 import numpy as np
 
 from tdsim.errors import InputError
-from tdsim.model.layouts import GridLayout
+from tdsim.model.layouts import GridLayout, Layout
 from tdsim.model.world import FloatArray, World
-from tdsim.worlds import checks
 from tdsim.worlds.limits import MAX_ACTIONS, MAX_STATES
 from tdsim.worlds.tabular import Outcomes, check_size, tabular_world
 
@@ -32,14 +31,22 @@ def _count(space: object) -> int:
     return int(space.n) if isinstance(space, gymnasium.spaces.Discrete) and not space.start else 0
 
 
-def read_table(env: Env) -> Table:
+def require_table(env: Env) -> Any:
     lists = getattr(env.unwrapped, "P", None)
-    states, actions = _count(env.observation_space), _count(env.action_space)
-    if lists is None or not states or not actions:
+    if lists is None or not _count(env.observation_space) or not _count(env.action_space):
+        is_blackjack = type(env.unwrapped).__name__ == "BlackjackEnv"
         raise InputError(
             "It has no transition table: that needs states and actions numbered from 0, and "
             "env.unwrapped.P. FrozenLake, CliffWalking and Taxi have one."
+            + " The built-in world blackjack is the same game."
+            * is_blackjack
         )
+    return lists
+
+
+def read_table(env: Env) -> Table:
+    lists = require_table(env)
+    states, actions = _count(env.observation_space), _count(env.action_space)
     if states > MAX_STATES or actions > MAX_ACTIONS:
         raise InputError(f"The limit is {MAX_STATES:,} states and {MAX_ACTIONS:,} actions.")
     check_size(states, actions)
@@ -76,30 +83,25 @@ def _start(env: Env, states: int) -> FloatArray:
 
 
 def table_world(
-    table: Table, actions: tuple[str, ...] | None, layout: GridLayout | None, **about: Any
+    table: Table, actions: tuple[str, ...] | None, layout: Layout, **about: Any
 ) -> World:
-    """States and actions keep Gymnasium's order. A grid has no states for its cliff."""
-    outcomes, size = table.outcomes, len(table.start)
-    if layout is None:
-        number, states = np.arange(size), checks.names("states", range(size), MAX_STATES)
+    """States and actions keep Gymnasium's numbers."""
+    outcomes, number = table.outcomes, np.arange(len(table.start))
+    if isinstance(layout, GridLayout):
+        states, terminal = layout.state_names(), layout.without_actions
+    else:
+        states = tuple(map(str, number.tolist()))
         # A state is terminal if the episode is always over on arriving there.
         arrives = outcomes.probability > 0
         goes_on = arrives & ~outcomes.ends & (outcomes.next_state != outcomes.state)
         terminal = np.isin(number, outcomes.next_state[arrives & outcomes.ends])
         terminal &= ~np.isin(number, outcomes.next_state[goes_on]) & (table.start == 0)
-    else:
-        number, states = layout.state_at.ravel(), layout.state_names()
-        terminal = np.array(
-            [layout.kinds[symbol].terminal for row in layout.rows for symbol in row]
-        )
-    kept = ((number >= 0) & ~terminal)[outcomes.state]
-    outcomes = Outcomes._make(column[kept] for column in outcomes)
     return tabular_world(
         states,
         actions or tuple(map(str, range(table.actions))),
-        np.where(terminal[number >= 0, None], -1, np.arange(table.actions)),
-        table.start[number >= 0],
-        outcomes._replace(state=number[outcomes.state], next_state=number[outcomes.next_state]),
+        np.where(terminal[:, None], -1, np.arange(table.actions)),
+        table.start,
+        Outcomes._make(column[~terminal[outcomes.state]] for column in outcomes),
         layout=layout,
         **about,
     )

@@ -1,18 +1,17 @@
 """A map cut into cells, before its symbols have a meaning."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tdsim.errors import InputError, quoted
 from tdsim.worlds import checks
+from tdsim.worlds.formats.drawn_maps import Line, drawn_rows
+from tdsim.worlds.formats.legend import NUMBER, Legend
 from tdsim.worlds.grid_checks import check_shape
 
-NUMBER = re.compile(
-    r"[-+−]?(?:[0-9]{1,20}(?:\.[0-9]{1,20})?|\.[0-9]{1,20})(?:[eE][-+]?[0-9]{1,3})?"
-)
-BLANK = ""  # an empty field, which is a free cell
+BLANK = ""  # an empty field or a space, which is a free cell
+LONGEST_LINE = 100_000  # characters; a longer one is refused unread
 
 
 class Row(NamedTuple):
@@ -21,7 +20,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sketch:
+class RawMap:
     rows: tuple[Row, ...]
     title: str = ""
     notes: tuple[str, ...] = ()
@@ -52,39 +51,55 @@ class Sketch:
         usual = max(lengths, key=lengths.count)
         for row, length in enumerate(lengths):
             if length != usual:
-                hint = " Spaces only separate cells: write a free cell as a dot." * self.spaced
+                hint = (
+                    " Here spaces separate the cells, so write a free cell as a dot." * self.spaced
+                )
                 raise InputError(
                     f"{self.place(row)}: This row has {length} cell{'s' * (length != 1)}, but "
                     f"{self.place(lengths.index(usual))} has {usual}. All rows must be the same "
                     f"length.{hint}"
                 )
 
+    def with_note_on_blanks(self, what: str) -> "RawMap":
+        if BLANK not in self.symbols():
+            return self
+        size = f"{len(self.rows)} rows and {len(self.rows[0].cells)} columns"
+        return replace(self, notes=(f"{what} were read as free cells, in a map of {size}.",))
 
-def sketch_lines(lines: Iterable[tuple[int | None, str]]) -> Sketch:
-    """One character to a cell or, if any row has a space in it, one word."""
+
+def read_row(line: int | None, cells: Iterable[str], legend: Legend) -> Row:
+    return Row(line, tuple(legend.read(cell.strip()) for cell in cells))
+
+
+def map_from_lines(lines: Sequence[Line], legend: Legend) -> RawMap:
+    """One character to a cell or, where spaces separate the cells, one word."""
     filled = [(number, line.strip()) for number, line in lines if line.strip()]
     check_shape(len(filled), 1)
-    words = [line.split() for _, line in filled]
-    spaced = any(len(row) > 1 for row in words)
+    if (longest := max(len(line) for _, line in filled)) > LONGEST_LINE:
+        check_shape(1, longest)
+    if drawn := drawn_rows(lines, legend):
+        raw = RawMap(tuple(read_row(*row, legend) for row in drawn), packed=True)
+        return raw.with_note_on_blanks("Spaces")
+    spaced = any(len(line.split()) > 1 for _, line in filled)
     one_column = any(len(line) == 1 for _, line in filled) and all(
         len(line) == 1 or NUMBER.fullmatch(line) for _, line in filled
     )
-    cells = words if spaced or one_column else [list(line) for _, line in filled]
-    rows = (Row(number, tuple(row)) for (number, _), row in zip(filled, cells, strict=True))
-    return Sketch(tuple(rows), spaced=spaced, packed=not (spaced or one_column))
+    packed = not (spaced or one_column)
+    rows = (read_row(number, line if packed else line.split(), legend) for number, line in filled)
+    return RawMap(tuple(rows), spaced=spaced, packed=packed)
 
 
-def sketch_list(value: object) -> Sketch:
+def map_from_list(value: object, legend: Legend) -> RawMap:
     """From a list of rows: each is a text, or each is a list of cells."""
     rows = checks.sequence("map", value)
     if all(isinstance(row, str) for row in rows):
-        return replace(sketch_lines((None, row) for row in rows), pasted=True)
+        return replace(map_from_lines([(None, row) for row in rows], legend), pasted=True)
     check_shape(len(rows), 1)
     listed = [checks.sequence(f"map row {number}", row) for number, row in enumerate(rows, 1)]
-    return Sketch(tuple(Row(None, tuple(map(_symbol, row))) for row in listed), pasted=True)
+    return RawMap(tuple(read_row(None, map(_symbol, row), legend) for row in listed), pasted=True)
 
 
 def _symbol(cell: object) -> str:
     if not isinstance(cell, str | int | float):
         raise InputError(f"A cell of the map must be a symbol or a number, not {quoted(cell)}.")
-    return str(cell).strip()
+    return str(cell)
