@@ -12,11 +12,12 @@ import importlib
 from typing import TYPE_CHECKING
 
 from tdsim.errors import DivergedError, InputError, NoExactValuesError, TdsimError
-from tdsim.exact.solution import Solution, solve
+from tdsim.exact.solution import Solution
 from tdsim.methods.catalogue import METHODS
 from tdsim.model.world import World
 from tdsim.records import Episode, Episodes, Step, Term, Update
 from tdsim.simulation import Simulation
+from tdsim.solving import solve
 from tdsim.worlds.loading import load_world, to_gymnasium, world_names
 
 if TYPE_CHECKING:

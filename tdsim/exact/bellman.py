@@ -1,171 +1,188 @@
-"""Solving the Bellman equations, including the cases at γ = 1 where episodes need not end."""
+"""The Bellman equations of a world: the values of a policy, and the best values and actions."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from tdsim.errors import NoExactValuesError
-from tdsim.exact.graph import any_action, any_outcome, can_lead_into, steps_to
+from tdsim.exact.arrival import arriving, free_loops
+from tdsim.exact.evaluation import Values, evaluate, never_ending
+from tdsim.exact.graph import any_action
+from tdsim.exact.iteration import EndlessRewardError, Optimum, optimise
+from tdsim.exact.problem import Problem
+from tdsim.exact.process import Process, process_of
+from tdsim.exact.ties import has_ties, resolve, row_max, within
 from tdsim.model.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
 
-TIE = 1e-10  # relative difference below which two actions are equally good
-LOOKAHEAD_SWEEPS = 40  # cheap sweeps between linear solves; they cut the solves on large worlds
-FINE_ROUNDS = 50  # of policy iteration that may go to values far smaller than the largest
+ROUNDING = 1e-15  # of one backup, as a share of its terms
 
 
-def action_values(world: World, v: FloatArray, gamma: float) -> FloatArray:
-    """q(s, a) = Σ p(s′, r|s, a) [r + γ v(s′)] (4.6). NaN where there is no such action."""
-    table = world.table
-    ahead = np.where(table.ends, 0.0, v[table.next_state])
-    terms = table.probability * (table.reward + gamma * ahead)
-    q = np.bincount(table.pair, terms, world.action_ids.size).reshape(world.action_ids.shape)
-    return np.where(world.available, q, np.nan)
-
-
-def best_actions(q: FloatArray) -> BoolArray:
-    best = np.fmax.reduce(q, axis=1, keepdims=True)
-    # Rewards that cancel leave a rounding error that is large beside a best value of 0.
-    return np.asarray(q >= best - TIE * abs(best) - 1e-14 * np.fmax.reduce(abs(q), axis=1)[:, None])
+class Best(NamedTuple):
+    v: FloatArray
+    q: FloatArray
+    actions: BoolArray
 
 
 def evenly(pairs: BoolArray) -> FloatArray:
     """The policy that takes each of these actions with equal probability."""
-    return np.asarray(pairs / np.maximum(pairs.sum(axis=1, keepdims=True), 1))
+    return np.asarray(pairs / np.maximum(pairs @ np.ones(pairs.shape[1]), 1)[:, None])
 
 
-def never_ending(world: World, policy: FloatArray) -> BoolArray:
+def action_values(world: World, v: FloatArray, gamma: float) -> FloatArray:
+    """q(s, a) = Σ p(s′, r|s, a) [r + γ v(s′)] (4.6). NaN where there is no such action."""
+    return _action_values(world, process_of(world, gamma), v)
+
+
+def _action_values(world: World, process: Process, v: FloatArray) -> FloatArray:
+    undefined = np.isnan(v)
+    q = process.q(np.where(undefined, 0.0, v))
+    q[~world.available] = np.nan
+    if undefined.any():
+        q[process.can_lead_into(undefined)] = np.nan
+    return q
+
+
+def best_actions(q: FloatArray, terms: FloatArray | None = None) -> BoolArray:
+    """The greedy actions of a table of estimates, which tie only if rounding could part them.
+
+    `terms` is Σ p (|r| + γ |V(s′)|) for each action. Without it, their size is guessed.
+    """
+    if terms is None:
+        best, largest = (np.fmax.reduce(x, axis=1, keepdims=True) for x in (q, abs(q)))
+        cancelled = abs(best) < 10 * ROUNDING * largest
+        terms = np.where(cancelled, 5 * largest, abs(best))
+    return within(q, ROUNDING * terms, ~np.isnan(q))
+
+
+def policy_values(world: World, pi: FloatArray, gamma: float) -> FloatArray:
+    """v_π (4.4). NaN where, at γ = 1, the rewards may never stop."""
+    return evaluate(process_of(world, gamma).chain(pi), refuse_long=True).v
+
+
+def endless_states(world: World, pi: FloatArray) -> BoolArray:
     """The states from which the policy has some chance of going on for ever."""
-    taken = policy > 0
-    exits = any_action(taken & any_outcome(world, world.table.ends)) | world.terminal
-    return steps_to(world, steps_to(world, exits, taken) < 0, taken) >= 0
+    return never_ending(process_of(world, 1.0).chain(pi))
 
 
-def policy_values(world: World, policy: FloatArray, gamma: float) -> FloatArray:
-    """v_π from the linear system (4.4). NaN where, at γ = 1, the rewards may never stop.
-
-    Going on for ever is harmless once no more rewards can come: that is worth 0.
-    """
-    from scipy.sparse import csc_array, eye_array
-    from scipy.sparse.linalg import splu
-
-    table, size = world.table, len(world.states)
-    taken = policy > 0
-    paid = any_action(taken & any_outcome(world, table.reward != 0))
-    finished = world.terminal if (paid | world.terminal).all() else steps_to(world, paid, taken) < 0
-    v, unknown = np.zeros(size), ~finished
-    if gamma == 1:
-        exits = any_action(taken & any_outcome(world, table.ends)) | finished
-        undefined = steps_to(world, steps_to(world, exits, taken) < 0, taken) >= 0
-        v[undefined], unknown = np.nan, ~finished & ~undefined
-    if not unknown.any():
-        return v
-
-    origin, chance = table.pair // world.width, policy.ravel()[table.pair] * table.probability
-    rewards = np.bincount(origin, chance * table.reward, size)[unknown]
-    inner = (chance > 0) & ~table.ends & unknown[origin] & unknown[table.next_state]
-    number = np.cumsum(unknown) - 1
-    places = (number[origin[inner]], number[table.next_state[inner]])
-    moves = csc_array((gamma * chance[inner], places), shape=(len(rewards),) * 2)
-    system = eye_array(len(rewards), format="csc") - moves
-    try:
-        solve = splu(system, relax=1, panel_size=1).solve  # a grid has no dense blocks to gain from
-        duration = solve(np.ones(len(rewards)))
-    except RuntimeError:
-        duration = np.array([np.inf])
-    # The expected length of an episode is the system's condition number, near enough.
-    if not (duration.min() > 0 and duration.max() < 1e11):
-        raise NoExactValuesError(
-            "This policy almost never ends: its episodes last over 10¹¹ steps on average, too "
-            "long for its values to be computed accurately. Try a smaller gamma."
-        )
-    first = solve(rewards)
-    refined = first + solve(rewards - system @ first)
-    gross = solve(np.bincount(origin, chance * abs(table.reward), size)[unknown])
-    v[unknown] = np.where(abs(refined) > 1e-14 * gross, refined, 0.0)  # rewards that cancel give 0
-    return v
-
-
-def _free_loops(world: World) -> BoolArray:
-    """The pairs with which the agent can avoid all further rewards, good or bad."""
-    pairs = world.available & ~any_outcome(world, world.table.reward != 0)
-    while (leaks := pairs & can_lead_into(world, ~any_action(pairs))).any():
-        pairs &= ~leaks
-    return pairs
-
-
-def _safe_start(world: World, beware: bool) -> tuple[BoolArray, IntArray]:
-    """The pairs that keep a return finite, and a policy of them that heads for an end.
-
-    `beware` says that finiteness depends on the choice, as it does only at γ = 1 and ε = 0.
-    """
-    free = _free_loops(world) if beware else np.zeros_like(world.available)
-    stops, safe = free | any_outcome(world, world.table.ends), world.available.copy()
-    while True:
-        distance = steps_to(world, any_action(safe & stops), safe)
-        risky = safe & (can_lead_into(world, distance < 0) | (distance < 0)[:, None])
-        if not (beware and risky.any()):
-            break
-        safe &= ~risky
-    table = world.table
-    nearer = table.ends | (distance[table.next_state] < distance[table.pair // world.width])
-    progress = np.bincount(table.pair, table.probability * nearer).reshape(safe.shape)
-    return safe, np.where(safe, progress + 2 * free, -1).argmax(axis=1)
-
-
-def _with_way_out(world: World) -> World:
-    """The same world, with one more action in every state: ending the episode for nothing."""
-    live, table = np.flatnonzero(~world.terminal), world.table
-    kept = table._replace(pair=table.pair + table.pair // world.width + 1)
-    added = np.broadcast_arrays(live * (world.width + 1), live, 0.0, 0.0, True, 1.0)
-    return replace(
-        world,
-        action_ids=np.column_stack([np.where(world.terminal, -1, 0), world.action_ids]),
-        table=OutcomeTable._make(map(np.concatenate, zip(kept, added, strict=True))),
+def greedy_actions(world: World, pi: FloatArray, gamma: float) -> BoolArray:
+    """The actions with the highest q_π."""
+    process = process_of(world, gamma)
+    values = evaluate(process.chain(pi))
+    undefined = np.isnan(values.v)
+    usable = world.available & ~process.can_lead_into(undefined)
+    problem = Problem(process.stopped_at(undefined), _or_first(usable), 1.0, pi)
+    known = Values(*map(np.nan_to_num, values))
+    found = Optimum(problem.allowed.argmax(axis=1), *known, problem.process)
+    # Where the policy has no value, some of its actions still may.
+    others = best_actions(_action_values(world, process, values.v)) if undefined.any() else usable
+    return np.where(
+        undefined[:, None], others, _settle(world, gamma, problem, found, undefined)[1] & usable
     )
 
 
-def _rounding(gamma: float, idle_rounds: int) -> float:
-    """The share of the largest value that is too little to pass for an improvement.
+def best_soft(world: World, gamma: float, epsilon: float) -> Best:
+    """The best values of any ε-soft policy, and the actions it favours. With ε = 0 they are v*."""
+    process, usable = process_of(world, gamma), world.available
+    exploring = evenly(usable) if epsilon else None
+    try:
+        if gamma == 1:
+            usable, resting = _finite_pairs(world, process, exploring)
+        else:
+            resting = np.zeros_like(usable)
+        undefined = ~any_action(usable) & ~world.terminal
+        problem = Problem(process.stopped_at(undefined), _or_first(usable), epsilon, exploring)
+        choice, steps = _first_choice(world, problem, resting)
+        problem = replace(problem, steps=steps)
+        found = optimise(problem, choice)
+    except EndlessRewardError as error:
+        raise NoExactValuesError(
+            f"The optimal values are infinite: from {world.states[error.state]} the agent can "
+            "collect reward for ever by going round a cycle. Use gamma below 1."
+        ) from None
+    v, best = _settle(world, gamma, problem, found, undefined)
+    v, best = np.where(undefined, np.nan, v), best & usable
+    return Best(v, _ranked(_action_values(world, process, v), best), best)
 
-    Discounting makes tiny values meaningful, so at first any gain counts. The bar rises when
-    rounds go on changing the policy to no effect, which is what guarantees an end.
-    """
-    if idle_rounds < FINE_ROUNDS:
-        return 1e-13 if gamma == 1 else 0.0
-    return 1e-13 * 2.0 ** (idle_rounds - FINE_ROUNDS)
+
+def _ranked(q: FloatArray, best: BoolArray) -> FloatArray:
+    """Where rounding hides it, the last digit is made to show which actions are not the best."""
+    top = row_max(np.where(best, q, -np.inf))
+    hidden = ~best & (q >= top[:, None]) & (q != 0) & np.isfinite(top)[:, None]
+    q[hidden] = np.nextafter(top[np.flatnonzero(hidden) // q.shape[1]], -np.inf)
+    return q
 
 
-def best_soft_values(world: World, gamma: float, epsilon: float) -> FloatArray:
-    """The best values of any ε-soft policy, by policy iteration. With ε = 0 they are v*."""
-    safe, choice = _safe_start(world, beware=gamma == 1 and epsilon == 0)
-    if (any_outcome(world, world.table.reward > 0) & ~safe).any():
-        # A trap is avoided below, but one that pays is not a trap. This raises if there is one.
-        best_soft_values(_with_way_out(world), gamma, 0.0)
-    states, exploring = np.arange(len(world.states)), epsilon * evenly(world.available)
-    finite, highest, idle_rounds = None, np.full(len(states), -np.inf), 0
+def _settle(
+    world: World, gamma: float, problem: Problem, found: Optimum, undefined: BoolArray
+) -> tuple[FloatArray, BoolArray]:
+    v, best = resolve(world, gamma, problem, found, undefined)
+    return v, arriving(problem.process, v, best) if gamma == 1 and has_ties(best) else best
+
+
+def _or_first(pairs: BoolArray) -> BoolArray:
+    """A state with no action is given its first row, which ends for nothing."""
+    pairs = pairs.copy()
+    pairs[:, 0] |= ~any_action(pairs)
+    return pairs
+
+
+def _finite_pairs(
+    world: World, process: Process, exploring: FloatArray | None
+) -> tuple[BoolArray, BoolArray]:
+    """At γ = 1, the pairs that keep the return finite, and those that can loop for nothing."""
+    safe = world.available
+    if exploring is not None:  # every action is tried, so the choice makes no difference
+        chain = process.chain(exploring)
+        undefined = never_ending(chain, chain.unpaid())
+        return safe & ~undefined[:, None], np.zeros_like(safe)
+    free = free_loops(process, safe)
     while True:
-        policy = exploring.copy()
-        policy[states, choice] += (1 - epsilon) * ~world.terminal
-        exact = v = policy_values(world, policy, gamma)
-        if finite is not None and np.isnan(v[finite]).any():
-            state = world.states[np.argmax(np.isnan(v) & finite)]
-            raise NoExactValuesError(
-                f"The optimal values are infinite: from {state} the agent can collect reward for "
-                "ever by going round a cycle. Use gamma below 1."
-            )
-        finite = np.isfinite(v)
-        largest = np.abs(v[finite]).max(initial=0)
-        idle_rounds += not (v > highest + TIE * largest).any()
-        highest, noise = np.fmax(highest, v), largest * _rounding(gamma, idle_rounds)
-        for sweep in range(LOOKAHEAD_SWEEPS):
-            q = action_values(world, v, gamma)
-            allowed = np.where(safe & ~np.isnan(q), q, -np.inf)
-            challenger, held = allowed.argmax(axis=1), q[states, choice]
-            better = allowed[states, challenger] > held + TIE / 100 * abs(held) + noise
-            if not better.any():
-                if sweep == 0:
-                    return exact
-                break
-            choice = np.where(better, challenger, choice)
-            v = (1 - epsilon) * q[states, choice] + np.nansum(exploring * q, axis=1)
-            v = np.where(finite, np.where(world.terminal, 0.0, v), np.nan)
+        trapped = process.steps_to(any_action(safe & (free | process.ends)), safe) < 0
+        risky = safe & (process.can_lead_into(trapped) | trapped[:, None])
+        if not risky.any():
+            break
+        safe = safe & ~risky
+    if (world.available & ~safe & (process.reward > 0)).any():
+        _refuse_paying_traps(world)
+    return safe, free
+
+
+def _refuse_paying_traps(world: World) -> None:
+    """Solves the same world with one more action everywhere, which ends the episode for nothing.
+
+    Nothing is a trap there, so a cycle that pays is found.
+    """
+    live, table = np.flatnonzero(~world.terminal), world.table
+    kept = table._replace(pair=table.pair + table.pair // world.width + 1)
+    added = np.broadcast_arrays(live * (world.width + 1), live, 0.0, 0.0, True, 1.0)
+    ids = np.column_stack([np.where(world.terminal, -1, 0), world.action_ids])
+    wider = OutcomeTable._make(map(np.concatenate, zip(kept, added, strict=True)))
+    way_out = replace(world, action_ids=ids, table=wider)
+    problem = Problem(process_of(way_out, 1.0), _or_first(way_out.available))
+    optimise(problem, np.zeros(len(ids), dtype=np.int64))
+
+
+def _first_choice(
+    world: World, problem: Problem, resting: BoolArray
+) -> tuple[IntArray, IntArray | None]:
+    """A policy with finite values that heads for the best ending, and the steps to that."""
+    process, allowed, table = problem.process, problem.allowed, world.table
+    last = np.flatnonzero(table.ends)
+    last = last[(allowed & world.available).take(table.pair[last])]
+    choice, steps = np.where(allowed, process.reward, -np.inf).argmax(axis=1), None
+    if len(last):
+        goals = np.zeros_like(allowed)
+        goals.put(table.pair[last[table.reward[last] == table.reward[last].max()]], True)
+        heading, steps = process.heading(goals, allowed)
+        choice = np.where(steps >= 0, heading, choice)
+    if process.ends.all():
+        return choice, steps
+    far = np.ones_like(world.terminal) if steps is None else steps < 0
+    if (far & ~world.terminal).any():
+        stops = allowed & (resting | process.ends)
+        choice = np.where(far, process.heading(stops, allowed)[0], choice)
+    if (process.reward < 0).any():
+        # No single change shows that looping for ever beats a costly ending, so start there.
+        choice = np.where(any_action(resting), resting.argmax(axis=1), choice)
+    return choice, steps

@@ -5,6 +5,7 @@ passing a reward gives X ← R P + γ X. P is the product of the later ratios, P
 ordinary importance sampling needs. So five expectations are enough to carry back.
 """
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -74,13 +75,20 @@ def _before_reward(m: _Moments, world: World, gamma: float) -> _Moments:
     )
 
 
-def return_moments(situation: Situation, estimator: str, n: int) -> tuple[FloatArray, FloatArray]:
-    """The mean and variance, under b, of the target for every state or pair."""
+def return_moments(
+    situation: Situation, estimator: str, n: int, *, cancelled: threading.Event | None = None
+) -> tuple[FloatArray, FloatArray]:
+    """The mean and variance, under b, of the target for every state or pair.
+
+    Once `cancelled` is set it stops early, with a result that must be thrown away.
+    """
     world, gamma, values, _, b = situation
     coefficients, one = _coefficients(situation, estimator), np.ones_like(values)
     m = _Moments(values, values**2, values, one, one)
     with np.errstate(over="ignore", invalid="ignore"):
         for _ in range(n):
+            if cancelled is not None and cancelled.is_set():
+                break
             if situation.learns_q:
                 m = _before_reward(_before_action(m, b, coefficients), world, gamma)
             else:

@@ -5,21 +5,23 @@ from functools import lru_cache
 import numpy as np
 
 from tdsim.errors import InputError
-from tdsim.exact.bellman import action_values, best_actions, best_soft_values, evenly
-from tdsim.exact.graph import reachable
-from tdsim.model.world import FloatArray, World
+from tdsim.exact import bellman
+from tdsim.exact.bellman import evenly
+from tdsim.exact.graph import any_action, reachable
+from tdsim.model.world import BoolArray, FloatArray, World
 from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec
 
+best_soft = lru_cache(maxsize=8)(bellman.best_soft)
 
-@lru_cache(maxsize=8)
+
 def best_soft_q(world: World, gamma: float, epsilon: float) -> FloatArray:
-    return action_values(world, best_soft_values(world, gamma, epsilon), gamma)
+    return best_soft(world, gamma, epsilon).q
 
 
-def epsilon_greedy(world: World, q: FloatArray, epsilon: float) -> FloatArray:
-    best = best_actions(q)
-    best = np.where(best.any(axis=1, keepdims=True), best, world.available)
-    return (1 - epsilon) * evenly(best) + epsilon * evenly(world.available)
+def epsilon_greedy(world: World, best: BoolArray, epsilon: float) -> FloatArray:
+    """A state with no best action, because it has no finite value, chooses at random."""
+    greedy = evenly(np.where(any_action(best)[:, None], best, world.available))
+    return (1 - epsilon) * greedy + epsilon * evenly(world.available) if epsilon else greedy
 
 
 def softmax(world: World, q: FloatArray, temperature: float) -> FloatArray:
@@ -35,7 +37,7 @@ def _normalised(weights: FloatArray) -> FloatArray:
 def fixed_policy(world: World, policy: PolicySpec, gamma: float) -> FloatArray:
     """π(a|s) for a policy that does not follow the learned values."""
     if policy.kind is PolicyKind.OPTIMAL:
-        return epsilon_greedy(world, best_soft_q(world, gamma, 0.0), policy.epsilon.limit)
+        return epsilon_greedy(world, best_soft(world, gamma, 0.0).actions, policy.epsilon.limit)
     given = dict(policy.weights)
     weights = np.array([given.get(name, 0.0) for name in world.action_names])[world.action_ids]
     weights *= world.available

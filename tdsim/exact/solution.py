@@ -1,17 +1,20 @@
 """Exact values, optimal or of a policy."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from tdsim.errors import NoExactValuesError
-from tdsim.exact import bellman, policies
+from tdsim.exact import bellman, horizon, policies
+from tdsim.exact.bound import error_bound
+from tdsim.exact.evaluation import evaluate
+from tdsim.exact.process import process_of
 from tdsim.model.world import BoolArray, FloatArray, World
-from tdsim.parsing import number, plain
-from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec, read_policy
-from tdsim.worlds.loading import as_world
+from tdsim.parsing import plain, whole_number
+from tdsim.settings.common import MAX_STEPS
+from tdsim.settings.policies import PolicyKind, PolicySpec
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +26,9 @@ class Solution:
     label: str  # which values these are
     v: FloatArray
     q: FloatArray
-    pi: FloatArray  # the policy that they are the values of
+    pi: FloatArray  # [state, action]: the policy that they are the values of
+    epsilon: float | None = None  # they are the best of any ε-soft policy; None for a given policy
+    favoured: BoolArray | None = None  # that policy's best actions
 
     def __repr__(self) -> str:
         return f"<Solution: {self.label} on {self.world.name}, start value {self.start_value:.6g}>"
@@ -39,38 +44,58 @@ class Solution:
 
     @cached_property
     def best(self) -> BoolArray:
-        return bellman.best_actions(self.q)
+        """[state, action]: whether it has the highest q. At γ = 1, also whether it arrives."""
+        if self.favoured is not None:
+            return self.favoured
+        return bellman.greedy_actions(self.world, self.pi, self.gamma)
 
     @property
     def policy(self) -> dict[str, list[str]]:
-        """The actions with the highest q in each non-terminal state."""
+        """The best actions in each non-terminal state."""
         world, names = self.world, self.world.action_names
         rows = zip(world.states, np.where(self.best, world.action_ids, -1).tolist(), strict=True)
         best = {state: [names[action] for action in ids if action >= 0] for state, ids in rows}
         return {state: best[state] for state in np.array(world.states)[~world.terminal].tolist()}
 
     @cached_property
+    def error_bound(self) -> float:
+        """No value in `v` or `q` is further than this from the truth. See docs/exact.md."""
+        return error_bound(self.world, self.gamma, self.v, self.pi, self.epsilon)
+
+    @cached_property
     def never_ends(self) -> tuple[str, ...]:
         """The states from which an episode may go on for ever."""
-        endless = np.flatnonzero(bellman.never_ending(self.world, self.pi))
+        endless = np.flatnonzero(bellman.endless_states(self.world, self.pi))
         return tuple(self.world.states[state] for state in endless)
 
     @cached_property
     def mean_length(self) -> float:
         """The expected number of steps in an episode. NaN if it may never end."""
-        world, starts = self.world, self.world.start > 0
-        counting = replace(world, table=world.table._replace(reward=np.ones(len(world.table.pair))))
+        counting = process_of(self.world, 1.0).chain(self.pi).counting_steps()
+        starts = self.world.start > 0
         try:
-            return float(
-                world.start[starts] @ bellman.policy_values(counting, self.pi, 1.0)[starts]
-            )
+            lengths = evaluate(counting.stopped_at(self.world.terminal), refuse_long=True).v
         except NoExactValuesError:
             return math.nan
+        return float(self.world.start[starts] @ lengths[starts])
+
+    def start_value_within(self, max_steps: int) -> float:
+        """The start value if episodes are cut off after so many steps.
+
+        For optimal values, it is the most that any policy can get within the limit.
+        """
+        world, gamma = self.world, self.gamma
+        max_steps = whole_number("max_steps", max_steps, 1, MAX_STEPS)
+        if self.epsilon != 0:
+            return horizon.policy_return(world, self.pi, gamma, max_steps)
+        if horizon.limit_is_harmless(world, gamma, self.v, self.best, max_steps):
+            return self.start_value
+        return horizon.best_within(world, gamma, max_steps).value
 
     def require_finite(self, states: BoolArray) -> None:
         if (undefined := states & np.isnan(self.v)).any():
             state = self.world.states[np.argmax(undefined)]
-            subject = "This policy" if "π" in self.label else "Even the best policy"
+            subject = "This policy" if self.epsilon is None else "Even the best policy"
             raise NoExactValuesError(
                 f"{subject} never ends from {state}, or may not, so at gamma 1 it has no finite "
                 "value. Use gamma below 1."
@@ -94,13 +119,10 @@ def exact_solution(world: World, target: PolicySpec, gamma: float) -> Solution:
     """What a method that learns about `target` is estimating."""
     if target.kind is PolicyKind.EPSILON_GREEDY:
         epsilon = target.epsilon.limit
-        q = policies.best_soft_q(world, gamma, epsilon)
-        pi = policies.epsilon_greedy(world, q, epsilon)
-        best = np.where(world.terminal, 0.0, np.fmax.reduce(q, axis=1))
-        mean = np.where(world.available, q * bellman.evenly(world.available), 0.0).sum(axis=1)
-        v = (1 - epsilon) * best + epsilon * mean if epsilon else best
+        v, q, best = policies.best_soft(world, gamma, epsilon)
+        pi = policies.epsilon_greedy(world, best, epsilon)
         label = f"best ε-soft values, ε = {plain(epsilon)}" if epsilon else "optimal values"
-        return Solution(world, gamma, label, v, q, pi)
+        return Solution(world, gamma, label, v, q, pi, epsilon, best)
     if target.kind is PolicyKind.SOFTMAX:
         pi = _softmax_policy(world, gamma, target.temperature)
     else:
@@ -108,20 +130,3 @@ def exact_solution(world: World, target: PolicySpec, gamma: float) -> Solution:
     v = bellman.policy_values(world, pi, gamma)
     q = bellman.action_values(world, v, gamma)
     return Solution(world, gamma, f"values of π = {target}", v, q, pi)
-
-
-def solve(
-    world: World | str,
-    target: str | None = None,
-    *,
-    gamma: float | str | None = None,
-    size: int | str | None = None,
-) -> Solution:
-    """The optimal values or, given a policy, that policy's.
-
-    `eps:0.1` and `softmax:0.5` mean the policy that is ε-greedy or softmax in its own values.
-    """
-    world = as_world(world, size)
-    discount = number("gamma", world.defaults.get("gamma", 1) if gamma is None else gamma, 0, 1)
-    wanted = GREEDY if target is None else read_policy("target", target, world)
-    return exact_solution(world, wanted, discount)

@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from tdsim.exact.solution import solve
 from tdsim.figures.figure import Figure, Found, Sweep
 from tdsim.figures.lines import by_alpha, by_episode, groups, level, starting_from
 from tdsim.figures.result import Line, Panel, Scale
+from tdsim.solving import solve
 
 # Each method's label, short label and colour, the same in every figure.
 LOOKS = {

@@ -4,12 +4,12 @@ from functools import cache
 
 import numpy as np
 
-from tdsim.exact.solution import solve
 from tdsim.experiments.curves import Curves
 from tdsim.figures.figure import Figure, Found, Sweep
 from tdsim.figures.lines import by_alpha, by_episode, by_state, exact, groups, level, starting_from
 from tdsim.figures.result import Line, Panel, Scale
 from tdsim.model.world import FloatArray, World
+from tdsim.solving import solve
 from tdsim.worlds.process import Transition, process_world
 
 

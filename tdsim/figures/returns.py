@@ -3,11 +3,11 @@
 import numpy as np
 
 from tdsim.exact.moments import Situation, return_moments
-from tdsim.exact.solution import solve
 from tdsim.figures.figure import Figure, Found
 from tdsim.figures.lines import exact
 from tdsim.figures.result import Panel, Scale
 from tdsim.model.world import FloatArray
+from tdsim.solving import solve
 
 
 def _error_panel(name: str, title: str) -> Panel:

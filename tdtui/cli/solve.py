@@ -6,7 +6,8 @@ from typing import Any
 import click
 import numpy as np
 
-from tdsim.exact import solution as exact
+from tdsim import solving
+from tdsim.exact.solution import Solution
 from tdsim.model.layouts import GridLayout
 from tdtui.cli.options import format_option, note, take_world, world_options
 from tdtui.cli.output import print_csv, print_json, print_table
@@ -27,7 +28,7 @@ WIDEST_MAP = 16  # columns; a wider grid is printed as a list
 def solve(gamma: str | None, target: str | None, form: str, **options: Any) -> None:
     """Print exact values and the best actions."""
     world = take_world(options)
-    solution = exact.solve(world, target, gamma=gamma)
+    solution = solving.solve(world, target, gamma=gamma)
     solution.require_finite(world.start > 0)
     values = {state: None if math.isnan(v) else v for state, v in solution.values.items()}
     policy = solution.policy
@@ -44,7 +45,7 @@ def solve(gamma: str | None, target: str | None, form: str, **options: Any) -> N
         note(f"From {solution.never_ends[0]} the policy never ends, or may not, but rewards stop.")
 
 
-def _print_table(solution: exact.Solution, policy: dict[str, list[str]]) -> None:
+def _print_table(solution: Solution, policy: dict[str, list[str]]) -> None:
     world, layout = solution.world, solution.world.layout
     print(f"{world.title}: {solution.label}, γ = {num(solution.gamma)}")
     print(f"start value {num(solution.start_value, 7)}\n")

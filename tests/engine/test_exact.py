@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import tdsim
-from tdsim.exact import bellman
+from tdsim.exact import bellman, iteration
+from tdsim.exact.evaluation import Values
 from tests.engine.mdps import TANGLE, mdps
 from tests.engine.reference import exact
 from tests.engine.reference.policies import epsilon_greedy, probabilities
@@ -145,8 +146,12 @@ def test_rewards_that_cancel_leave_exactly_0():
 
 @pytest.mark.parametrize("gamma", [0.9, 1])
 def test_policy_iteration_ends_however_the_values_are_rounded(gamma, monkeypatch):
-    solve, dice = bellman.policy_values, np.random.default_rng(0)
-    noisy = lambda *given: (v := solve(*given)) * dice.normal(1, 1e-11, len(v))  # noqa: E731
-    monkeypatch.setattr(bellman, "policy_values", noisy)
-    start = bellman.best_soft_values(tdsim.load_world("grid", 12), gamma, 0.0)[0]
+    evaluate, dice = iteration.evaluate, np.random.default_rng(0)
+
+    def noisy(chain):
+        v, gross = evaluate(chain)
+        return Values(v * dice.normal(1, 1e-11, len(v)), gross)
+
+    monkeypatch.setattr(iteration, "evaluate", noisy)
+    start = bellman.best_soft(tdsim.load_world("grid", 12), gamma, 0.0).v[0]
     assert start == approx(-sum(gamma**k for k in range(22)))
