@@ -1,47 +1,22 @@
 """One learner or two, and everything that a user can do to them. There are no threads here."""
 
-import contextlib
-import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from tdsim.errors import DivergedError, InputError, NoExactValuesError
-from tdsim.exact.routes import greedy_route
-from tdsim.exact.solution import exact_solution
+from tdsim.errors import DivergedError, InputError
 from tdsim.history.timeline import RECENT, Change, Timeline
 from tdsim.methods.explanation import Rule, Task
 from tdsim.model.world import World
 from tdsim.runtime.comparison import compared_pair
-from tdsim.settings.policies import GREEDY, PolicySpec
 from tdsim.simulation import Simulation
 from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdtui.simulator.frame import Learner, Truth
+from tdtui.simulator.truth import truth_of
 
 Work = Iterator[None]  # a long move, which may be abandoned at any yield
-
-
-@lru_cache(maxsize=16)
-def truth_of(world: World, target: PolicySpec, gamma: float) -> Truth:
-    try:
-        solution = exact_solution(world, target, gamma)
-        solution.require_finite(world.start > 0)
-    except NoExactValuesError as error:
-        return Truth(missing_because=str(error))
-    truth = Truth(solution, "some states have no finite value")
-    if target.follows_q:
-        with contextlib.suppress(NoExactValuesError):
-            best = exact_solution(world, GREEDY, gamma)
-            route = greedy_route(world, best.best)
-            length = len(route.moves) if route.end == "ends" else None
-            value, steps = (
-                x if math.isfinite(x) else None for x in (best.start_value, best.mean_length)
-            )
-            truth = truth._replace(best_length=length, mean_length=steps, best_return=value)
-    return truth
 
 
 def _depth(timeline: Timeline, deep: bool) -> int:
@@ -266,5 +241,7 @@ class Session:
             timeline.curve.points(),
             tuple(change.episodes for _, change in timeline.changes),
             timeline.last_world is not simulation.world,
-            truth_of(simulation.world, settings.target, settings.gamma) if solved else Truth(),
+            truth_of(simulation.world, settings.target, settings.gamma, settings.max_steps)
+            if solved
+            else Truth(),
         )
