@@ -10,19 +10,24 @@ from tdsim.worlds.formats.legend import FREE_SYMBOLS, WALL, Legend
 Line = tuple[int | None, str]  # its number in the file, where that is known, and its text
 
 
-def drawn_rows(lines: Sequence[Line], legend: Legend) -> list[Line] | None:
-    """Rows of one character to a cell, a space being free. None if it is not such a map."""
-    if _has_a_row_of_spaces(block := [line for line in lines if line[1]], legend):
-        return block
+def drawn_rows(lines: Sequence[Line], legend: Legend, *, quoted: bool) -> list[Line] | None:
+    """Rows of one character to a cell, a space being free. None if it is not such a map.
+
+    Spaces that stand before or after every row are a margin, unless the rows were `quoted`.
+    """
     filled = [index for index, (_, text) in enumerate(lines) if text.strip()]
-    lines = lines[filled[0] : filled[-1] + 1]
-    margin = min(len(text) - len(text.lstrip()) for _, text in lines if text.strip())
-    rows = [(number, text[margin:].rstrip("\t")) for number, text in lines]
+    block = [line for line in lines if line[1]]
+    if not (has_free_row := _has_a_row_of_spaces(block, legend)):
+        block = list(lines[filled[0] : filled[-1] + 1])
+    margin = min(len(text) - len(text.lstrip()) for _, text in block if text.strip())
+    rows = [(number, text[margin:].rstrip("\t")) for number, text in block]
     texts = [text.rstrip() for _, text in rows if text.strip()]
-    if not (stride := _stride(texts, legend)):
+    if not (stride := has_free_row or _stride(texts, legend)):
         return None
+    if quoted and stride == 1 and len({len(text) for _, text in block}) == 1:
+        return block
     rows = [(number, text[::stride]) for number, text in rows]
-    if _is_outer_wall(texts[0][::stride], legend):
+    if _is_outer_wall(texts[0][::stride], legend) and not has_free_row:
         return _walled(rows)
     return _open_sided(rows)
 
@@ -76,8 +81,7 @@ def _walled(rows: Sequence[Line]) -> list[Line]:
 
 def _open_sided(rows: Sequence[Line]) -> list[Line]:
     """Editors strip the spaces at the end of a line, so short rows are filled out."""
-    lengths = {len(text) for _, text in rows}
-    breadth = min(lengths) if len(lengths) == 1 else max(len(text.rstrip()) for _, text in rows)
+    breadth = max(len(text.rstrip()) for _, text in rows)
     for row, (number, text) in enumerate(rows, 1):
         if not text.strip() and len(text) < breadth:
             raise InputError(

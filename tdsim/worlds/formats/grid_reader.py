@@ -161,7 +161,8 @@ def _advice(raw: RawMap, strange: set[str], defined: set[str], row: int, column:
             drawn = (read_row(n, " ".join(cells), Legend()) for n, cells in raw.rows)
             return _symbols_advice(RawMap(tuple(drawn)), characters)
         return "Put spaces between all cells or none, and write a free cell as a dot."
-    heading = " If this line is a title or a heading, remove it." if row == 0 else ""
+    only_on_top = not any(word in cells for _, cells in raw.rows[1:])
+    heading = " If this line is a title or a heading, remove it." * only_on_top
     return f"{_symbols_advice(raw, strange)}{heading}"
 
 

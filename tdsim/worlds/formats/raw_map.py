@@ -71,14 +71,14 @@ def read_row(line: int | None, cells: Iterable[str], legend: Legend) -> Row:
     return Row(line, tuple(legend.read(cell.strip()) for cell in cells))
 
 
-def map_from_lines(lines: Sequence[Line], legend: Legend) -> RawMap:
+def map_from_lines(lines: Sequence[Line], legend: Legend, *, pasted: bool = False) -> RawMap:
     """One character to a cell or, where spaces separate the cells, one word."""
     filled = [(number, line.strip()) for number, line in lines if line.strip()]
     check_shape(len(filled), 1)
     if (longest := max(len(line) for _, line in filled)) > LONGEST_LINE:
         check_shape(1, longest)
-    if drawn := drawn_rows(lines, legend):
-        raw = RawMap(tuple(read_row(*row, legend) for row in drawn), packed=True)
+    if drawn := drawn_rows(lines, legend, quoted=pasted):
+        raw = RawMap(tuple(read_row(*row, legend) for row in drawn), packed=True, pasted=pasted)
         return raw.with_note_on_blanks("Spaces")
     spaced = any(len(line.split()) > 1 for _, line in filled)
     one_column = any(len(line) == 1 for _, line in filled) and all(
@@ -86,14 +86,14 @@ def map_from_lines(lines: Sequence[Line], legend: Legend) -> RawMap:
     )
     packed = not (spaced or one_column)
     rows = (read_row(number, line if packed else line.split(), legend) for number, line in filled)
-    return RawMap(tuple(rows), spaced=spaced, packed=packed)
+    return RawMap(tuple(rows), spaced=spaced, packed=packed, pasted=pasted)
 
 
 def map_from_list(value: object, legend: Legend) -> RawMap:
     """From a list of rows: each is a text, or each is a list of cells."""
     rows = checks.sequence("map", value)
     if all(isinstance(row, str) for row in rows):
-        return replace(map_from_lines([(None, row) for row in rows], legend), pasted=True)
+        return map_from_lines([(None, row) for row in rows], legend, pasted=True)
     check_shape(len(rows), 1)
     listed = [checks.sequence(f"map row {number}", row) for number, row in enumerate(rows, 1)]
     return RawMap(tuple(read_row(None, map(_symbol, row), legend) for row in listed), pasted=True)
