@@ -94,7 +94,7 @@ def tdtui() -> None:
 
     \b
       tdtui                                       pick a lesson or a world
-      tdtui windy --algo sarsa                    open a world, or Gymnasium's: gym:Taxi
+      tdtui windy --algo sarsa                    open a world (Gymnasium: gym:ID)
       tdtui cliff --algo sarsa --vs q-learning    compare two methods
       tdtui trace windy --n 3 --steps 10          print every update
       tdtui windy --help                          every setting
