@@ -83,8 +83,9 @@ def suggestions(typed: object, known: Iterable[str]) -> list[str]:
         by_letters.setdefault(_letters(name), []).append(name)
     word = _letters(str(typed))
     renamed = (_letters(ours) for ours, theirs in OTHER_NAMES.items() if word in theirs.split())
-    meant = [name for name in (word, *renamed) if name in by_letters]
-    meant = meant or difflib.get_close_matches(word, by_letters, n=1, cutoff=0.66)
+    meant = [name for name in (word, *renamed) if name and name in by_letters]
+    if word and not meant:
+        meant = difflib.get_close_matches(word, by_letters, n=1, cutoff=0.66)
     if not meant and len(word) >= 3:
         meant = sorted((name for name in by_letters if word in name), key=len)
     return by_letters[meant[0]][:2] if meant else []

@@ -155,7 +155,7 @@ class World:
 
 
 def _count_from_zero(names: Sequence[str]) -> bool:
-    """False where 1 names the first, as in a chain: 0 and 1 would then both be taken for it."""
+    """Whether every name that is a number is also its position. In a chain, "1" is at 0."""
     return all(name == str(number) for number, name in enumerate(names) if name.isdecimal())
 
 

@@ -50,11 +50,11 @@ def check_defaults(world: World, *, all_used: bool = True) -> None:
 
     Without `all_used`, they may include settings that the world's own method has no use for.
     """
-    choices = dict(world.defaults)
+    settings = dict(world.defaults)
     # A time limit belongs to the world, so it may stand beside a method that takes no steps.
-    parsing.whole_number("max_steps", choices.pop("max_steps", 1), 1, MAX_STEPS)
+    parsing.whole_number("max_steps", settings.pop("max_steps", 1), 1, MAX_STEPS)
     try:
         with checks.at("[defaults]"):
-            resolve(world, choices if all_used else {})
+            resolve(world, settings if all_used else {})
     except NoExactValuesError as error:
         raise InputError(f"[defaults]: There is no optimal policy to follow. {error}") from None

@@ -1,4 +1,4 @@
-"""A grid world as its author sees it: what a file holds and the editor changes."""
+"""A map with its rules, title and settings: what a world file holds and the editor changes."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace

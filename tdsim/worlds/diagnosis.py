@@ -1,5 +1,7 @@
 """Warnings about a world that is valid but will not behave as its author expects."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from tdsim.errors import NoExactValuesError
@@ -11,6 +13,14 @@ from tdsim.runtime.settings import resolve
 
 def diagnosed(world: World) -> World:
     """The same world, with a note for each warning."""
+    warnings = list(_warnings(world))
+    if world.later:
+        new = (text for text in _warnings(world.later.world) if text not in warnings)
+        warnings += [f"After step {world.later.step:,}: {text}" for text in new]
+    return world.with_notes(*warnings)
+
+
+def _warnings(world: World) -> Iterator[str]:
     settings = resolve(world, {})
     undiscounted = settings.gamma == 1
     visited, may_end = reachable(world), any_outcome(world, world.table.ends)
@@ -19,14 +29,11 @@ def diagnosed(world: World) -> World:
     cut_off = f"is cut off after {settings.max_steps:,} steps.{advice}"
 
     if (trapped == visited).all():
-        return world.with_notes(
-            f"No ending can be reached from the start, so every episode {cut_off}"
-        )
+        yield f"No ending can be reached from the start, so every episode {cut_off}"
+        return
     if trapped.any():
         state = world.states[trapped.argmax()]
-        world = world.with_notes(
-            f"No ending can be reached from {state}, so an episode that gets there {cut_off}"
-        )
+        yield f"No ending can be reached from {state}, so an episode that gets there {cut_off}"
     # Only an action that pays and cannot end the episode can be part of an endless gain.
     table = world.table
     pays = np.bincount(table.pair, table.probability * table.reward).reshape(may_end.shape) > 0
@@ -34,5 +41,4 @@ def diagnosed(world: World) -> World:
         try:
             best_soft_q(world, 1.0, 0.0)
         except NoExactValuesError as error:
-            return world.with_notes(str(error))
-    return world
+            yield str(error)

@@ -18,7 +18,7 @@ def _either(value: float | None, otherwise: float) -> float:
 
 
 class _Builder:
-    """Works on all states at once, so that the cost in Python does not grow with the map."""
+    """Works on all states at once, since a loop in Python would be slow on a large map."""
 
     def __init__(self, layout: GridLayout) -> None:
         grid = layout.grid

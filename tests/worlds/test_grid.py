@@ -63,6 +63,7 @@ def test_many_cliffs_times_many_starts_are_refused():
     [
         ("S.#G", {}, "No ending can be reached from the start"),
         ("S.#G", {"step_reward": 1}, "No ending can be reached from the start"),
+        ("SXG", {"cells": {"X": {"closes_at": 9}}}, "After step 9: No ending can be reached"),
         ("S#SG", {}, "No ending can be reached from r0c0"),
         ("S.G", {"step_reward": 1}, "going round a cycle"),
         ("SaG", {"cells": {"a": {"reward": 1.5}}, "bump_reward": -1}, "going round a cycle"),

@@ -180,7 +180,7 @@ def _start(start: object, names: tuple[str, ...]) -> FloatArray:
 
 
 def _absorbing(p: FloatArray, r: FloatArray, offered: BoolArray) -> BoolArray:
-    """Arrays have no way to say that an episode ends, so this is how they do."""
+    """States that only return to themselves with no reward: how arrays usually mark an ending."""
     own = np.arange(len(p))
     idle = (p[own, :, own] == 1) & (np.count_nonzero(p, axis=2) == 1) & (r[own, :, own] == 0)
     return np.asarray((idle | ~offered).all(axis=1) & offered.any(axis=1))

@@ -78,7 +78,7 @@ def fitting(symbols: Collection[str]) -> list[Dialect]:
 
 
 def guess(raw: RawMap, defined: Collection[str]) -> tuple[Dialect, list[Dialect]]:
-    """The likeliest dialect, and the others that fit. Where several do, ours comes first.
+    """The likeliest dialect, and the others that fit. Where several fit, ours is chosen.
 
     If none fits, the one that explains most cells is returned, so that the error is at the typo.
     """

@@ -41,7 +41,7 @@ def _has_a_row_of_spaces(lines: Sequence[Line], legend: Legend) -> bool:
 
 
 def _is_outer_wall(text: str, legend: Legend) -> bool:
-    """It may have a way in."""
+    """Mostly walls, not all, since a maze may have an entrance."""
     walls = sum(legend.read(symbol) == WALL for symbol in text)
     return walls >= max(3, len(text) * 3 / 4)
 
@@ -71,7 +71,7 @@ def _stride(texts: Sequence[str], legend: Legend) -> int:
 
 
 def _walled(rows: Sequence[Line]) -> list[Line]:
-    """Short rows are not filled out: that would turn a slip of the finger into a way out."""
+    """Short rows are not filled out: a missing character would then make a gap in the wall."""
     rows = [row for row in rows if row[1].strip()]
     if len({len(text.strip()) for _, text in rows}) == 1:
         return [(number, text.strip()) for number, text in rows]

@@ -31,9 +31,9 @@ def map_from_text(text: str, legend: Legend) -> RawMap:
         return map_from_list(_pasted(text, opening.start()), legend)
 
     numbered = list(enumerate(re.split(r"\r\n?|\n", text), 1))
-    # A line of tabs may be a row of empty fields. A fence comes with a map copied from a page.
+    # A line of tabs may be a row of empty fields. ``` is left over from a Markdown page.
     lines = [(n, s) for n, s in numbered if (s.strip() or "\t" in s) and not s.startswith("```")]
-    if lines and re.fullmatch(r'"?sep=."?', lines[0][1].strip(" ")):  # a hint to Excel
+    if lines and re.fullmatch(r'"?sep=."?', lines[0][1].strip(" ")):  # tells Excel the separator
         numbered = numbered[lines.pop(0)[0] :]
     if not lines:
         raise InputError("The map is empty.")
@@ -53,7 +53,7 @@ def map_from_text(text: str, legend: Legend) -> RawMap:
 
 
 def _is_title(line: str, next_line: str, legend: Legend) -> bool:
-    """Words that no slip of the finger would make of a row."""
+    """A title is mostly words, in letters that are not symbols, so a mistyped row is not one."""
     words = re.findall(r"[^\W\d_]{3,}", line)
     letters = "".join(words).upper()
     fields = len(re.findall(f"[{_SEPARATORS}]", line)) + 1
