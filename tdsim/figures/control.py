@@ -66,6 +66,7 @@ grid_sarsa_vs_mc = Figure(
         for size in GRID_SIZES
     },
     runs=500,
+    chapter=6,
 )
 
 
@@ -102,6 +103,7 @@ windy = Figure(
     _windy,
     {"both": Sweep("windy", {"algo": SARSA_AND_MC}, 170)},
     runs=20,
+    chapter=6,
 )
 
 CLIFF_METHODS = ("sarsa", "q-learning")
@@ -122,6 +124,7 @@ cliff = Figure(
     _cliff,
     {"both": Sweep("cliff", {"algo": CLIFF_METHODS}, 500)},
     runs=1000,
+    chapter=6,
 )
 
 ALPHA_METHODS = ("sarsa", "q-learning", "expected-sarsa")
@@ -159,6 +162,7 @@ cliff_alphas = Figure(
         ),
     },
     runs=500,
+    chapter=6,
 )
 
 BIAS_METHODS = ("q-learning", "double-q")
@@ -185,4 +189,5 @@ max_bias = Figure(
     _max_bias,
     {"both": Sweep("max-bias", {"algo": BIAS_METHODS}, 300)},
     runs=10_000,
+    chapter=6,
 )

@@ -48,6 +48,7 @@ class Figure:
     summary: str
     caption: str
     layout: Callable[[Found], list[Panel]]
+    chapter: int = field(kw_only=True)  # of Sutton and Barto
     sweeps: Mapping[str, Sweep] = field(default_factory=dict)
     runs: int = 0  # by default; 0 if nothing is left to chance
     interpreted_runs: int = 0  # so few take less time than loading machine code

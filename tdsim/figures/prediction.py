@@ -75,6 +75,7 @@ step_sizes = Figure(
         "many": Sweep(_stream_of_samples, {"alpha": [*STEP_SIZES]}, 2000, watch=("mean",)),
     },
     runs=500,
+    chapter=6,
 )
 
 WALK_STATES = tuple("ABCDE")
@@ -102,6 +103,7 @@ walk_values = Figure(
     {"td": Sweep("random-walk", {}, 100, watch=WALK_STATES)},
     runs=1,
     interpreted_runs=10,
+    chapter=6,
 )
 
 TD_ALPHAS, MC_ALPHAS = (0.05, 0.1, 0.15), (0.01, 0.02, 0.03, 0.04)
@@ -129,6 +131,7 @@ walk_td_vs_mc = Figure(
         "MC": Sweep("random-walk", {"alpha": MC_ALPHAS}, 100, {"algo": "mc", "visits": "every"}),
     },
     runs=100,
+    chapter=6,
 )
 
 TD_AND_MC = {"td": "TD(0)", "mc": "Monte Carlo"}
@@ -167,6 +170,7 @@ two_starts = Figure(
     _two_starts,
     {world: Sweep(world, {"algo": [*TD_AND_MC]}, 50, watch=("2",)) for world in TWO_STARTS},
     runs=20_000,
+    chapter=6,
 )
 
 CHAIN_STATES, CHAIN_ALPHAS = tuple(map(str, range(1, 11))), (0.1, 1)
@@ -198,6 +202,7 @@ chain = Figure(
     _chain,
     {"both": Sweep("chain", {"algo": [*TD_AND_MC], "alpha": CHAIN_ALPHAS}, 50, watch=CHAIN_STATES)},
     interpreted_runs=1,
+    chapter=6,
 )
 
 STEP_COUNTS = tuple(2**power for power in range(10))
@@ -228,4 +233,5 @@ n_step = Figure(
     {"td": Sweep("random-walk-19", {"n": STEP_COUNTS, "alpha": N_STEP_ALPHAS}, 10, pooled=True)},
     runs=100,
     ordered_colours=True,
+    chapter=7,
 )

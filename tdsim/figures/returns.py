@@ -38,6 +38,7 @@ error_reduction = Figure(
     "worst error of V. It says nothing about a single return. Our choices: these two worlds, the "
     "random policy, γ = 0.9 and V = 0.",
     _error_reduction,
+    chapter=7,
 )
 
 ESTIMATORS = {
@@ -77,4 +78,5 @@ off_policy_variance = Figure(
     "bias from a poor Q. Our choices: four-by-three, a random b, and π ε-greedy on q* with ε = "
     "0.4.",
     _variances,
+    chapter=7,
 )

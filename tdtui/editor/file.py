@@ -65,18 +65,22 @@ def unnamed_file(title: str) -> WorldFile:
     return WorldFile(f"{stem or 'world'}.toml")
 
 
-def open_for_editing(name: str | None, dialect: str | None) -> tuple[GridDescription, WorldFile]:
+def open_for_editing(
+    name: str | None, dialect: str | None = None, symbols: str | None = None
+) -> tuple[GridDescription, WorldFile]:
     """A built-in grid, gym:ID, or a file. A file that does not exist yet is a new world."""
     key = (name or "").strip().lower()
     if name and (key in world_names() or key.startswith(GYM_PREFIX)):
-        return describe(load_world(name, dialect=dialect)), unnamed_file(f"my {key}")
+        return describe(load_world(name, dialect=dialect, symbols=symbols)), unnamed_file(
+            f"my {key}"
+        )
     path = Path(os.path.expanduser(checks.text("The path", name or "")))  # noqa: PTH111 (never raises)
     if name and path.name and not path.suffix and not os.path.lexists(path):
         path = path.with_name(f"{path.name}.toml")
     if name and os.path.lexists(path):
-        content, described = _content(path), read_description(path, dialect)
-    elif dialect is not None:
-        raise InputError("A dialect applies only to a map in a file that exists.")
+        content, described = _content(path), read_description(path, dialect, symbols)
+    elif dialect is not None or symbols is not None:
+        raise InputError("--dialect and --symbols apply only to a map in a file that exists.")
     elif not name:
         return new_world(), unnamed_file("")
     elif not os.path.isdir(path.parent):  # noqa: PTH112 (Path's raises on a long name)

@@ -29,7 +29,7 @@ class UnsavedWorld:
     ) -> None:
         self.described, self.file, self.at_risk = described, file, False
         self._heading, self._question, self._on_save, self._copy = heading, question, on_save, copy
-        self.recovery_advice = ""
+        self._parting_words = ""
 
     def keep(self, described: GridDescription, *, guest: bool) -> None:
         """This is what would now be lost."""
@@ -39,9 +39,14 @@ class UnsavedWorld:
         self._copy = self._copy or RecoveryCopy()
         try:
             self._copy.write(described, str(Path(self.file.suggestion).absolute()))
-            self.recovery_advice = ADVICE
+            self._parting_words = ADVICE
         except OSError as error:
-            self.recovery_advice = f"The world that you were painting could not be kept: {error}"
+            self._parting_words = f"The world that you were painting could not be kept: {error}"
+
+    def leave_behind(self) -> str:
+        if self._copy:
+            self._copy.release()
+        return self._parting_words
 
     def forget(self) -> None:
         self.at_risk = False

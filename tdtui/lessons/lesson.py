@@ -79,9 +79,7 @@ class Lesson:
     notes: str  # a page of definitions and equations; may be empty
     scenes: tuple[Scene, ...]
     own_worlds: tuple[Callable[[], World], ...] = ()
-
-    def first_world(self) -> World:
-        return self.scenes[0].world()
+    chapter: int | None = None  # of Sutton and Barto
 
     def check(self) -> None:
         for build in self.own_worlds:

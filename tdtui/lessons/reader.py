@@ -24,7 +24,7 @@ from tdtui.questions.reader import read_questions
 from tdtui.simulator.frame import DOUBLE_MODES, METRICS, MODES, View
 from tdtui.simulator.playback import SPEEDS, USUAL_SPEED
 
-LESSON_KEYS = ("title", "summary", "notes", "world", "worlds", "scenes")
+LESSON_KEYS = ("title", "summary", "chapter", "notes", "world", "worlds", "scenes")
 SCENE_KEYS = (
     "title", "text", "world", *WORLD_OPTIONS, "settings", "versus", "seed", "actions", "values",
     "episodes", "steps", "view", "path", "plot", "inspect", "update", "speed",
@@ -60,6 +60,7 @@ def read_lesson(path: Path, name: str) -> Lesson:
         _notes(keys.get("notes", "")),
         tuple(scenes),
         tuple(partial(find_world, name, {}) for name in own),
+        parsing.whole_number("chapter", keys["chapter"], 1, 99) if "chapter" in keys else None,
     )
 
 

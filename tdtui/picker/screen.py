@@ -1,163 +1,97 @@
-"""The picker: lessons and worlds, with a preview."""
+"""The picker: choosing a lesson, a world or a figure, by chapter or by searching."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any, ClassVar
+from dataclasses import replace
+from functools import partial
+from typing import ClassVar
 
+from textual import events
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
 
-from tdsim.figures import FIGURES
-from tdsim.model.world import World
-from tdsim.worlds.loading import load_world, world_names
-from tdtui.figures.screen import FigureScreen
-from tdtui.lessons import lesson_names, load_lesson
-from tdtui.lessons.screen import LessonScreen
+from tdsim.errors import InputError
+from tdtui.picker.entries import (
+    Entry,
+    Kind,
+    best_match,
+    built_in_entries,
+    matching,
+    unsaved_entries,
+)
+from tdtui.picker.picture import PickerPicture
+from tdtui.screens.dialogs import Choice, Prompt
 from tdtui.screens.drawn import DrawnScreen
-from tdtui.simulator.frame import Learner, View
 from tdtui.simulator.run_screen import RunScreen
 from tdtui.simulator.session import Session
-from tdtui.simulator.views.world import draw_world
-from tdtui.terminal.boxes import pane
-from tdtui.terminal.canvas import Canvas, Rect, pad
-from tdtui.terminal.hints import Hints, draw_keys
-from tdtui.terminal.palette import Palette
 
-LIST_WIDTH = 27
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    section: str
-    name: str
-    about: Callable[[], tuple[str, str]]  # a description, and the command that opens it
-    world: Callable[[], World] | None  # to preview
-    open: Callable[[], Session | Screen[Any]]
-
-
-def _world_entry(name: str) -> Entry:
-    world = cache(partial(load_world, name))
-    return Entry(
-        "Worlds", name, lambda: (world().description, f"tdtui {name}"), world,
-        lambda: Session.start(world(), {}),
-    )  # fmt: skip
-
-
-def _lesson_entry(name: str) -> Entry:
-    def about() -> tuple[str, str]:
-        lesson = load_lesson(name)
-        return f"{lesson.title}. {lesson.summary}", f"tdtui lesson {name}"
-
-    return Entry(
-        "Lessons", name, about, lambda: load_lesson(name).first_world(),
-        lambda: LessonScreen(load_lesson(name)),
-    )  # fmt: skip
-
-
-def _figure_entry(name: str) -> Entry:
-    about = f"{FIGURES[name].title}\n\n{FIGURES[name].summary}", f"tdtui figure {name}"
-    return Entry("Figures", name, lambda: about, None, lambda: FigureScreen(name))
-
-
-def entries() -> list[Entry]:
-    worlds = sorted(world_names(), key=lambda name: "windy" not in name)
-    return [
-        *map(_lesson_entry, lesson_names()),
-        *map(_world_entry, worlds),
-        *map(_figure_entry, FIGURES),
-    ]
-
-
-@cache
-def _preview(entry: Entry) -> Learner | None:
-    return Session.start(entry.world(), {}).learners()[0] if entry.world else None
-
-
-@dataclass(frozen=True)
-class PickerPicture:
-    entries: tuple[Entry, ...]
-    index: int
-    guest: bool
-
-    @property
-    def hints(self) -> Hints:
-        hints = [("↑↓", "choose"), ("enter", "open"), ("tab", "next section")]
-        hints += [("f", "file")] * (not self.guest)
-        return (*hints, ("t", "theme"), ("esc", "close"), ("q", "quit"))
-
-    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
-        chosen = self.entries[self.index]
-        canvas = Canvas(width, height, palette.text)
-        tagline = "   Temporal-difference learning, made visible"
-        canvas.line(1, 0, [("tdtui", palette.accent.strong()), (tagline, palette.dim)])
-        split = LIST_WIDTH if width >= 56 else width
-        self._draw_list(canvas.part(0, 1, split, height - 2), palette)
-        right = canvas.part(split, 1, width - split, height - 2)
-        if right.width:
-            description, command = chosen.about()
-            preview = _preview(chosen)
-            words = right.part(0, 0, right.width, 5 if preview else right.height)
-            inside = pane(words, palette, chosen.name, footer=[[(command, palette.accent)]])
-            inside.paragraph(0, description, palette.text)
-            if preview:
-                below = right.part(0, 5, right.width, right.height)
-                draw_world(below, preview, View(mode="exact"), palette)
-        draw_keys(canvas.part(0, height - 1, width, 1), self.hints, palette)
-        return canvas
-
-    def _draw_list(self, canvas: Canvas, palette: Palette) -> None:
-        rows = list[int | str]()
-        for index, entry in enumerate(self.entries):
-            if not index or entry.section != self.entries[index - 1].section:
-                rows.append(entry.section)
-            rows.append(index)
-        room = max(1, canvas.height - 2)
-        top = max(0, min(rows.index(self.index) - room // 2, len(rows) - room))
-        more = [[("more ↓", palette.dim)]] * (top + room < len(rows))
-        inside = pane(
-            canvas, palette, "Open", footer=more, aside=[[("more ↑", palette.dim)]] * (top > 0)
-        )
-        for y, row in enumerate(rows[top : top + room]):
-            if isinstance(row, str):
-                inside.put(0, y, row, palette.bootstrap.strong())
-                continue
-            here = row == self.index
-            text = pad(("▸ " if here else "  ") + self.entries[row].name, inside.width)
-            inside.put(0, y, text, palette.chip(palette.accent) if here else palette.text)
-            inside.clickable(Rect(0, y, inside.width, 1), "entry", str(row))
+LONGEST_QUERY = 60
 
 
 class PickerScreen(DrawnScreen):
+    """A world is its result. A lesson or a figure opens on top of it, and comes back to it."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)"),
         Binding("down,j", "move(1)"),
         Binding("pageup", "move(-10)"),
         Binding("pagedown", "move(10)"),
-        Binding("tab,right,left", "next_section"),
+        Binding("tab,right", "chapter(1)"),
+        Binding("shift+tab,left", "chapter(-1)"),
         Binding("enter,space", "choose"),
+        Binding("slash,ctrl+f", "search"),
         Binding("f", "from_file"),
         Binding("t", "app.switch_theme"),
-        Binding("escape", "dismiss"),
+        Binding("escape", "leave"),
         Binding("q", "app.quit"),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self._entries, self._index = tuple(entries()), 0
+        self._all = self._listed = built_in_entries()
+        self._chosen: Entry | None = next(e for e in self._all if e.kind is Kind.LESSON)
+        self._query: str | None = None
 
-    def picture(self) -> PickerPicture:
-        return PickerPicture(self._entries, self._index, self.host.guest)
+    def on_mount(self) -> None:
+        self._list_unsaved_worlds()
 
-    def action_move(self, distance: int) -> None:
-        self._index = min(max(self._index + distance, 0), len(self._entries) - 1)
+    def _list_unsaved_worlds(self) -> None:
+        unsaved = () if self.host.guest else unsaved_entries()
+        self._all = (*unsaved, *built_in_entries())
+        self._listed = matching(self._all, self._query or "")
+        if self._chosen not in self._listed:
+            self._chosen = next(iter(self._listed), None)
         self.redraw()
 
-    def action_next_section(self) -> None:
-        sections = [entry.section for entry in self._entries]
-        order = list(dict.fromkeys(sections))
-        following = order[(order.index(sections[self._index]) + 1) % len(order)]
-        self.action_move(sections.index(following) - self._index)
+    def picture(self) -> PickerPicture:
+        hints = [("↑↓", "choose"), ("enter", "open")]
+        if self._query is None:
+            hints += [("/", "search"), ("tab", "next chapter")]
+            hints += [("f", "file")] * (not self.host.guest)
+            hints += [("t", "theme"), ("esc", "close"), ("q", self.host.QUIT_HINT)]
+        else:
+            hints += [("esc", "stop searching")]
+        return PickerPicture(self._listed, self._chosen, self._query, tuple(hints))
+
+    def shared_picture(self) -> PickerPicture:
+        public = tuple(entry for entry in self._listed if entry.kind is not Kind.UNSAVED)
+        chosen = self._chosen if self._chosen in public else None
+        return replace(self.picture(), entries=public, chosen=chosen)
+
+    # Moving
+
+    def _go_to(self, index: int) -> None:
+        listed = self._listed
+        self._chosen = listed[min(max(index, 0), len(listed) - 1)] if listed else None
+        self.redraw()
+
+    def action_move(self, distance: int) -> None:
+        if self._chosen:
+            self._go_to(self._listed.index(self._chosen) + distance)
+
+    def action_chapter(self, distance: int) -> None:
+        if self._chosen:
+            chapters = [entry.chapter for entry in self._listed]
+            order = list(dict.fromkeys(chapters))
+            wanted = order[(order.index(self._chosen.chapter) + distance) % len(order)]
+            self._go_to(chapters.index(wanted))
 
     def on_mouse_scroll_down(self) -> None:
         self.action_move(1)
@@ -166,30 +100,54 @@ class PickerScreen(DrawnScreen):
         self.action_move(-1)
 
     def clicked(self, kind: str, name: str) -> None:
-        if kind == "entry" and int(name) == self._index:
+        if kind == "entry" and self._listed[int(name)] is self._chosen:
             self.action_choose()
         elif kind == "entry":
-            self.action_move(int(name) - self._index)
+            self._go_to(int(name))
+
+    # Searching
+
+    def action_search(self) -> None:
+        self._query = self._query or ""
+        self.redraw()
+
+    def _search_for(self, query: str) -> None:
+        self._query = query[:LONGEST_QUERY]
+        self._listed = matching(self._all, self._query)
+        self._go_to(best_match(self._listed, self._query))
+
+    def on_key(self, event: events.Key) -> None:
+        if self._query is not None and event.key == "backspace":
+            self._search_for(self._query[:-1])
+        elif self._query is not None and event.character and event.is_printable:
+            event.stop()  # it is text now, and not a command
+            self._search_for(self._query + event.character)
+
+    def on_paste(self, event: events.Paste) -> None:
+        self._search_for((self._query or "") + " ".join(event.text.split()))
+
+    def action_leave(self) -> None:
+        if self._query is None:
+            return self.action_close()
+        self._query, self._listed = None, self._all
+        self._go_to(self._all.index(self._chosen) if self._chosen else 0)
+
+    # Opening
 
     def action_choose(self) -> None:
-        chosen = self._entries[self._index].open()
-        if isinstance(chosen, Session):
-            self.dismiss(chosen)
-        else:  # a lesson or a figure comes back here when it is closed
-            self.app.push_screen(chosen)
+        try:
+            opened = self._chosen.open() if self._chosen else None
+        except InputError as error:
+            return Choice("Open", str(error), []).ask(self.app)
+        if isinstance(opened, Session):
+            self.dismiss(opened)
+        elif opened:
+            self.app.push_screen(opened, lambda _: self._list_unsaved_worlds())
 
     def action_from_file(self) -> None:
-        from tdtui.screens.dialogs import Prompt
-
         if not self.host.guest:
-            prompt = Prompt(
-                "Open", "A world file, a saved run (.tdrun) or gym:ID.", Session.from_name
-            )
-            self.app.push_screen(prompt, self._opened)
-
-    def _opened(self, session: Session | None) -> None:
-        if session:
-            self.dismiss(session)
+            hint = "A world file, a saved run (.tdrun) or gym:ID."
+            Prompt("Open", hint, Session.from_name).open(self.app, self.dismiss)
 
 
 def pick_another(screen: RunScreen) -> None:

@@ -66,7 +66,7 @@ class DrawnScreen(Screen[Any]):
 
     def on_unmount(self) -> None:
         self.closed.set()
-        self.host.parting_words |= {work.recovery_advice for work in self.unsaved if work.at_risk}
+        self.host.parting_words |= {work.leave_behind() for work in self.unsaved if work.at_risk}
 
     # Drawing
 

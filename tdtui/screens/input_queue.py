@@ -12,14 +12,13 @@ from typing import Any
 
 from textual import events
 from textual.app import App, ScreenStackError
-from textual.dom import DOMNode
 from textual.message_pump import MessagePump
 
 from tdtui.screens.drawn import DrawnScreen
 
 Input = events.InputEvent | events.Paste
 POLL_SECONDS = 0.002
-MOST_ROUNDS = 12  # a run at full speed may never leave every queue empty
+MOST_ROUNDS = 20  # a run at full speed may never leave every queue empty
 
 
 class InputQueue:
@@ -80,21 +79,22 @@ class InputQueue:
             return True
         return any(isinstance(each, events.Key) and each.key == "ctrl+c" for each in self._held)
 
-    def _nodes(self) -> list[DOMNode]:
-        app = self._app
-        return [app, *app.screen_stack, *app.screen.walk_children()]
-
     async def _settle(self) -> None:
         """Returns when every message has been handled, with those that it gave rise to."""
-        quiet_rounds = 0
+        app = self._app
         for _ in range(MOST_ROUNDS):
-            await asyncio.gather(*map(_catch_up, self._nodes()))
-            while any(w.node is self._app.screen and not w.is_finished for w in self._app.workers):
+            # These two may be in the middle of opening or closing a screen, with nothing queued.
+            screen = app.screen
+            await _catch_up(screen)
+            await _catch_up(app)
+            while any(each.node is app.screen and not each.is_finished for each in app.workers):
                 await asyncio.sleep(0)  # the command palette is searching
-            busy = any(node.message_queue_size or not node.is_running for node in self._nodes())
-            quiet_rounds = 0 if busy else quiet_rounds + 1
-            if quiet_rounds == 2:
+            nodes = [app, *app.screen_stack, *app.screen.walk_children()]
+            busy = [node for node in nodes if node.message_queue_size or not node.is_running]
+            if not busy and app.screen is screen:
                 return
+            for node in busy:
+                await _catch_up(node)
 
 
 async def _catch_up(node: MessagePump) -> None:

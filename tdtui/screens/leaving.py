@@ -15,9 +15,8 @@ class UnsavedWork(Protocol):
     def at_risk(self) -> bool:
         """Whether it is in no file of the user's."""
 
-    @property
-    def recovery_advice(self) -> str:
-        """How to get it back if the app ends now, or nothing if that cannot be done."""
+    def leave_behind(self) -> str:
+        """The app is ending with no chance to ask. Gives what to tell the user, if anything."""
 
     def ask(self, screen: "DrawnScreen", then: Then) -> None:
         """Calls `then` if the user saves it, or agrees to lose it."""

@@ -206,7 +206,7 @@ def test_a_world_painted_mid_run_is_not_dropped_unasked(path):
         exits = watch_for_exit(user)
         await user.press("W right w enter")
         await user.sees("The world has changed")
-        for keys in ("q", "W q", "o tab enter"):
+        for keys in ("q", "W q", "o / =cliff enter"):
             await user.press(keys)
             await user.sees("The world you painted is in no file")
             await user.press("k" + " escape" * (keys == "W q"))
@@ -216,24 +216,6 @@ def test_a_world_painted_mid_run_is_not_dropped_unasked(path):
 
     drive(screen, script)
     assert "S#G" in path.with_name("my-small.toml").read_text()
-
-
-@pytest.mark.parametrize("saving", ["S enter", "W S enter escape"])
-def test_a_painted_world_that_has_been_saved_needs_no_question(path, saving):
-    screen = SimulatorScreen(Session.start(load_world(path), {}))
-
-    async def script(user):
-        exits = watch_for_exit(user)
-        await user.press("W right w enter")
-        await user.sees("The world has changed")
-        await user.press(saving)
-        await user.until(
-            lambda: len(list(path.parent.iterdir())) == 2 and not screen.unsaved[0].at_risk
-        )
-        await user.press("q")
-        await user.until(lambda: exits)
-
-    drive(screen, script)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     clean = load_lesson(written(tmp_path, EXAMPLE))
     other = load_lesson(written(tmp_path, EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig")))
     assert (other.notes, other.scenes[0].text) == (clean.notes, clean.scenes[0].text)
-    assert other.first_world().layout.rows == clean.first_world().layout.rows
+    assert other.scenes[0].world().layout.rows == clean.scenes[0].world().layout.rows
 
 
 def test_a_world_file_is_found_beside_the_lesson_and_read_only_once(tmp_path):
@@ -64,7 +64,7 @@ def test_a_world_file_is_found_beside_the_lesson_and_read_only_once(tmp_path):
 
 def test_a_lessons_own_world_is_found_in_any_letter_case(tmp_path):
     text = SCENE.replace("grid", "bridge") + '[worlds.Bridge]\nmap = "S.G"'
-    assert len(load_lesson(written(tmp_path, text)).first_world().states) == 3
+    assert len(load_lesson(written(tmp_path, text)).scenes[0].world().states) == 3
 
 
 def test_steps_count_on_from_the_episodes(tmp_path):

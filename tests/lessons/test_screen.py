@@ -88,8 +88,28 @@ def test_a_long_set_up_gives_way_and_says_so(tmp_path, monkeypatch):
     screen = LessonScreen(load_lesson(written(tmp_path, SCENE + "episodes = 1_000_000_000")))
 
     async def script(user):
-        await user.until(lambda: screen.frame.activity == "working")
+        await user.until(lambda: screen.interruptible)
+        await user.sees("Watch.", "Setting the scene up")
         await user.press("r")
         await user.sees("The scene was not set up yet")
+
+    drive(screen, script)
+
+
+def test_a_clicker_plays_each_scene_and_then_turns_it(tmp_path):
+    first = SCENE + 'steps = 3\nclicks = ["step", "episode"]\n'
+    second = SCENE[SCENE.index("[[scenes]]") :]
+    screen = LessonScreen(load_lesson(written(tmp_path, first + second)))
+
+    async def script(user):
+        places = []
+        for key in ["pagedown"] * 2 + ["pageup"] * 2 + ["pagedown"] * 4 + ["pageup"] * 2:
+            await user.press(key)
+            await user.until(lambda: screen.playback.idle and screen.frame is screen._newest)
+            learner = screen.learner
+            places.append((screen.index, "end" if learner.episodes else learner.steps))
+        assert places == [
+            (0, 4), (0, "end"), (0, 4), (0, 3), (0, 4), (0, "end"), (1, 0), (1, 1), (1, 0), (0, 3),
+        ]  # fmt: skip
 
     drive(screen, script)

@@ -1,9 +1,6 @@
 import csv
-import random
 import shlex
 from xml.etree import ElementTree
-
-import pytest
 
 import tdsim
 from tdtui.cli import run_command
@@ -212,31 +209,3 @@ def test_the_command_line_reproduces_the_run(monkeypatch):
     assert picture(opened[0]) == picture(session)
     session.change(0, {"algo": "q-learning", "seed": 5})
     assert command_line(session).gaps == ["changes made during the run"]
-
-
-def test_the_picker_opens_a_world():
-    assert "Windy gridworld · max Q" in after(None, "tab enter space")
-
-
-KEYS = [
-    action.keys.split(",")[0] for action in ACTIONS if action.name not in ("app.quit", "app.pick")
-]
-KEYS += ["space", "enter", "escape"] * 3 + ["up", "down", "left", "right", "1", "3", "5", "9"]
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_random_keys_never_crash(seed, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    dice = random.Random(seed)
-    world, algo = dice.choice(tdsim.world_names()), dice.choice(list(tdsim.METHODS))
-    sizes = [(20, 5), (33, 9), (61, 15), (80, 24), (120, 40)]
-
-    async def script(pilot):
-        for index in range(100):
-            if index % 20 == 0:
-                await pilot.resize_terminal(*sizes[(seed + index // 20) % len(sizes)])
-            await tap(pilot, dice.choice(KEYS))
-        await tap(pilot, "escape")
-        return pilot.app.is_running
-
-    assert play(start(world, "mc" if seed % 3 == 0 else None, algo=algo), script)

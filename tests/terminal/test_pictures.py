@@ -12,7 +12,18 @@ def test_every_screen_publishes_a_picture_that_outlives_it():
 
     async def script(pilot):
         pilot.app.subscribe(pictures.append)
-        for keys in ("", "space", "?", "down", "escape", "W", "w", "u escape", "o", "down enter"):
+        for keys in (
+            "",
+            "space",
+            "?",
+            "down",
+            "escape",
+            "W",
+            "w",
+            "u escape",
+            "o",
+            "/ =chain down enter",
+        ):
             await press(pilot, keys)
             seen.append((pictures[-1], shown(pilot.app).splitlines()[1:]))
 
