@@ -13,9 +13,13 @@ from typing import TYPE_CHECKING
 
 from tdsim.errors import DivergedError, InputError, NoExactValuesError, TdsimError
 from tdsim.exact.solution import Solution
+from tdsim.kernel.part import PerEntry
 from tdsim.methods.catalogue import METHODS
+from tdsim.methods.explanation import Explanation
+from tdsim.methods.method import Method
 from tdsim.model.world import World
 from tdsim.records import Episode, Episodes, Step, Term, Update
+from tdsim.settings.setting import Setting
 from tdsim.simulation import Simulation
 from tdsim.solving import solve
 from tdsim.worlds.loading import load_world, to_gymnasium, world_names
@@ -50,8 +54,12 @@ __all__ = [
     "DivergedError",
     "Episode",
     "Episodes",
+    "Explanation",
     "InputError",
+    "Method",
     "NoExactValuesError",
+    "PerEntry",
+    "Setting",
     "Simulation",
     "Solution",
     "Step",

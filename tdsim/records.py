@@ -1,25 +1,41 @@
 """What a step returns: every number that went into it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from tdsim.model.world import FloatArray, Outcome
 
 
+class TermKind(StrEnum):
+    REWARD = "reward"
+    STATE_VALUE = "V"
+    ACTION_VALUE = "Q"
+    MAX_VALUE = "max Q"
+    MEAN_VALUE = "mean Q"  # V̄(state)
+    OTHER_VALUE = "other Q"  # Double Q-learning's second opinion
+    LEAF = "leaf"  # an action that tree backup did not take
+    CONTROL = "control"  # a control variate
+    RETURN = "return"  # the whole return from `time` on
+    BONUS = "bonus"  # for trying what has long gone untried
+    CONSTANT = "constant"  # any other number that a method adds
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
 class Term(NamedTuple):
-    """One summand of a target: `weight * value`. The kinds:
+    """One summand of a target: `weight * value`."""
 
-    reward: R_time · V, Q: the estimate that is bootstrapped from · max Q · mean Q: V̄(state) ·
-    other Q: Double Q-learning's second opinion · leaf: an action that the tree did not take ·
-    control: a control variate · return: the Monte Carlo return from `time` on
-    """
-
-    kind: str
+    kind: TermKind
     time: int | None
     state: str
     action: str | None
     weight: float
     value: float
+    # Where the value sums a state's actions up: each one's Q as it was read, and its share.
+    row: tuple[float, ...] = ()
+    shares: tuple[float, ...] = ()
 
     @property
     def amount(self) -> float:
@@ -33,6 +49,12 @@ class Ratio(NamedTuple):
     pi: float  # at the moment of the update
     b: float  # at the moment the action was drawn
     rho: float
+
+
+class MixedReturn(NamedTuple):
+    n: int
+    weight: float
+    value: float  # G_t:t+n. The last of a mixture stands for all the longer ones too.
 
 
 class Update(NamedTuple):
@@ -52,11 +74,14 @@ class Update(NamedTuple):
     branches: tuple[tuple[int, float], ...] = ()  # (time, the weight of going on past its action)
     trace: float | None = None
     table: int | None = None  # 1 or 2, in Double Q-learning
-    planned: bool = False  # replayed from Dyna-Q's model
+    planned: bool = False  # replayed from a learned model
+    returns: tuple[MixedReturn, ...] = ()  # what a λ-return is a mixture of
+    correction: float | None = None  # what dutch traces add to alpha * td_error * trace
 
     def as_dict(self) -> dict[str, Any]:
         result = dict(zip(self._fields[:7], self, strict=False))
         extras = {"trace": self.trace, "table": self.table, "planned": self.planned or None}
+        extras["correction"] = self.correction
         return result | {name: value for name, value in extras.items() if value is not None}
 
 
@@ -85,6 +110,7 @@ class Backup(NamedTuple):
     largest_change: float  # Δ so far in this sweep
     improved_policy: tuple[float, ...] | None = None  # in policy iteration's improvement sweep
     policy_changes: int | None = None  # in the latest improvement sweep
+    converged: bool = False  # this backup ends a sweep that left nothing to learn
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,18 +145,30 @@ class Step:
     def as_dict(self) -> dict[str, Any]:
         """A line of `tdtui trace --format jsonl`."""
         result = {name: getattr(self, name) for name in TRACE_FIELDS}
-        return result | {"explored": self.explored, "updates": [u.as_dict() for u in self.updates]}
+        result |= {"explored": self.explored, "updates": [u.as_dict() for u in self.updates]}
+        return result | {"policy": self.improved_policy} if self.improved_policy else result
+
+    @property
+    def improved_policy(self) -> dict[str, float] | None:
+        """In policy iteration's improvement sweep, each action's new probability."""
+        if not (self.backup and self.backup.improved_policy):
+            return None
+        actions = (each.action for each in self.backup.actions)
+        return dict(zip(actions, self.backup.improved_policy, strict=True))
 
     def __str__(self) -> str:
         head = f"episode {self.episode}, t = {self.t}: {self.state}"
         if self.action is not None:
             head += f", {self.action} → reward {self.reward:g}, {self.next_state}"
         lines = [head if self.td_error is None else f"{head}; δ = {self.td_error:g}"]
+        if policy := self.improved_policy:
+            lines.append(f"  π({self.state}) ← {' '.join(a for a in policy if policy[a])}")
         for u in self.updates:
             entry = f"V({u.state})" if u.action is None else f"Q({u.state}, {u.action})"
             change = f"{u.rho:g} · ({u.target:g} − {u.old:g})"
             if u.trace is not None:
                 change = f"{self.td_error:g} · {u.trace:g}"
+            change += f" + {u.correction:g}" if u.correction else ""
             lines.append(f"  {entry} ← {u.old:g} + {u.alpha:g} · {change} = {u.new:g}")
         return "\n".join(lines)
 

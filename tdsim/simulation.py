@@ -2,30 +2,42 @@
 
 import contextlib
 import copy
-from collections.abc import Iterator, Mapping
-from typing import Any, Self
+import math
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from tdsim.errors import InputError, NoExactValuesError
 from tdsim.exact.solution import Solution, exact_solution
+from tdsim.kernel.experience import Sampled, Script
 from tdsim.kernel.part import floats
-from tdsim.kernel.run import NO_SUCH_ACTION, Batch, Script
+from tdsim.kernel.run import Job
 from tdsim.kernel.score import COLUMNS
-from tdsim.methods.double_q import DoubleQ
+from tdsim.methods.catalogue import SETTINGS
 from tdsim.methods.explanation import Task
+from tdsim.methods.memory import State
 from tdsim.model.world import FloatArray, World
 from tdsim.parsing import choice, number, whole_number
 from tdsim.records import Episode, Episodes, Step
-from tdsim.runtime.assembly import judge_against, make_run, make_script, raise_if_stopped
+from tdsim.runtime.assembly import (
+    STOPPING_ERRORS,
+    explained,
+    judge_against,
+    make_run,
+    make_script,
+    method_of,
+)
 from tdsim.runtime.driver import Driver, Engine
 from tdsim.runtime.handover import hand_over
-from tdsim.runtime.recorder import Recorder
-from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by
-from tdsim.runtime.state import State, capture, restore
+from tdsim.runtime.recorder import record_step
+from tdsim.runtime.settings import canonical_name, resolve, usable_by
+from tdsim.runtime.state import capture, restore
 from tdsim.runtime.tables import Tables, tables_of
-from tdsim.worlds.loading import as_world
+from tdsim.settings.values import Settings
+from tdsim.worlds.loading import WorldSource, load_world, world_and_settings
 
+Result = TypeVar("Result")
 FOR_EVER = 1 << 62
 LOG_ROWS = 1 << 15  # episodes that one slice of running can finish
 
@@ -40,15 +52,14 @@ class Simulation:
 
     def __init__(
         self,
-        world: World | str,
+        world: WorldSource,
         *,
-        size: int | None = None,
         rmse: bool | None = None,
         compiled: bool | None = None,
         **settings: Any,
     ) -> None:
-        self.world = as_world(world, size)
-        self.settings = resolve(self.world, settings)
+        self._world, settings = world_and_settings(world, settings)
+        self._settings = resolve(self.world, settings)
         self._rmse, self._compiled, self._sparse_error = rmse, compiled, False
         self._log = floats(LOG_ROWS * COLUMNS)
         self.reset()
@@ -62,9 +73,10 @@ class Simulation:
         self._build(self.world, self.settings)
 
     def _build(self, world: World, settings: Settings) -> None:
-        self._run, self.world, self.settings = make_run(world, settings), world, settings
+        self._run, self._world, self._settings = make_run(world, settings), world, settings
         self._run.score.sparse = self._sparse_error
         self._driver = Driver(self._compiled)
+        self._failure: Exception | None = None
         self._judge_pending = self._sparse_error or settings.measures_error(self._rmse)
 
     def measure_error_sparsely(self) -> None:
@@ -78,6 +90,15 @@ class Simulation:
         twin._log = floats(LOG_ROWS * COLUMNS)
         return twin
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if name.startswith("_"):
+            return super().__setattr__(name, value)
+        example = name if name in (*SETTINGS, "world") else "alpha"
+        raise AttributeError(
+            f"{name} cannot be assigned. To change a setting, call change({example}=…); to change "
+            "an estimate, call set_value()."
+        )
+
     def __deepcopy__(self, _: object) -> Self:
         return self.copy()
 
@@ -90,19 +111,26 @@ class Simulation:
         after it, which is then binding: choose that one with `next_action`.
         """
         self._prepare(1)
-        run, script = self._run, self._run.script
-        supplied = action is not None or next_action is not None
-        if supplied:
-            before, run.script = self.capture(), self._script_for(action, next_action)
+        if action is None and next_action is None:
+            return self._guarded(record_step, self._run, self.world)
+        script, source = self._script_for(action, next_action), self._run.experience
+        assert isinstance(source, Sampled)
+        before, usual, source.script = self.capture(), source.script, script
         try:
-            record = Recorder().take_step(run, self.world)
-            raise_if_stopped(run, self.world)
+            return self._guarded(record_step, self._run, self.world)
+        except InputError:  # the next state does not offer that action, so the step is taken back
+            self.restore(self.world, self.settings, before)
+            raise
         finally:
-            run.script = script
-            if supplied and run.status == NO_SUCH_ACTION:
-                restore(run, before)
-        assert record is not None
-        return record
+            source.script = usual
+
+    def _guarded(self, move: Callable[..., Result], *arguments: Any) -> Result:
+        """A run that has stopped halfway through a step cannot go on."""
+        try:
+            return move(*arguments)
+        except STOPPING_ERRORS as error:
+            self._failure = explained(error, self._run, self.world)
+        raise self._failure
 
     def trace(self, *, steps: int | None = None, episodes: int | None = None) -> Iterator[Step]:
         """The records of so many steps or episodes, whichever comes first."""
@@ -127,10 +155,16 @@ class Simulation:
     ) -> Episodes:
         """One slice of `run`: it returns after about `seconds`, however far it has got."""
         self._prepare(min(episodes, LOG_ROWS))
-        batch = Batch(run=self._run, seed=0, episodes=FOR_EVER, rows_wanted=self._run.log.limit)
-        self._driver.advance(batch, steps, seconds)
-        raise_if_stopped(self._run, self.world)
+        self._guarded(self._driver.advance, self._job(), steps, seconds)
         return self.just_finished
+
+    def _job(self) -> Job:
+        return Job(run=self._run, fresh=self._run, rows_wanted=self._run.log.limit)
+
+    def compile_ahead(self) -> None:
+        """Have machine code made in the background, for a long run that is likely to come."""
+        self._prepare(0)
+        self._driver.prepare(self._job())
 
     def _limits(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
         if steps is None and episodes is None:
@@ -141,10 +175,11 @@ class Simulation:
 
     def _prepare(self, episodes: int) -> None:
         run = self._run
-        raise_if_stopped(run, self.world)
+        if self._failure:
+            raise self._failure
         if self._judge_pending:  # put off until now, because solving takes a moment
             with contextlib.suppress(*(() if self._rmse else (NoExactValuesError,))):
-                judge_against(run.score, self.truth())
+                judge_against(run.score, self.world, self.settings)
             self._judge_pending = False
         run.log.rows, run.log.count, run.log.limit = self._log, 0, episodes
 
@@ -173,19 +208,19 @@ class Simulation:
 
     # Changing
 
-    def change(self, world: World | str | None = None, **settings: Any) -> None:
+    def change(self, world: "WorldSource | None" = None, **settings: Any) -> None:
         """Go on from here with other settings, another method or an edited world.
 
         What has been learned is kept. A setting of None goes back to its default.
         """
-        world, given = as_world(world or self.world), dict(self.settings.given)
+        world, given = self.world if world is None else load_world(world), dict(self.settings.given)
         if "algo" in settings:
             given = usable_by(settings["algo"], given)
         given |= {canonical_name(name): value for name, value in settings.items()}
         self.adopt(world, self.checked_change(world, given))
 
-    def checked_change(self, world: World, choices: Mapping[str, Any]) -> Settings:
-        settings = resolve(world, choices)
+    def checked_change(self, world: World, given: Mapping[str, Any]) -> Settings:
+        settings = resolve(world, given)
         if fixed := settings.needs_restart_after(self.settings):
             raise InputError(f"{fixed[0].label} cannot change in the middle of a run.")
         return settings
@@ -198,17 +233,14 @@ class Simulation:
     def set_value(self, state: str, value: float, action: str | None = None) -> None:
         """Overwrite V(state), Q(state, action), or without an action all of Q(state, ·)."""
         value = number("The value", value, -1e12, 1e12)
-        row, method, table = self.world.state_index(state), self._run.method, self._run.table
+        row, agent, table = self.world.state_index(state), self._run.agent, self._run.agent.table
         if self.world.terminal[row]:
             raise InputError(f"{state} is terminal, so its value is always 0.")
-        if action is not None and not method.learns_q:
+        if action is not None and not agent.learns_q:
             raise InputError(f"{self.settings.algo} learns state values, not action values.")
         columns = [self.world.action_index(state, action)] if action else range(table.actions(row))
         for column in columns:
-            table.set(row, column, value)
-            if isinstance(method, DoubleQ):
-                method.both.set(row, column, value)
-                method.both.set(table.rows + row, column, value)
+            method_of(self._run).assign(agent, row, column, value)
 
     def capture(self) -> State:
         return capture(self._run)
@@ -217,38 +249,58 @@ class Simulation:
         if world is not self.world or settings is not self.settings:
             self._build(world, settings)
         restore(self._run, state)
+        self._failure = None
 
     # Looking
 
     @property
+    def world(self) -> World:
+        return self._world
+
+    @property
+    def world_now(self) -> World:
+        """Where walls move, the world as it is at this step. Sweeps stay with the first."""
+        sweeps = self.settings.method.task is Task.DYNAMIC_PROGRAMMING
+        return self.world if sweeps else self.world.after(self.steps)
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @property
+    def converged(self) -> bool:
+        """Whether a sweep of dynamic programming has left nothing to learn."""
+        return self._run.method.quiet_episodes() > 0
+
+    @property
     def steps(self) -> int:
-        return self._run.steps
+        return self._run.agent.steps
 
     @property
     def episodes(self) -> int:
         """How many have finished."""
-        return self._run.episodes
+        return self._run.agent.episodes
 
     @property
     def t(self) -> int:
-        return self._run.window.t
+        return self._run.agent.window.t
 
     @property
     def state(self) -> str:
-        return self.world.states[self._run.window.state(self.t)]
+        return self.world.states[self._run.agent.window.state(self.t)]
 
     @property
     def next_action(self) -> str | None:
         """The action that the next step will take, if it has been drawn already."""
-        window = self._run.window
-        if not self._run.action_drawn:
+        window = self._run.agent.window
+        if not self._run.agent.action_drawn:
             return None
         return self.world.action_name(window.state(self.t), window.action(self.t))
 
     @property
     def draws_ahead(self) -> bool:
         """Whether the method draws A_t+1 before it updates."""
-        return self._run.method.draws_ahead
+        return self._run.agent.draws_ahead
 
     @property
     def just_finished(self) -> Episodes:
@@ -263,7 +315,7 @@ class Simulation:
 
     @property
     def tables(self) -> Tables:
-        return tables_of(self._run, self.world)
+        return tables_of(self._run, self.world_now)
 
     @property
     def q(self) -> FloatArray:
@@ -282,8 +334,18 @@ class Simulation:
 
     def entries(self, state: str) -> list[float]:
         """This state's row of the table."""
-        row, table = self.world.state_index(state), self._run.table
-        return [table.get(row, column) for column in range(table.actions(row))]
+        row, table = self.world.state_index(state), self._run.agent.table
+        return [table.value(row, column) for column in range(table.actions(row))]
+
+    def estimate(self, state: str, action: str | None = None) -> float:
+        """Q(state, action) or, with no action, V or max Q. NaN if there is no such entry."""
+        if state not in self.world.numbers:
+            return math.nan
+        entries, actions = self.entries(state), self.world.actions(state)
+        if action is None:
+            return max(entries, default=0.0)
+        named = self._run.agent.learns_q and action in actions
+        return entries[actions.index(action)] if named else math.nan
 
     def action_values(self, state: str) -> dict[str, float]:
         row = self.q[self.world.state_index(state)].tolist()
@@ -291,4 +353,4 @@ class Simulation:
 
     def truth(self) -> Solution:
         """The exact values of what this method estimates."""
-        return exact_solution(self.world, self.settings.target, self.settings.gamma)
+        return exact_solution(self.world_now, self.settings.target, self.settings.gamma)

@@ -1,6 +1,8 @@
 """One stretch of experience under every estimator, beside each one's exact mean and variance."""
 
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,8 +12,10 @@ from tdsim.errors import NoExactValuesError
 from tdsim.exact.bellman import action_values, policy_values
 from tdsim.exact.graph import reachable
 from tdsim.exact.moments import ESTIMATORS, Situation, return_moments
-from tdsim.methods.n_step import NStep
-from tdsim.model.world import FloatArray
+from tdsim.kernel.experience import GOES_ON, TERMINATED, TRUNCATED, Given
+from tdsim.kernel.notes import Notes
+from tdsim.kernel.part import shared
+from tdsim.model.world import FloatArray, World
 from tdsim.records import Moment
 from tdsim.runtime.assembly import make_run
 from tdsim.runtime.settings import resolve
@@ -67,26 +71,49 @@ def sampled_target(tables: Tables, stretch: Stretch, estimator: str) -> float | 
     if unfinished and estimator not in ("tree backup", "control variate"):
         return None
     corrected = estimator in ("per-decision", "control variate")
-    choices = {"algo": algo, "correction": estimator.replace(" ", "-") if corrected else None}
-    run = make_run(world, resolve(world, choices | {"n": max(2, len(moments))}))
-    assert isinstance(run.method, NStep) and tables.target is not None
-    run.table, run.target, run.gamma = tables.table, tables.target, tables.gamma
-    run.on_policy = estimator == "uncorrected"
+    given = {"algo": algo, "correction": estimator.replace(" ", "-") if corrected else None}
+    settings = resolve(world, given | {"n": max(2, len(moments))})
+    run = make_run(world, settings, experience=_as_experience(world, stretch))
+    assert tables.target is not None
+    agent, notes = run.agent, _FirstUpdate()
+    agent.table, agent.target, agent.gamma = tables.table.copy(), tables.target, tables.gamma
+    agent.on_policy, agent.notes = estimator == "uncorrected", notes
+    with suppress(StopIteration):
+        run.play(len(moments))
+    return notes.target
 
-    window, h = run.window, len(moments)
-    later_states = [moment.state for moment in moments[1:]] + [stretch.last_state]
-    window.begin(0, world.state_index(moments[0].state))
-    for k, (moment, next_state) in enumerate(zip(moments, later_states, strict=True)):
-        window.t = k
-        window.act(k, world.action_index(moment.state, moment.action), moment.b, False)
-        window.observe(moment.reward, world.state_index(next_state))
-    if stretch.last_action:
-        action, b = stretch.last_action
-        window.act(h, world.action_index(stretch.last_state, action), b, False)
-    run.terminated = stretch.terminated
-    old, target = run.method.estimate(run, 0), run.method.n_step_return(run, 0, h)
-    rho = run.method.error_ratio(run, 0, h)
-    return target if rho == 1 else old + rho * (target - old)
+
+class _FirstUpdate(Notes):
+    """Stops the run before it changes anything."""
+
+    target: float = 0.0
+
+    def update(
+        self, entry: int, time: int, old: float, target: float, rho: float, alpha: float, new: float
+    ) -> None:
+        self.target = target if rho == 1 else old + rho * (target - old)
+        raise StopIteration
+
+
+def _as_experience(world: World, stretch: Stretch) -> Given:
+    moments, count = stretch.moments, len(stretch.moments)
+    states = [world.state_index(each.state) for each in moments]
+    states.append(world.state_index(stretch.last_state))
+    actions = [world.action_index(each.state, each.action) for each in moments]
+    last_action, last_b = stretch.last_action or (None, 1.0)
+    actions.append(world.action_index(stretch.last_state, last_action) if last_action else 0)
+    chances = [*(each.b for each in moments), last_b]
+    return Given(
+        states=shared(states[:-1]),
+        actions=shared(actions[:-1]),
+        chances=shared(chances[:-1]),
+        rewards=shared([float(each.reward) for each in moments]),
+        next_states=shared(states[1:]),
+        endings=shared([GOES_ON] * (count - 1) + [TERMINATED if stretch.terminated else TRUNCATED]),
+        next_actions=shared(actions[1:]),
+        next_chances=shared(chances[1:]),
+        count=count,
+    )
 
 
 def _first_step(stretch: Stretch) -> Stretch:
@@ -106,9 +133,18 @@ def _true_values(situation: Situation) -> FloatArray:
 
 
 def compare_returns(
-    tables: Tables, n: int, state: str, action: str | None, stretch: Stretch | None = None
+    tables: Tables,
+    n: int,
+    state: str,
+    action: str | None,
+    stretch: Stretch | None = None,
+    *,
+    cancelled: threading.Event | None = None,
 ) -> Comparison:
-    """Every estimator of V(state) or Q(state, action), with the values and policies held still."""
+    """Every estimator of V(state) or Q(state, action), with the values and policies held still.
+
+    Once `cancelled` is set it stops early, with a result that must be thrown away.
+    """
     world, situation = tables.world, situation_of(tables)
     row = world.state_index(state)
     entry = (row,) if action is None else (row, world.action_index(state, action))
@@ -121,14 +157,19 @@ def compare_returns(
         needs_ratio = estimator not in ("uncorrected", "tree backup")
         if (name == "tree backup" and action is None) or (needs_ratio and not covered):
             continue
-        mean, variance = (float(x[entry]) for x in return_moments(situation, estimator, steps))
+        mean, variance = (
+            float(x[entry])
+            for x in return_moments(situation, estimator, steps, cancelled=cancelled)
+        )
         used = stretch and (_first_step(stretch) if name == "one-step" else stretch)
         target = sampled_target(tables, used, estimator) if used else None
         estimates.append(Estimate(name, target, mean, mean - float(truth[entry]), variance))
 
     judged = reachable(world)
     judged = world.available & judged[:, None] if situation.learns_q else judged
-    expected, _ = return_moments(situation._replace(b=situation.pi), "uncorrected", n)
+    expected, _ = return_moments(
+        situation._replace(b=situation.pi), "uncorrected", n, cancelled=cancelled
+    )
     now, after = (float(abs(x - truth)[judged].max()) for x in (situation.values, expected))
     current, exact = float(situation.values[entry]), float(truth[entry])
     bound = tables.gamma**n * now

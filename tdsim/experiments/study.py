@@ -15,19 +15,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdsim.errors import InputError, NoExactValuesError
-from tdsim.exact.solution import exact_solution
 from tdsim.experiments.curves import Curves, Tally
 from tdsim.kernel.part import Floats, floats
-from tdsim.kernel.run import Batch
+from tdsim.kernel.run import Job
 from tdsim.kernel.score import COLUMNS
 from tdsim.model.world import FloatArray, World
 from tdsim.parsing import whole_number
-from tdsim.runtime.assembly import judge_against, make_run, raise_if_stopped, watch_values
+from tdsim.runtime.assembly import STOPPING_ERRORS, explained, judge_against, make_run, watch_values
 from tdsim.runtime.comparison import with_shared_defaults
 from tdsim.runtime.driver import PATIENCE, Driver
 from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by
 from tdsim.simulation import FOR_EVER
-from tdsim.worlds.loading import as_world
+from tdsim.worlds.loading import WorldSource, world_and_settings
 
 MAX_EPISODES, MAX_RUNS, MAX_JOBS, MAX_SETTINGS = 10**7, 10**9, 256, 10_000
 BLOCK_SECONDS = 0.05  # the work handed to a thread at a time
@@ -69,8 +68,7 @@ class _Series:
         watch_values(self.run.score, world, trial.watched)
         if settings.measures_error(trial.rmse):
             try:
-                truth = exact_solution(world, settings.target, settings.gamma)
-                judge_against(self.run.score, truth)
+                judge_against(self.run.score, world, settings)
             except NoExactValuesError as error:
                 if trial.rmse:
                     raise
@@ -85,29 +83,35 @@ class _Series:
         spare = self.spare_logs.pop() if self.spare_logs else None
         return spare if spare is not None and len(spare) == size else floats(size)
 
-    def start(self, count: int) -> Batch:
+    def start(self, count: int) -> Job:
         first, episodes = self.started, self.trial.episodes
         self.started += count
-        run = self.run if self.started == self.trial.runs else self.run.copy()
+        run = self.run.copy()
         run.log.rows = self._log(count * episodes * run.log.width)
-        # It looks as if the run before has just finished, so the kernel does the resetting.
-        run.episodes = episodes
-        seed, rows = self.trial.settings.seed, count * episodes
-        return Batch(run=run, seed=seed, run_index=first - 1, episodes=episodes, rows_wanted=rows)
+        run.agent.episodes = episodes  # as if the run before had just finished
+        return Job(
+            run=run,
+            fresh=self.run,
+            restarts=True,
+            seed=self.trial.settings.seed,
+            run_index=first - 1,
+            episodes=episodes,
+            rows_wanted=count * episodes,
+        )
 
-    def play(self, batch: Batch, stopped: threading.Event) -> FloatArray:
-        started, runs = time.perf_counter(), batch.rows_wanted // batch.episodes
-        while batch.run.log.count < batch.rows_wanted:
+    def play(self, job: Job, stopped: threading.Event) -> FloatArray:
+        started, runs = time.perf_counter(), job.rows_wanted // job.episodes
+        while job.run.log.count < job.rows_wanted:
             if stopped.is_set():
                 return np.empty(0)
-            self.driver.advance(batch, FOR_EVER, BLOCK_SECONDS)
-            if batch.run.status:
+            try:
+                self.driver.advance(job, FOR_EVER, BLOCK_SECONDS)
+            except STOPPING_ERRORS as error:
                 setting = f" of {' '.join(self.trial.settings.command_line())}" * self._one_of_many
-                raise_if_stopped(
-                    batch.run, self.trial.world, f" in run {batch.run_index + 1}{setting}"
-                )
+                which = f" in run {job.run_index + 1}{setting}"
+                raise explained(error, job.run, self.trial.world, which) from None
         self.seconds_per_run = max((time.perf_counter() - started) / runs, 1e-9)
-        rows = np.asarray(batch.run.log.rows).reshape(runs, batch.episodes, -1)
+        rows = np.asarray(job.run.log.rows).reshape(runs, job.episodes, -1)
         return rows.sum(axis=1, keepdims=True) if self.trial.pooled else rows
 
 
@@ -141,7 +145,7 @@ class Study:
             if series.tally.runs
         }
 
-    def _blocks(self) -> Iterator[tuple[int, Batch]]:
+    def _blocks(self) -> Iterator[tuple[int, Job]]:
         turns = [(0.0, index) for index in range(len(self._trials))]
         while turns:
             index = heapq.heappop(turns)[1]
@@ -154,15 +158,15 @@ class Study:
             fair_share = -(-trial.runs * len(self._trials) // self._jobs)
             room = BLOCK_NUMBERS // (trial.episodes * series.run.log.width)
             limits = int(BLOCK_SECONDS / cost), room, fair_share
-            batch = series.start(min(max(1, min(limits)), trial.runs - series.started))
+            job = series.start(min(max(1, min(limits)), trial.runs - series.started))
             if series.started < trial.runs:
                 heapq.heappush(turns, (series.started / trial.runs * self._in_rounds, index))
-            yield index, batch
+            yield index, job
 
-    def _record(self, index: int, batch: Batch, rows: FloatArray) -> None:
+    def _record(self, index: int, job: Job, rows: FloatArray) -> None:
         series = self._under_way[index]
-        series.tally.add(rows, batch.run.log.cut_offs)
-        series.spare_logs.append(batch.run.log.rows)
+        series.tally.add(rows, job.run.log.cut_offs)
+        series.spare_logs.append(job.run.log.rows)
         # A neighbour's cost says little unless it is a variation on the same method.
         following = self._trials[min(max(self._under_way) + 1, len(self._trials) - 1)]
         alike = following.settings.algo == series.trial.settings.algo
@@ -174,19 +178,19 @@ class Study:
     def play(self) -> Generator[float, None, None]:
         """Yields the fraction done at least ten times a second. Closing it stops the threads."""
         waiting, stopped, tallied, room = self._blocks(), threading.Event(), 0, 1
-        playing: deque[tuple[int, Batch, Future[FloatArray]]] = deque()
+        playing: deque[tuple[int, Job, Future[FloatArray]]] = deque()
         with ThreadPoolExecutor(self._jobs) as pool:
             try:
                 while True:
-                    for index, batch in itertools.islice(waiting, max(0, room - len(playing))):
-                        work = pool.submit(self._under_way[index].play, batch, stopped)
-                        playing.append((index, batch, work))
+                    for index, job in itertools.islice(waiting, max(0, room - len(playing))):
+                        work = pool.submit(self._under_way[index].play, job, stopped)
+                        playing.append((index, job, work))
                     if not playing:
                         return
                     yield (tallied + sum(b.run.log.count for _, b, _ in playing)) / self._episodes
-                    index, batch, work = playing[0]
+                    index, job, work = playing[0]
                     try:
-                        self._record(index, batch, work.result(timeout=0.1))
+                        self._record(index, job, work.result(timeout=0.1))
                         tallied += playing.popleft()[1].rows_wanted
                     except TimeoutError:
                         pass
@@ -230,12 +234,11 @@ def combinations(
 
 
 def sweep(
-    world: World | str,
+    world: WorldSource,
     over: Mapping[str, Sequence[Any]],
     *,
     episodes: int,
     runs: int = 1,
-    size: int | None = None,
     jobs: int | None = None,
     rmse: bool | None = None,
     compiled: bool | None = None,
@@ -249,7 +252,7 @@ def sweep(
     `watch` names states whose values are wanted after each episode. With `pooled`, each curve is a
     single point: the mean over all episodes, with the standard error of that mean.
     """
-    world = as_world(world, size)
+    world, settings = world_and_settings(world, settings)
     chosen = combinations(world, over, settings)
     episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
     runs = whole_number("runs", runs, 1, MAX_RUNS)
@@ -268,7 +271,7 @@ def sweep(
     return [curves for _, curves in sorted(study.results().items())]
 
 
-def experiment(world: World | str, *, episodes: int, runs: int = 1, **options: Any) -> Curves:
+def experiment(world: WorldSource, *, episodes: int, runs: int = 1, **options: Any) -> Curves:
     """The mean learning curves of independent runs. The first is the `Simulation` of that seed.
 
     The result does not depend on `jobs`, and memory does not grow with `runs`.

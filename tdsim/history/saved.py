@@ -9,24 +9,28 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
 from tdsim.errors import InputError, TdsimError
-from tdsim.history.checks import check_state, require
+from tdsim.history import migrations
+from tdsim.history.checks import check_state
 from tdsim.history.curve import EDGES, Mark
 from tdsim.history.timeline import RECENT, Assignment, Change, Checkpoint, Timeline
 from tdsim.kernel.score import COLUMNS
+from tdsim.methods.memory import State, require
 from tdsim.model.world import World
 from tdsim.parsing import number
 from tdsim.records import Episode
 from tdsim.runtime.settings import Settings, resolve
-from tdsim.runtime.state import State
+from tdsim.settings.data import Data
 from tdsim.simulation import Simulation
 from tdsim.worlds.formats.storage import world_from_stored, world_to_arrays
 
-KIND, VERSION = "tdtui run", 1
+KIND, VERSION = "tdtui run", 2
 LARGEST_FILE = 2**30  # bytes, unpacked
 Json = dict[str, Any]
 
@@ -35,20 +39,40 @@ class NewerFileError(InputError):
     pass
 
 
+def without_paths(world: World) -> World:
+    return replace(world, name=PureWindowsPath(world.name).name, notes=())
+
+
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, private_paths: bool) -> None:
+        self.private_paths = private_paths
         self.arrays: State = {}
         self.worlds: dict[World, Json] = {}
+        self.data: list[Data] = []
 
     def add(self, prefix: str, arrays: State) -> None:
         self.arrays |= {f"{prefix}.{name}": array for name, array in arrays.items()}
 
     def setup(self, world: World, settings: Settings) -> Json:
         if world not in self.worlds:
-            self.worlds[world], arrays = world_to_arrays(world)
+            stored = without_paths(world) if self.private_paths else world
+            self.worlds[world], arrays = world_to_arrays(stored)
             self.add(f"world{len(self.worlds) - 1}", arrays)
         index = list(self.worlds).index(world)
-        return {"world": index, "given": dict(settings.given), "settings": settings.spelled_out()}
+        given, full = (
+            {name: self.setting(text) for name, text in each.items()}
+            for each in (settings.given, settings.spelled_out())
+        )
+        return {"world": index, "given": given, "settings": full}
+
+    def setting(self, text: str) -> str | Json:
+        if not isinstance(text, Data):
+            return text
+        if text not in self.data:
+            self.add(f"data{len(self.data)}", dict(text.arrays))
+            self.data.append(text)
+        source = PureWindowsPath(text).name if self.private_paths else text[:]
+        return {"data": self.data.index(text), "source": source}
 
     def event(self, step: int, event: Change | Assignment) -> Json:
         if isinstance(event, Assignment):
@@ -64,17 +88,22 @@ class _Writer:
             last = point.mark.last
             points.append(self.setup(point.world, point.settings) | {"last": last and list(last)})
         self.add(prefix, {"curve": timeline.curve.sums[: timeline.curve.finished_buckets]})
-        past = sorted(step for step in timeline.events if step <= timeline.steps)
+        # Changes that have been rewound past are kept too. One may hold the only copy of a world.
+        events = sorted(timeline.events.items())
         return {
             "origin": self.setup(*timeline.origin),
             "points": points,
-            "events": [self.event(step, event) for step in past for event in timeline.events[step]],
+            "events": [self.event(step, event) for step, each in events for event in each],
             "manual": sorted(timeline.manual.items()),
+            "drawn_ahead": sorted(timeline.drawn_ahead.items()),
         }
 
 
-def to_bytes(timelines: Sequence[Timeline], extra: Mapping[str, Any]) -> bytes:
-    writer = _Writer()
+def to_bytes(
+    timelines: Sequence[Timeline], extra: Mapping[str, Any], *, private_paths: bool = False
+) -> bytes:
+    """With `private_paths`, the file says nothing of the folders on this computer."""
+    writer = _Writer(private_paths)
     learners = [writer.learner(each, f"learner{index}") for index, each in enumerate(timelines)]
     header = {"kind": KIND, "version": VERSION, "extra": extra, "learners": learners}
     text = json.dumps(header | {"worlds": list(writer.worlds.values())})
@@ -87,6 +116,7 @@ def to_bytes(timelines: Sequence[Timeline], extra: Mapping[str, Any]) -> bytes:
 class _Reader:
     def __init__(self, header: Json, arrays: State) -> None:
         self.arrays, self._setups = arrays, dict[str, tuple[World, Settings]]()
+        self.version = header["version"]
         stored = enumerate(header["worlds"])
         self.worlds = [world_from_stored(each, self.under(f"world{i}")) for i, each in stored]
 
@@ -99,9 +129,17 @@ class _Reader:
         if key not in self._setups:
             world = self.worlds[stored["world"]]
             # Every setting is spelled out, so that a later change of defaults changes nothing.
-            full, brief = resolve(world, stored["settings"]), resolve(world, stored["given"])
+            full, brief = (
+                resolve(world, {name: self.setting(value) for name, value in stored[part].items()})
+                for part in ("settings", "given")
+            )
             self._setups[key] = world, brief if brief == full else full
         return self._setups[key]
+
+    def setting(self, stored: str | Json) -> str:
+        if isinstance(stored, dict):
+            return Data(str(stored["source"]), self.under(f"data{int(stored['data'])}"))
+        return stored
 
     def event(self, stored: Json) -> Change | Assignment:
         if "assign" not in stored:
@@ -112,6 +150,8 @@ class _Reader:
     def point(self, stored: Json, prefix: str) -> Checkpoint:
         (world, settings), state = self.setup(stored), self.under(prefix)
         partial = state.pop("partial").astype(float).reshape(COLUMNS)
+        if self.version == 1:
+            state = migrations.state_from_format_1(state, world, settings)
         check_state(state, world, settings)
         last = None
         if stored["last"]:
@@ -123,11 +163,16 @@ class _Reader:
 
     def learner(self, stored: Json, prefix: str) -> Timeline:
         world, settings = self.setup(stored["origin"])
-        choices: dict[str, Any] = dict(settings.given)
-        timeline = Timeline(Simulation(world, **choices))
+        given: dict[str, Any] = dict(settings.given)
+        timeline = Timeline(Simulation(world, **given))
         for event in stored["events"]:
             timeline.events.setdefault(int(event["step"]), []).append(self.event(event))
         timeline.manual = {int(step): str(action) for step, action in stored["manual"]}
+        if self.version == 1:
+            ahead = migrations.drawn_ahead_in_format_1(timeline.manual, timeline.events, world)
+        else:
+            ahead = {int(step): str(action) for step, action in stored["drawn_ahead"]}
+        timeline.drawn_ahead = ahead
         first, earlier, present = (
             self.point(each, f"{prefix}.point{index}")
             for index, each in enumerate(stored["points"])

@@ -5,26 +5,36 @@ Long moves are generators that yield every few milliseconds. A caller may stop a
 """
 
 import bisect
-import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tdsim.errors import DivergedError, InputError
-from tdsim.history.curve import Curve, Mark
-from tdsim.methods.explanation import Task
-from tdsim.model.world import World
+from tdsim.history.curve import EDGES, Curve, Mark
+from tdsim.methods.explanation import Rule
+from tdsim.methods.memory import State
+from tdsim.model.world import FloatArray, IntArray, World
 from tdsim.records import Moment, Step
 from tdsim.runtime.settings import Settings
-from tdsim.runtime.state import State
 from tdsim.simulation import FOR_EVER, Simulation
 
 RECENT = 24  # steps that are always known in detail, for the trail and the run of TD errors
 LONGEST_RECALL = 500
 MEMORY_BUDGET, MOST_CHECKPOINTS = 40 * 2**20, 200
 SLICE = 0.012  # seconds
+LONGEST_REPLAY = 2**20  # one-step updates between checkpoints: about a slice, in machine code
+
+Entry = tuple[str, str | None]  # a state and an action; with no action, V or max Q
+
+
+class History(NamedTuple):
+    entries: tuple[Entry, ...]
+    steps: IntArray
+    values: FloatArray  # [point, entry]
 
 
 class Change(NamedTuple):
@@ -74,11 +84,13 @@ class Timeline:
         self.origin = simulation.world, simulation.settings
         self.events: dict[int, list[Change | Assignment]] = {}  # by the step after which they came
         self.manual: dict[int, str] = {}  # the user's actions, by the steps taken before them
+        self.drawn_ahead: dict[int, str] = {}  # those that replaced the A′ of the step before
         self.checkpoints: list[Checkpoint] = []
         self.recent: deque[Footprint] = deque(maxlen=LONGEST_RECALL)
         self.last: Step | None = None
         self.last_world, self.last_settings = self.origin  # as they were when `last` was taken
-        self._unsaved_seconds = 0.0
+        self._watched: tuple[Entry, ...] = ()
+        self._samples: dict[int, list[float]] = {}
         self.checkpoint()
 
     @property
@@ -88,41 +100,73 @@ class Timeline:
     # Forward
 
     def step(self) -> None:
-        simulation, started = self.simulation, time.perf_counter()
-        settings, planning = (
-            simulation.settings,
-            simulation.settings.method.task is Task.DYNAMIC_PROGRAMMING,
+        simulation, settings = self.simulation, self.simulation.settings
+        step = simulation.step(
+            self.manual.get(self.steps),
+            self.drawn_ahead.get(self.steps + 1) if simulation.draws_ahead else None,
         )
-        manual = {} if planning else self.manual
-        ahead = manual.get(self.steps + 1) if simulation.draws_ahead else None
-        step = simulation.step(manual.get(self.steps), ahead)
         changes = tuple((u.state, u.action, u.old, u.new) for u in step.updates[-64:])
         moment = step.window[-1] if step.window else None
         self.recent.append(
             Footprint(step.number, step.episode, step.state, moment, step.td_error, changes)
         )
         self.last, self.last_world, self.last_settings = step, simulation.world, settings
-        self._arrive(started)
+        self._arrive()
 
     def hurry(self, steps: int = FOR_EVER, episodes: int = FOR_EVER) -> None:
         """One slice of running, with no records."""
-        stops = [*self.events, *(k - 1 for k in self.manual), *self.manual]
-        if self.steps in self.manual or self.steps + 1 in self.manual:
+        now = self.steps
+        if now in self.manual or now + 1 in self.drawn_ahead:
             return self.step()
-        steps = min([steps, *(k - self.steps for k in stops if k > self.steps)])
-        started = time.perf_counter()
+        stops = [*self.events, *self.manual, *(k - 1 for k in self.drawn_ahead)]
+        stops.append(now - now % self._stride() + self._stride())
+        if self._watched:
+            stops.append(int(EDGES[np.searchsorted(EDGES, now, side="right")]))
         self.recent.clear()
         self.last = None
-        self.simulation.advance(steps, episodes, SLICE)
-        self._arrive(started)
+        self.simulation.advance(min(steps, *(k - now for k in stops if k > now)), episodes, SLICE)
+        if self.steps > now:
+            self._arrive()
 
-    def _arrive(self, started: float) -> None:
+    def _arrive(self) -> None:
         self.curve.add(self.simulation.just_finished)
         for event in self.events.get(self.steps, ()):
             self._apply(event)
-        self._unsaved_seconds += time.perf_counter() - started
-        if self._unsaved_seconds > SLICE:
+        self._sample()
+        if self.steps % self._stride() == 0:
             self.checkpoint()
+
+    def _stride(self) -> int:
+        """The steps between checkpoints. It depends on no clock, so every machine has the same."""
+        settings = self.simulation.settings
+        cost = settings.n + settings.explanation.extra_updates
+        cost += 32 * (settings.explanation.rule is Rule.TRACE)
+        wanted = min(max(self.steps // 8, 512 // cost, 16), LONGEST_REPLAY // cost)
+        return 1 << wanted.bit_length() - 1
+
+    # Estimates over time
+
+    def watch(self, entries: Sequence[Entry]) -> Iterator[None]:
+        """Keep the history of these estimates. The run is replayed from its start to find it."""
+        if tuple(entries) == self._watched:
+            return
+        now, self._watched, self._samples = self.steps, tuple(entries), {}
+        if entries:
+            del self.checkpoints[1:]  # or a jump could pass over steps that have no sample yet
+            self._restore(self.checkpoints[0])
+            self._sample()
+            yield from self.go_to(now)
+
+    def history(self) -> History:
+        """At every step at first, and then at 128 steps in each doubling."""
+        points = {k: values for k, values in self._samples.items() if k < self.steps}
+        points[self.steps] = [self.simulation.estimate(*entry) for entry in self._watched]
+        steps = sorted(points)
+        return History(self._watched, np.array(steps), np.array([points[k] for k in steps]))
+
+    def _sample(self) -> None:
+        if self._watched and EDGES[np.searchsorted(EDGES, self.steps)] == self.steps:
+            self._samples[self.steps] = [self.simulation.estimate(*each) for each in self._watched]
 
     # Anywhere
 
@@ -175,7 +219,7 @@ class Timeline:
 
     def recover(self, error: DivergedError | InputError) -> None:
         """Return to the last step before the one that failed."""
-        sound = self.steps - isinstance(error, DivergedError)
+        sound = self.steps
         self._restore(self._latest(max(0, sound - RECENT)))
         for _ in self.go_to(sound):
             pass
@@ -194,16 +238,17 @@ class Timeline:
             self._forget_future(keep_present=drawn in (None, action))
             self.manual[now] = action
             if drawn not in (None, action):
+                self.drawn_ahead[now] = action
                 self._restore(self._latest(max(0, now - RECENT)))
                 for _ in self.go_to(now):
                     pass
         self.step()
         return None if drawn == action else drawn
 
-    def change(self, choices: Mapping[str, Any], world: World | None = None) -> None:
+    def change(self, given: Mapping[str, Any], world: World | None = None) -> None:
         """Go on with these settings in place of all those given before."""
         world = world or self.simulation.world
-        settings = self.simulation.checked_change(world, choices)
+        settings = self.simulation.checked_change(world, given)
         self._add(Change(world, settings, self.simulation.episodes))
 
     def assign(self, state: str, action: str | None, value: float) -> None:
@@ -211,10 +256,8 @@ class Timeline:
 
     def _add(self, event: Change | Assignment) -> None:
         self._apply(event)
-        drawn = self.manual.get(self.steps) if self.last and self.last.next_action else None
         self._forget_future(keep_present=False)
-        if drawn:  # the last update has used it
-            self.manual[self.steps] = drawn
+        self._sample()
         self.events.setdefault(self.steps, []).append(event)
         self.checkpoint()
 
@@ -228,6 +271,8 @@ class Timeline:
         now = self.steps
         self.events = {k: events for k, events in self.events.items() if k <= now}
         self.manual = {k: action for k, action in self.manual.items() if k < now}
+        self.drawn_ahead = {k: action for k, action in self.drawn_ahead.items() if k <= now}
+        self._samples = {k: values for k, values in self._samples.items() if k <= now}
         self.checkpoints = [p for p in self.checkpoints if p.steps < now + keep_present]
 
     @property
@@ -240,7 +285,6 @@ class Timeline:
 
     def checkpoint(self) -> Checkpoint:
         simulation, points = self.simulation, self.checkpoints
-        self._unsaved_seconds = 0.0
         index = bisect.bisect_left(points, self.steps, key=lambda point: point.steps)
         if index < len(points) and points[index].steps == self.steps:
             return points[index]

@@ -1,1 +1,1 @@
-"""The step loop and its parts, in the subset of Python that also compiles. See `part.py`."""
+"""Experience goes to an agent, which a method teaches. It all runs interpreted or compiled."""

@@ -1,20 +1,33 @@
 """Random numbers that depend only on the seed, the step and what they are for.
 
-With no stream to keep in step, a run can be copied or rewound freely, and two methods that follow
-one fixed behaviour see the same trajectory however many numbers each draws for itself.
+There is no stream to keep in step, so a run can be copied or rewound freely. Two methods that
+follow one fixed behaviour see the same trajectory, however many numbers each draws for itself.
 """
 
 import math
 
-from tdsim.kernel.part import Part
+from tdsim.kernel.part import Part, high_bits
 
-# What a number is for. Dyna-Q uses PLANNING and upwards.
-ACTION, OUTCOME, START, UNPLAYED_ACTION, NOISE_RADIUS, NOISE_ANGLE, COIN, TIE, PLANNING = range(9)
+# What a number is for. A method that needs many in one step uses REPLAY, REPLAY + 1 and so on.
+ACTION, OUTCOME, START, UNPLAYED_ACTION, NOISE_RADIUS, NOISE_ANGLE, COIN, TIE, REPLAY = range(9)
 
 
-def uint64(number: int) -> int:
-    """Wrap around as a 64-bit register does."""
-    return number & 0xFFFF_FFFF_FFFF_FFFF
+def splitmix64(key: int, index: int) -> int:
+    """Output `index` of SplitMix64 (Steele, Lea and Flood, 2014), in the low 64 bits."""
+    z = key + index * 0x9E3779B97F4A7C15
+    z = (z ^ high_bits(z, 30)) * 0xBF58476D1CE4E5B9
+    z = (z ^ high_bits(z, 27)) * 0x94D049BB133111EB
+    return z ^ high_bits(z, 31)
+
+
+def fraction(roll: int) -> float:
+    """Uniform in [0, 1), from a roll's high bits."""
+    return (roll >> 10) * 2.0**-53
+
+
+def below(roll: int, count: int) -> int:
+    """Uniform in 0 … count − 1, from a roll's low bits."""
+    return ((roll & 0xFFFF_FFFF) * count) >> 32
 
 
 class Dice(Part):
@@ -22,16 +35,13 @@ class Dice(Part):
     next_roll: int = 0  # for the next action
     roll_after: int = 0
 
-    def splitmix64(self, key: int, index: int) -> int:
-        """Output `index` of the SplitMix64 generator (Steele, Lea and Flood, 2014)."""
-        z = uint64(uint64(key) + uint64(index) * 0x9E3779B97F4A7C15)
-        z = uint64((z ^ (z >> 30)) * 0xBF58476D1CE4E5B9)
-        z = uint64((z ^ (z >> 27)) * 0x94D049BB133111EB)
-        return z ^ (z >> 31)
-
     def seed(self, seed: int, run_index: int) -> None:
-        self.key = self.splitmix64(self.splitmix64(seed, 1), run_index + 1) >> 1
+        self.key = high_bits(splitmix64(splitmix64(seed, 1), run_index + 1), 1)
         self.prepare(0)
+
+    def roll(self, step: int, purpose: int) -> int:
+        """63 random bits."""
+        return high_bits(splitmix64(self.key, step + (purpose << 48)), 1)
 
     def prepare(self, step: int) -> None:
         self.next_roll, self.roll_after = self.roll(step, ACTION), self.roll(step + 1, ACTION)
@@ -42,19 +52,7 @@ class Dice(Part):
         self.next_roll, self.roll_after = self.roll_after, self.roll(step + 2, ACTION)
         return roll
 
-    def roll(self, step: int, purpose: int) -> int:
-        """63 random bits. `fraction` reads the high ones and `below` the low ones."""
-        return self.splitmix64(self.key, step + (purpose << 48)) >> 1
-
-    def fraction(self, roll: int) -> float:
-        """Uniform in [0, 1)."""
-        return (roll >> 10) * 2.0**-53
-
-    def below(self, roll: int, count: int) -> int:
-        """Uniform in 0 … count − 1."""
-        return ((roll & 0xFFFF_FFFF) * count) >> 32
-
     def normal(self, step: int) -> float:
         """Standard normal, by the Box–Muller transform."""
-        radius = math.sqrt(-2.0 * math.log(1.0 - self.fraction(self.roll(step, NOISE_RADIUS))))
-        return radius * math.cos(2.0 * math.pi * self.fraction(self.roll(step, NOISE_ANGLE)))
+        radius = math.sqrt(-2.0 * math.log(1.0 - fraction(self.roll(step, NOISE_RADIUS))))
+        return radius * math.cos(2.0 * math.pi * fraction(self.roll(step, NOISE_ANGLE)))

@@ -1,7 +1,12 @@
-"""A world's outcome tables, as the step loop samples them."""
+"""A world's outcome tables, as sampling and dynamic programming read them."""
 
-from tdsim.kernel.dice import OUTCOME, START, Dice
-from tdsim.kernel.part import NONE, Fixed, Floats, Ints, Part
+from typing import Self
+
+import numpy as np
+
+from tdsim.kernel.dice import OUTCOME, START, Dice, fraction
+from tdsim.kernel.part import NONE, Fixed, Floats, Ints, Part, Unchanging, shared
+from tdsim.model.world import World
 
 
 class Dynamics(Part):
@@ -11,22 +16,40 @@ class Dynamics(Part):
     deterministic: Fixed[bool]
     noisy_rewards: Fixed[bool]
     single_start: Fixed[bool]
-    action_ids: Ints
-    first_outcome: Ints
-    probability: Floats
-    next_state: Ints
-    reward: Floats
-    reward_sd: Floats
-    ends: Ints
-    start_count: int
-    start_states: Ints
-    start_cumulative: Floats
+    action_ids: Unchanging[Ints]
+    first_outcome: Unchanging[Ints]
+    probability: Unchanging[Floats]
+    next_state: Unchanging[Ints]
+    reward: Unchanging[Floats]
+    reward_sd: Unchanging[Floats]
+    ends: Unchanging[Ints]
+    start_states: Unchanging[Ints]
+    start_cumulative: Unchanging[Floats]
+
+    @classmethod
+    def of(cls, world: World) -> Self:
+        table, starts = world.table, np.flatnonzero(world.start)
+        return cls(
+            width=world.width,
+            deterministic=world.deterministic,
+            noisy_rewards=bool(table.reward_sd.any()),
+            single_start=len(starts) == 1,
+            action_ids=shared(world.action_ids),
+            first_outcome=shared(world.first_outcome),
+            probability=shared(table.probability),
+            next_state=shared(table.next_state),
+            reward=shared(table.reward),
+            reward_sd=shared(table.reward_sd),
+            ends=shared(table.ends.view(np.uint8)),
+            start_states=shared(starts),
+            start_cumulative=shared(np.cumsum(world.start[starts])),
+        )
 
     def sample_start(self, dice: Dice, step: int) -> int:
         if self.single_start:
             return self.start_states[0]
-        point = dice.fraction(dice.roll(step, START))
-        low, high = 0, self.start_count - 1
+        point = fraction(dice.roll(step, START))
+        low, high = 0, len(self.start_states) - 1
         while low < high:
             middle = (low + high) >> 1
             if point < self.start_cumulative[middle]:
@@ -35,21 +58,22 @@ class Dynamics(Part):
                 low = middle + 1
         return self.start_states[low]
 
-    def sample_outcome(self, dice: Dice, step: int, state: int, action: int) -> int:
+    def outcomes(self, state: int, action: int) -> range:
         pair = state * self.width + action
-        if self.deterministic:
-            return pair
-        point = dice.fraction(dice.roll(step, OUTCOME))
-        outcome = self.first_outcome[pair]
-        for earlier in range(outcome, self.first_outcome[pair + 1] - 1):
-            point -= self.probability[earlier]
-            outcome += point >= 0.0
-        return outcome
+        return range(self.first_outcome[pair], self.first_outcome[pair + 1])
 
-    def sample_reward(self, dice: Dice, step: int, outcome: int) -> float:
+    def sample(self, dice: Dice, step: int, state: int, action: int) -> tuple[float, int, bool]:
+        """A reward, the next state, and whether the episode ends."""
+        outcome = pair = state * self.width + action
+        if not self.deterministic:
+            point, outcome = fraction(dice.roll(step, OUTCOME)), self.first_outcome[pair]
+            for earlier in range(outcome, self.first_outcome[pair + 1] - 1):
+                point -= self.probability[earlier]
+                outcome += point >= 0.0
+        reward = self.reward[outcome]
         if self.noisy_rewards and self.reward_sd[outcome] > 0.0:
-            return self.reward[outcome] + self.reward_sd[outcome] * dice.normal(step)
-        return self.reward[outcome]
+            reward += self.reward_sd[outcome] * dice.normal(step)
+        return reward, self.next_state[outcome], self.ends[outcome] != 0
 
     def find_action(self, state: int, action_id: int) -> int:
         """The position of a named action among this state's actions, or NONE."""

@@ -1,25 +1,33 @@
-"""Where a method reports its arithmetic as it goes."""
+"""Where an agent reports its arithmetic as it goes."""
+
+import math
+from typing import TYPE_CHECKING, ClassVar
 
 from tdsim.kernel.part import Part
+from tdsim.records import TermKind
 
-# The kinds of term in a target. `tdsim.records.Term` explains them.
-TERM_KINDS = ("reward", "V", "Q", "max Q", "mean Q", "leaf", "control", "return", "other Q")
-REWARD, STATE_VALUE, ACTION_VALUE, MAX_VALUE, MEAN_VALUE, LEAF, CONTROL, RETURN, OTHER_VALUE = (
-    range(len(TERM_KINDS))
-)
+if TYPE_CHECKING:
+    from tdsim.kernel.agent import Agent
 
 
 class Notes(Part):
     """Ignores everything, and compiles to nothing. A `Recorder` listens instead."""
 
-    def transition(self) -> None:
-        """A transition has been observed, and nothing has been learned from it yet."""
+    explains: ClassVar[bool] = False  # whether work that only an explanation needs is wanted
 
-    def begin(self, t: int, h: int) -> None:
-        """The terms that follow make up G_t:h. A planned update has no times."""
+    def transition(self, agent: "Agent") -> None:
+        """A transition is complete, and nothing has been learned from it yet."""
 
-    def term(self, kind: int, k: int, state: int, action: int, weight: float, value: float) -> None:
-        """`weight * value` has been added to the target."""
+    def incomplete_transition(self, agent: "Agent") -> None:
+        """The method needs A_t+1, which was never seen, so nothing is learned from this one."""
+
+    def reward(self, k: int, value: float) -> float:
+        """R_k has been read. A recorder hands back a number that remembers where it came from."""
+        return value
+
+    def term(self, kind: TermKind, state: int, action: int, value: float) -> float:
+        """The same, for an estimate or any other summand of a target."""
+        return value
 
     def ratio(self, k: int, pi: float, b: float, rho: float) -> None:
         """ρ_k has been used."""
@@ -27,24 +35,40 @@ class Notes(Part):
     def branch(self, k: int, weight: float) -> None:
         """The rest of the return, after A_k, has been multiplied by this weight."""
 
+    def mixed_return(self, n: int, weight: float, value: float) -> None:
+        """The coming target is a mixture, in which the n-step return has this weight."""
+
     def update(
-        self, row: int, action: int, old: float, target: float, rho: float, alpha: float, new: float
+        self, entry: int, time: int, old: float, target: float, rho: float, alpha: float, new: float
     ) -> None:
         """An entry has moved towards its target."""
 
     def trace_update(
-        self, entry: int, old: float, target: float, z: float, alpha: float, new: float
+        self,
+        entry: int,
+        old: float,
+        target: float,
+        z: float,
+        alpha: float,
+        new: float,
+        correction: float = math.nan,
     ) -> None:
-        """An entry with trace z has moved by α δ z."""
+        """An entry with trace z has moved."""
 
     def traces_cut(self, count: int) -> None:
         """An exploratory action has wiped out this many traces."""
 
+    def backup(self, state: int) -> None:
+        """Dynamic programming is about to back this state up."""
+
     def outcome(self, outcome: int, value: float) -> None:
         """An outcome, whose next state is worth `value`, has entered a Bellman sum."""
 
-    def action_value(self, action: int, q: float) -> None:
-        """The outcomes just noted add up to q."""
+    def action_value(self, action: int, pi: float, q: float) -> None:
+        """The outcomes just noted add up to q. Its weight π is NaN where the best is taken."""
 
-    def backup(self, state: int) -> None:
-        """A state's backup is about to begin."""
+    def improved(self, action: int, pi: float, changes: int) -> None:
+        """The action's probability after policy improvement, and the sweep's changes so far."""
+
+    def sweep(self, largest_change: float) -> None:
+        """The backup is over."""

@@ -1,12 +1,9 @@
 """What is measured in each episode: its length, rewards and error."""
 
 import math
-from typing import TYPE_CHECKING
 
-from tdsim.kernel.part import Fixed, Floats, Ints, Part, rarely
-
-if TYPE_CHECKING:
-    from tdsim.kernel.run import Run
+from tdsim.kernel.agent import Agent
+from tdsim.kernel.part import Fixed, Floats, Ints, Part, Unchanging, rarely
 
 COLUMNS = 5
 LENGTH, REWARD_SUM, RETURN, RMSE, CUT_OFF = range(COLUMNS)
@@ -15,12 +12,11 @@ LENGTH, REWARD_SUM, RETURN, RMSE, CUT_OFF = range(COLUMNS)
 class Score(Part):
     discounted: Fixed[bool]
     measures_error: Fixed[bool]
-    judged_count: int
-    judged_states: Ints
-    truth: Floats  # one exact value for each judged state
+    judged_states: Unchanging[Ints]
+    truth: Unchanging[Floats]  # one exact value for each judged state
     watched_count: Fixed[int]  # states whose values follow the usual columns in the log
-    watched_states: Ints
-    sparse: bool = False  # judge only the episodes that end a bucket of `history.curve`
+    watched_states: Unchanging[Ints]
+    sparse: Unchanging[bool] = False  # judge only the last episode of each point of a long curve
     reward_sum: float = 0.0
     discounted_sum: float = 0.0
     discount: float = 1.0
@@ -40,15 +36,15 @@ class Score(Part):
             # Stop short of the subnormal numbers, on which some processors crawl.
             self.discount = self.discount * gamma if self.discount > 1e-200 else 0.0
 
-    def rms_error(self, run: "Run") -> float:
-        number = run.episodes + 1
+    def rms_error(self, agent: Agent) -> float:
+        number = agent.episodes + 1
         if self.sparse and number >= 256 * (number & -number):
             return math.nan
         total = 0.0
-        for index in range(self.judged_count):
-            error = run.method.state_value(run, self.judged_states[index]) - self.truth[index]
+        for index in range(len(self.truth)):
+            error = agent.state_value(self.judged_states[index]) - self.truth[index]
             total += error * error
-        return math.sqrt(total / self.judged_count)
+        return math.sqrt(total / len(self.truth))
 
 
 class EpisodeLog(Part):
@@ -60,20 +56,19 @@ class EpisodeLog(Part):
     count: int = 0
     limit: int = 0
 
-    def append(self, run: "Run") -> None:
-        score = run.score
+    def append(self, score: Score, agent: Agent) -> None:
         row = self.count * self.width
-        self.rows[row + LENGTH] = run.window.t + 1
+        self.rows[row + LENGTH] = agent.t + 1
         self.rows[row + REWARD_SUM] = score.reward_sum
         if self.width > RETURN:
             self.rows[row + RETURN] = score.discounted_sum if score.discounted else score.reward_sum
         if self.width > RMSE:
-            self.rows[row + RMSE] = score.rms_error(run) if score.measures_error else math.nan
+            self.rows[row + RMSE] = score.rms_error(agent) if score.measures_error else math.nan
         if self.width > CUT_OFF:
-            self.rows[row + CUT_OFF] = run.truncated
-        if rarely(run.truncated):
+            self.rows[row + CUT_OFF] = agent.truncated
+        if rarely(agent.truncated):
             self.cut_offs += 1
         for index in range(score.watched_count):
-            value = run.method.state_value(run, score.watched_states[index])
+            value = agent.state_value(score.watched_states[index])
             self.rows[row + COLUMNS + index] = value
         self.count += 1

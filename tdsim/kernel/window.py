@@ -1,35 +1,35 @@
 """The recent past of an episode, addressed by time k as in the book: S_k, A_k, R_k."""
 
-from typing import ClassVar
-
-from tdsim.kernel.part import Floats, Ints, Part
+from tdsim.kernel.part import Floats, Ints, Part, Scratch, Unchanging
 
 
 class Window(Part):
-    """Remembers the times from `oldest()` to t + 1, in rings of `mask + 1` entries."""
+    """Remembers the times from `oldest` to t + 1, in rings of `mask + 1` entries."""
 
-    n: int
-    mask: int
-    states: Ints
-    actions: Ints
-    rewards: Floats
-    chances: Floats
-    explorations: Ints
+    n: Unchanging[int]
+    mask: Unchanging[int]
+    states: Scratch[Ints]
+    actions: Scratch[Ints]
+    rewards: Scratch[Floats]
+    chances: Scratch[Floats]
+    explorations: Scratch[Ints]
     t: int = 0
-    first_pending: int = 0
+    first_waiting: int = 0
 
     def begin(self, t: int, state: int) -> None:
-        self.t = self.first_pending = t
+        self.t = self.first_waiting = t
         self.states[t & self.mask] = state
 
+    @property
     def oldest(self) -> int:
         """The earliest time that still waits for its update."""
-        return self.first_pending
+        return self.first_waiting
 
-    def settle(self, last: int) -> None:
-        """Every update up to time `last` has been made."""
-        if last >= self.first_pending:
-            self.first_pending = last + 1
+    def take_due(self, episode_over: bool) -> range:
+        """The times that now have their n rewards, or all that they will ever get."""
+        first = self.first_waiting
+        self.first_waiting = self.t + 1 if episode_over else max(first, self.t + 2 - self.n)
+        return range(first, self.first_waiting)
 
     def act(self, k: int, action: int, b: float, explores: bool) -> None:
         self.actions[k & self.mask] = action
@@ -60,11 +60,9 @@ class Window(Part):
         return self.explorations[k & self.mask] != 0
 
 
-class OneStepWindow(Part):
-    """A `Window` of the times t and t + 1 alone. It has no arrays, so it compiles to registers."""
+class OneStepWindow(Window):
+    """The times t and t + 1 alone. It leaves the rings unused, so it compiles to registers."""
 
-    n: ClassVar[int] = 1
-    t: int = 0
     state_now: int = 0
     action_now: int = 0
     b_now: float = 0.0
@@ -78,11 +76,12 @@ class OneStepWindow(Part):
     def begin(self, t: int, state: int) -> None:
         self.t, self.state_now = t, state
 
+    @property
     def oldest(self) -> int:
         return self.t
 
-    def settle(self, last: int) -> None:
-        pass
+    def take_due(self, episode_over: bool) -> range:
+        return range(self.t, self.t + 1)
 
     def act(self, k: int, action: int, b: float, explores: bool) -> None:
         if k == self.t:
@@ -95,8 +94,8 @@ class OneStepWindow(Part):
 
     def advance(self) -> None:
         self.t += 1
-        self.state_now = self.state_next
-        self.act(self.t, self.action_next, self.b_next, self.explored_next)
+        self.state_now, self.action_now = self.state_next, self.action_next
+        self.b_now, self.explored_now = self.b_next, self.explored_next
 
     def state(self, k: int) -> int:
         return self.state_now if k == self.t else self.state_next

@@ -1,50 +1,83 @@
-"""Double Q-learning (chapter 6.7)."""
+"""Double Q-learning (section 6.7)."""
 
-from typing import ClassVar
+from typing import Any
 
-from tdsim.kernel.dice import COIN, TIE
-from tdsim.kernel.method import Method
-from tdsim.kernel.notes import OTHER_VALUE
-from tdsim.kernel.run import Run
-from tdsim.kernel.table import Table
+import numpy as np
+
+from tdsim.kernel.agent import NOW, Agent
+from tdsim.kernel.dice import COIN, TIE, below
+from tdsim.kernel.estimates import Table
+from tdsim.kernel.experience import Experience
+from tdsim.methods.explanation import Explanation
+from tdsim.methods.memory import Renumbering
+from tdsim.methods.method import Method, Shown, make_table
+from tdsim.model.world import World
+from tdsim.records import TermKind
+from tdsim.settings.values import Settings
 
 
 class DoubleQ(Method):
-    """Q₁(S, A) ← Q₁(S, A) + α [R + γ Q₂(S′, argmax Q₁(S′, ·)) − Q₁(S, A)]   (6.10)
+    """A coin decides which table plays Q₁. The agent's own table holds their mean, to act on."""
 
-    A coin decides which table plays Q₁. The run's own table holds their mean, for the behaviour.
-    """
+    name, title, section = "double-q", "Double Q-learning", (6, 7)
+    summary = "One table picks, the other judges."
+    learns_greedy = True
 
-    bootstrap_kind: ClassVar[int] = OTHER_VALUE
-    both: Table  # the rows of Q₁, then the rows of Q₂
+    double: Table  # the rows of one table, then the rows of the other
 
-    def reset(self, run: Run) -> None:
-        self.both.reset()
+    def learn(self, agent: Agent, experience: Experience) -> None:
+        S, A, R, S_next = agent.transition()
+        Q, rows = self.double, agent.table.rows
+        one = below(agent.roll(COIN), 2) * rows  # Q₁(s, a) is Q.value(one + s, a)
+        two = rows - one
+        G = R
+        if not agent.terminated:
+            a = self.argmax(one + S_next, agent.roll(TIE))
+            judged = Q.value(two + S_next, a)
+            G += agent.gamma * agent.notes.term(TermKind.OTHER_VALUE, two + S_next, a, judged)
+        agent.update(Q, one + S, A, G, 1.0, NOW)  # Q₁(S, A) ← Q₁(S, A) + α [G − Q₁(S, A)]   (6.10)
 
-    def learner_offset(self, run: Run) -> int:
-        """The first row of the table that this step updates."""
-        return run.dice.below(run.dice.roll(run.steps, COIN), 2) * run.table.rows
+        entry = agent.table.entry(S, A)
+        agent.table.values[entry] = (Q.value(S, A) + Q.value(rows + S, A)) / 2.0
+        agent.table.count_update(entry)
 
-    def estimate(self, run: Run, k: int) -> float:
-        return self.both.get(self.learner_offset(run) + run.window.state(k), run.window.action(k))
+    def argmax(self, row: int, roll: int) -> int:
+        """Ties are broken at random."""
+        best = self.double.best(row)
+        return self.double.greedy(row, best, below(roll, self.double.ties(row, best)))
 
-    def favourite(self, run: Run, state: int) -> int:
-        """The action that the learning table thinks best, with ties broken at random."""
-        row = self.learner_offset(run) + state
-        best = self.both.best(row)
-        rank = run.dice.below(run.dice.roll(run.steps, TIE), self.both.ties(row, best))
-        return self.both.greedy(row, best, rank)
+    @classmethod
+    def explain(cls, settings: Settings) -> Explanation:
+        return Explanation(
+            "R + γ Q₂(S′, argmax Q₁(S′,·))",
+            "6.10",
+            idea="One table picks the best next action and the other says what it is worth, so "
+            "that luck is not counted twice.",
+            where=("a coin decides which table is Q₁",),
+        )
 
-    def bootstrap(self, run: Run, state: int, action: int) -> float:
-        judge_offset = run.table.rows - self.learner_offset(run)
-        return self.both.get(judge_offset + state, self.favourite(run, state))
+    @classmethod
+    def other_fields(cls, world: World, settings: Settings) -> dict[str, Any]:
+        return {"double": make_table(world, settings.init, cls.task, copies=2)}
 
-    def learn(self, run: Run) -> None:
-        t, both = run.window.t, self.both
-        state, action = run.window.state(t), run.window.action(t)
-        run.notes.begin(t, t + 1)
-        target = self.reward_term(run, t + 1, 1.0) + self.bootstrap_term(run, t + 1, run.gamma)
-        run.update(both, self.learner_offset(run) + state, action, target, 1.0)
-        total = both.get(state, action) + both.get(run.table.rows + state, action)
-        run.table.set(state, action, total / 2.0)
-        run.table.count_update(state, action)
+    def learned_table(self, agent: Agent) -> Table:
+        return self.double
+
+    def assign(self, agent: Agent, state: int, action: int, value: float) -> None:
+        super().assign(agent, state, action, value)
+        for row in (state, agent.table.rows + state):
+            self.double.values[self.double.entry(row, action)] = value
+
+    def carry(self, old: Method, change: Renumbering) -> None:
+        """Both tables start from what has been learned, unless there were two already."""
+        for name in ("values", "counts"):
+            halves = np.asarray(getattr(self.double, name)).reshape(2, -1)
+            halves[:] = getattr(change.agent.table, name)
+            if isinstance(old, DoubleQ):
+                olds = np.asarray(getattr(old.double, name)).reshape(2, -1)
+                for old_half, half in zip(olds, halves, strict=True):
+                    change.per_entry(old_half, half)
+
+    def shown(self, agent: Agent) -> Shown:
+        first, second = np.array(self.double.values).reshape(2, agent.table.rows, -1)
+        return Shown(double=(first, second))

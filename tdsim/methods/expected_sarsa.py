@@ -1,22 +1,37 @@
-"""n-step Expected Sarsa (chapters 6.6 and 7.2)."""
+"""Expected Sarsa, from one step to n (sections 6.6 and 7.2)."""
 
-from typing import ClassVar
-
-from tdsim.kernel.notes import MEAN_VALUE
-from tdsim.kernel.run import Run
-from tdsim.methods.n_step import NStep
-
-
-class ExpectedActionValues(NStep):
-    bootstrap_kind: ClassVar[int] = MEAN_VALUE
-
-    def bootstrap(self, run: Run, state: int, action: int) -> float:
-        return run.target.expected(run.table, state)
+from tdsim.kernel.agent import Agent
+from tdsim.kernel.experience import Experience
+from tdsim.methods.explanation import Explanation
+from tdsim.methods.method import Method
+from tdsim.methods.n_step import plain_return
+from tdsim.records import TermKind
+from tdsim.settings.common import TARGET, N
+from tdsim.settings.values import Settings
 
 
-class ExpectedSarsa(ExpectedActionValues):
-    """G_t:h = R_t+1 + … + γ^(n−1) R_h + γ^n V̄(S_h)   (6.9, 7.7)"""
+class ExpectedSarsa(Method):
+    name, title, section = "expected-sarsa", "Expected Sarsa", (6, 6)
+    summary = "Sarsa, averaged over the last action."
+    uses = N, TARGET
+    bootstraps_from = TermKind.MEAN_VALUE
 
-    def error_ratio(self, run: Run, t: int, h: int) -> float:
-        # One factor fewer than Sarsa: the last action is averaged over, not sampled.
-        return run.rho_product(t + 1, h - 1)
+    def learn(self, agent: Agent, experience: Experience) -> None:
+        S, A, h = agent.S, agent.A, agent.t + 1
+        for t in agent.due():
+            G, discount = agent.discounted_rewards(t, h)
+            if not agent.terminated:
+                G += discount * agent.mean_Q(S(h))  # Σ π(a|S_h) Q(S_h, a)   (6.9, 7.7)
+            # One factor fewer than Sarsa: the last action is averaged over, not sampled.
+            rho = agent.rho_product(t + 1, h - 1)
+            agent.update_Q(S(t), A(t), G, rho, t)
+
+    @classmethod
+    def explain(cls, settings: Settings) -> Explanation:
+        return plain_return(
+            settings,
+            "V̄(S{})",
+            "6.9" if settings.n == 1 else "7.7",
+            "Move Q towards the rewards that followed, plus the policy's mean Q where they led.",
+            weighted=not settings.on_policy and settings.n > 1,
+        )

@@ -27,16 +27,17 @@ class Rule(Enum):
 
     ERROR = auto()  # new = old + α (G − old)
     WEIGHTED_ERROR = auto()  # new = old + α ρ (G − old)
-    TRACE = auto()  # new = old + α δ z
+    TRACE = auto()  # new = old + α δ z, plus the update's correction if it has one
     ASSIGNMENT = auto()  # new = the target
 
 
 class Explanation(NamedTuple):
     """A method as it is under one choice of settings."""
 
-    title: str  # as a lecturer would name it: 3-step Sarsa
-    equation: str  # its number in Sutton and Barto, 2nd edition
     target: str  # in the book's symbols
+    equation: str = ""  # its number in Sutton and Barto, 2nd edition
+    title: str = ""  # as a lecturer would name it, 3-step Sarsa. Default: the method's own
+    idea: str = ""  # in a plain sentence. Default: the method's summary
     family: Family = Family.ONE_STEP
     rule: Rule = Rule.ERROR
     where: tuple[str, ...] = ()  # what the target's symbols mean

@@ -1,68 +1,70 @@
-"""Monte Carlo prediction and control (chapters 5.1, 5.4 and 5.5)."""
+"""Monte Carlo prediction (sections 5.1, 5.5 and 5.9)."""
 
-from tdsim.kernel.notes import RETURN
-from tdsim.kernel.part import Floats, Ints
-from tdsim.kernel.run import Run
-from tdsim.methods.n_step import NStep
-from tdsim.methods.sarsa import SampledActionValues
-from tdsim.methods.td import StateValues
+from typing import ClassVar
 
-NEGLIGIBLE_DISCOUNT = 0.001
-
-
-class MonteCarlo(NStep):
-    """V(S_t) ← V(S_t) + α [G_t − V(S_t)] (6.1), once the episode is over.
-
-    It never bootstraps. Its subclasses name a bootstrap only so that the TD error can be shown.
-    """
-
-    first_visit: bool
-    returns: Floats  # G_t, by time
-    ratios: Floats  # ρ_t:T−1, by time
-    seen_in: Ints  # the last episode that updated each entry
-
-    def reset(self, run: Run) -> None:
-        for entry in range(run.table.rows * run.table.width):
-            self.seen_in[entry] = 0
-
-    def learn(self, run: Run) -> None:
-        if not run.episode_over():
-            return
-        window = run.window
-        end = window.t + 1
-        for t in range(window.oldest(), self.compute_returns(run, end)):
-            state, column = window.state(t), self.column(run, t)
-            entry = state * run.table.width + column
-            if self.first_visit and self.seen_in[entry] == run.episodes + 1:
-                continue
-            self.seen_in[entry] = run.episodes + 1
-            run.notes.begin(t, end)
-            target = self.reward_term(run, t + 1, 1.0)
-            if t + 1 < end:
-                target += self.term(run, RETURN, t + 1, run.gamma, self.returns[t + 1])
-            run.rho(t)  # notes the newest factor of the ratio
-            run.update(run.table, state, column, target, self.ratios[t])
-
-    def compute_returns(self, run: Run, end: int) -> int:
-        """G_t = R_t+1 + γ G_t+1 (3.9). Gives the first time whose return cannot be trusted.
-
-        After a cut-off, only steps so long ago that the missing rewards hardly count are used.
-        """
-        total, rho, discount, trusted = 0.0, 1.0, 1.0, end
-        for t in range(end - 1, run.window.oldest() - 1, -1):
-            total = run.window.reward(t + 1) + run.gamma * total
-            ratio = run.rho(t)
-            rho = rho * ratio if ratio > 0.0 else 0.0
-            self.returns[t], self.ratios[t] = total, rho
-            if run.truncated and discount >= NEGLIGIBLE_DISCOUNT:
-                discount *= run.gamma
-                trusted -= discount >= NEGLIGIBLE_DISCOUNT
-        return trusted
+from tdsim.kernel.agent import Agent
+from tdsim.kernel.experience import Experience
+from tdsim.methods.explanation import Explanation, Rule, Task
+from tdsim.methods.method import Method
+from tdsim.methods.off_policy_monte_carlo import WeightedMonteCarlo
+from tdsim.methods.whole_returns import VISITS, WholeReturns, explain_whole_return
+from tdsim.records import TermKind
+from tdsim.settings.common import CORRECTION, TARGET
+from tdsim.settings.values import Settings
 
 
-class MonteCarloPrediction(MonteCarlo, StateValues):
-    pass
+class MonteCarlo(WholeReturns):
+    name, title, section, task = "mc", "Monte Carlo", (5, 1), Task.PREDICTION
+    summary = "State values from whole returns."
+    uses = VISITS, TARGET, CORRECTION
+    words: ClassVar = {"correction": ("ordinary", "per-decision", "weighted")}
+    bootstraps_from = TermKind.STATE_VALUE  # only for the δ on show, which it does not use
+
+    def learn(self, agent: Agent, experience: Experience) -> None:
+        times = self.finished_times(agent)
+        if times.stop > times.start:
+            self.work_back(agent, times.start)
+        for t in times:
+            if self.counts(agent, t):
+                G = self.whole_return(agent, t, self.returns[t + 1])
+                agent.rho(t)  # shows the newest factor of the ratio
+                agent.update_V(agent.S(t), G, self.ratios[t], t)  # V ← V + α ρ [G − V]   (6.1)
+
+    @classmethod
+    def variant(cls, settings: Settings) -> type[Method]:
+        others = {"per-decision": PerDecisionMonteCarlo, "weighted": WeightedPrediction}
+        return others.get(settings.correction, cls)
+
+    @classmethod
+    def explain(cls, settings: Settings) -> Explanation:
+        idea = "When the episode is over, move each state's value towards the return that followed."
+        return explain_whole_return(settings, "6.1", idea)
 
 
-class MonteCarloControl(MonteCarlo, SampledActionValues):
-    """On-policy. The table is still during an episode, so drawing ahead changes no action."""
+class PerDecisionMonteCarlo(MonteCarlo):
+    def learn(self, agent: Agent, experience: Experience) -> None:
+        """G_t = ρ_t (R_t+1 + γ G_t+1)   (5.15)"""
+        times = self.finished_times(agent)
+        if times.stop > times.start:
+            for t in range(agent.t, times.start - 1, -1):
+                later = self.returns[t + 1]
+                self.returns[t] = agent.rho(t, noted=False) * self.whole_return(agent, t, later)
+        for t in times:
+            if self.counts(agent, t):
+                G = agent.rho(t) * self.whole_return(agent, t, self.returns[t + 1])
+                agent.update_V(agent.S(t), G, time=t)
+
+    @classmethod
+    def explain(cls, settings: Settings) -> Explanation:
+        idea = "Weight each reward by the ratios of only the actions that came before it."
+        return explain_whole_return(settings, "5.15", idea)._replace(
+            target="ρ (R + γ G′)",
+            rule=Rule.ERROR,
+            where=("G′ is G one step later", "ρ = π/b for one action"),
+            variant="every-visit, " * (settings.visits == "every") + "per-decision",
+            after_rewards=None,
+        )
+
+
+class WeightedPrediction(WeightedMonteCarlo):
+    bootstraps_from = TermKind.STATE_VALUE

@@ -1,33 +1,43 @@
-"""What all n-step methods share: when an update falls due, and the plain n-step return."""
+"""How the n-step methods describe themselves."""
 
-from tdsim.kernel.method import Method
-from tdsim.kernel.run import Run
+from tdsim.methods.explanation import Explanation, Family, Rule
+from tdsim.settings.values import Settings
+
+MEAN = "V̄(s) = Σ π(a|s) Q(s,a)"
+ONE_RATIO = "ρ = π/b for one action"
 
 
-class NStep(Method):
-    def learn(self, run: Run) -> None:
-        self.make_due_updates(run)
+def plain_return(
+    settings: Settings, estimate: str, equation: str, idea: str, *, weighted: bool
+) -> Explanation:
+    """Discounted rewards and then `estimate`, which has {} for the time."""
+    one_step, where = settings.n == 1, ["h = t + n"] * (settings.n > 1)
+    where += [MEAN] * ("V̄" in estimate) + ["ρ = the product of π/b"] * weighted
+    return Explanation(
+        f"R + γ {estimate.replace('{}', '′')}"
+        if one_step
+        else f"R + γ R′ + … + γⁿ {estimate.replace('{}', '_h')}",
+        equation,
+        idea=idea,
+        family=Family.ONE_STEP if one_step else Family.N_STEP,
+        rule=Rule.WEIGHTED_ERROR if weighted else Rule.ERROR,
+        where=tuple(where),
+        variant="" if settings.on_policy else "off-policy",
+        uses_ratios=weighted,
+        after_rewards=estimate,
+    )
 
-    def make_due_updates(self, run: Run) -> None:
-        """Update time h − n or, when the episode is over, every pending time, oldest first."""
-        window = run.window
-        h = window.t + 1
-        last = h - 1 if run.episode_over() else h - window.n
-        for t in range(window.oldest(), last + 1):
-            run.notes.begin(t, h)
-            target = self.n_step_return(run, t, h)
-            rho = self.error_ratio(run, t, h)
-            run.update(run.table, window.state(t), self.column(run, t), target, rho)
-        window.settle(last)
 
-    def n_step_return(self, run: Run, t: int, h: int) -> float:
-        """G_t:h = R_t+1 + γ R_t+2 + … + γ^(n−1) R_h + γ^n bootstrap(h)   (7.1, 7.4, 7.7)"""
-        total, weight = 0.0, 1.0
-        for k in range(t + 1, h + 1):
-            total += self.reward_term(run, k, weight)
-            weight *= run.gamma
-        return total + self.bootstrap_term(run, h, weight)
-
-    def error_ratio(self, run: Run, t: int, h: int) -> float:
-        """The importance ratio that multiplies the whole error."""
-        return 1.0
+def recursive_return(
+    settings: Settings, target: str, equation: str, variant: str, idea: str, last: str
+) -> Explanation:
+    """A target that holds G′, with the ratios inside it. `last` says where the recursion stops."""
+    return Explanation(
+        target,
+        equation,
+        idea=idea,
+        family=Family.ONE_STEP if settings.n == 1 else Family.N_STEP,
+        where=(f"G′ is G one step later; {last}", *[MEAN] * ("V̄" in target), ONE_RATIO),
+        variant=variant,
+        uses_ratios=not settings.on_policy,
+    )

@@ -1,16 +1,27 @@
-"""Q-learning (chapter 6.5)."""
+"""Q-learning (section 6.5)."""
 
-from typing import ClassVar
+from tdsim.kernel.agent import Agent
+from tdsim.kernel.experience import Experience
+from tdsim.methods.explanation import Explanation
+from tdsim.methods.method import Method
+from tdsim.settings.values import Settings
 
-from tdsim.kernel.notes import MAX_VALUE
-from tdsim.kernel.run import Run
-from tdsim.methods.n_step import NStep
 
+class QLearning(Method):
+    name, title, section = "q-learning", "Q-learning", (6, 5)
+    summary = "Learns the greedy policy while exploring."
+    learns_greedy = True
 
-class QLearning(NStep):
-    """Q(S_t, A_t) ← Q(S_t, A_t) + α [R_t+1 + γ max Q(S_t+1, ·) − Q(S_t, A_t)]   (6.8)"""
+    def learn(self, agent: Agent, experience: Experience) -> None:
+        S, A, R, S_next = agent.transition()
+        G = R if agent.terminated else R + agent.gamma * agent.max_Q(S_next)
+        agent.update_Q(S, A, G)  # Q(S, A) ← Q(S, A) + α [G − Q(S, A)]   (6.8)
 
-    bootstrap_kind: ClassVar[int] = MAX_VALUE
-
-    def bootstrap(self, run: Run, state: int, action: int) -> float:
-        return run.table.best(state)
+    @classmethod
+    def explain(cls, settings: Settings) -> Explanation:
+        return Explanation(
+            "R + γ max Q(S′,·)",
+            "6.8",
+            idea="Move Q towards the reward plus the best value of the next state, whichever "
+            "action the agent then takes.",
+        )

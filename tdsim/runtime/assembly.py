@@ -2,51 +2,42 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from tdsim.errors import DivergedError, InputError
+from tdsim.errors import DivergedError, InputError, NoExactValuesError
 from tdsim.exact.graph import reachable
 from tdsim.exact.policies import fixed_policy
-from tdsim.exact.solution import Solution
+from tdsim.exact.solution import Solution, exact_solution
 from tdsim.kernel import policies
+from tdsim.kernel.agent import LARGEST_VALUE, Agent, ValueTooLargeError
 from tdsim.kernel.dice import Dice
 from tdsim.kernel.dynamics import Dynamics
+from tdsim.kernel.experience import (
+    Experience,
+    NoSuchActionError,
+    Sampled,
+    SampledWithChange,
+    Script,
+    Sweep,
+)
 from tdsim.kernel.notes import Notes
 from tdsim.kernel.part import NONE, Floats, Ints, floats, ints, shared
-from tdsim.kernel.run import DIVERGED, LARGEST_VALUE, NO_SUCH_ACTION, Run, Script
+from tdsim.kernel.run import Run
 from tdsim.kernel.score import EpisodeLog, Score
 from tdsim.kernel.window import OneStepWindow, Window
-from tdsim.methods.catalogue import make_table
+from tdsim.methods.explanation import Task
+from tdsim.methods.method import Method, make_table
 from tdsim.model.world import World
-from tdsim.runtime.settings import Settings
-from tdsim.settings.policies import GREEDY, PolicySpec
-
-
-def make_dynamics(world: World) -> Dynamics:
-    table, starts = world.table, np.flatnonzero(world.start)
-    return Dynamics(
-        width=world.width,
-        deterministic=world.deterministic,
-        noisy_rewards=bool(table.reward_sd.any()),
-        single_start=len(starts) == 1,
-        action_ids=shared(world.action_ids),
-        first_outcome=shared(world.first_outcome),
-        probability=shared(table.probability),
-        next_state=shared(table.next_state),
-        reward=shared(table.reward),
-        reward_sd=shared(table.reward_sd),
-        ends=shared(table.ends.view(np.uint8)),
-        start_count=len(starts),
-        start_states=shared(starts),
-        start_cumulative=shared(np.cumsum(world.start[starts])),
-    )
+from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec
+from tdsim.settings.values import Settings
 
 
 def make_policy(world: World, policy: PolicySpec, gamma: float) -> policies.Policy:
-    if policy.kind == "eps":
+    if policy.kind is PolicyKind.EPSILON_GREEDY:
         return policies.EpsilonGreedy(schedule=policy.epsilon)
-    if policy.kind == "softmax":
+    if policy.kind is PolicyKind.SOFTMAX:
         return policies.Softmax(temperature=policy.temperature)
     probabilities = fixed_policy(world, policy, gamma)
     cumulative = np.cumsum(probabilities, axis=1)
@@ -57,12 +48,9 @@ def make_policy(world: World, policy: PolicySpec, gamma: float) -> policies.Poli
     )
 
 
-def make_window(settings: Settings) -> Window | OneStepWindow:
-    n = settings.max_steps if settings.method.whole_episodes else settings.n
-    if n == 1:
-        return OneStepWindow()
+def make_window(n: int) -> Window:
     size = 1 << n.bit_length()
-    return Window(
+    return (OneStepWindow if n == 1 else Window)(
         n=n,
         mask=size - 1,
         states=ints(size),
@@ -75,10 +63,72 @@ def make_window(settings: Settings) -> Window | OneStepWindow:
 
 def make_script(world: World, actions: Sequence[str | None], start: int = 0) -> Script:
     numbers = {name: number for number, name in enumerate(world.action_names)}
-    ids = np.array(
-        [numbers.get(action or "", NONE) for action in actions] or [NONE], dtype=np.int64
+    ids = np.array([numbers.get(action or "", NONE) for action in actions] or [NONE], np.int64)
+    return Script(empty=not actions, action_ids=shared(ids), start=start)
+
+
+def make_experience(world: World, settings: Settings) -> Experience:
+    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
+        return Sweep(order=shared(np.flatnonzero(~world.terminal)))
+    script = make_script(world, settings.actions)
+    fields: dict[str, Any] = {"script": script, "max_steps": settings.max_steps}
+    if world.later:
+        fields |= {"later_world": Dynamics.of(world.later.world), "change_step": world.later.step}
+    return (SampledWithChange if world.later else Sampled)(world=Dynamics.of(world), **fields)
+
+
+def make_agent(world: World, settings: Settings, *, on_show: bool = True) -> Agent:
+    method = settings.method
+    target = make_policy(world, settings.target, settings.gamma)
+    return Agent(
+        table=make_table(world, settings.init, method.task),
+        behavior=make_policy(world, settings.behavior, settings.gamma),
+        target=policies.Greedy(schedule=GREEDY.epsilon) if settings.target == GREEDY else target,
+        alpha=settings.alpha,
+        gamma=settings.gamma,
+        window=make_window(settings.max_steps if method.keeps_episode else settings.n),
+        dice=Dice(),
+        notes=Notes(),
+        learns_q=method.task is Task.CONTROL,
+        draws_ahead=method.variant(settings).draws_ahead,
+        on_policy=settings.on_policy,
+        on_show=on_show,
+        keeps_b=on_show or settings.explanation.uses_ratios or not _is_built_in(method),
     )
-    return Script(empty=not actions, action_ids=shared(ids), start=start, end=start + len(actions))
+
+
+def _is_built_in(method: type[Method]) -> bool:
+    """Only these are known to say truly whether they read b."""
+    return method.__module__.startswith("tdsim.")
+
+
+def make_run(
+    world: World, settings: Settings, *, on_show: bool = True, experience: Experience | None = None
+) -> Run:
+    nothing = shared(np.zeros(1, np.int64))
+    run = Run(
+        experience=experience or make_experience(world, settings),
+        agent=make_agent(world, settings, on_show=on_show),
+        method=settings.method.variant(settings).make(world, settings),
+        score=Score(
+            discounted=settings.gamma < 1,
+            measures_error=False,
+            judged_states=nothing,
+            truth=shared(np.zeros(1)),
+            watched_count=0,
+            watched_states=nothing,
+        ),
+        visits=ints(len(world.states) * on_show),
+        log=EpisodeLog(rows=floats(1)),
+    )
+    run.agent.dice.seed(settings.seed, 0)
+    run.begin_episode()
+    return run
+
+
+def method_of(run: Run) -> Method:
+    assert isinstance(run.method, Method)
+    return run.method
 
 
 @lru_cache(maxsize=8)  # a sweep asks again for every setting
@@ -88,10 +138,13 @@ def _judged(truth: Solution) -> tuple[Ints, Floats]:
     return shared(np.flatnonzero(judged)), shared(truth.v[judged])
 
 
-def judge_against(score: Score, truth: Solution) -> None:
+def judge_against(score: Score, world: World, settings: Settings) -> None:
     """Measure the RMS error after each episode, over the reachable non-terminal states."""
+    if world.later and settings.method.task is not Task.DYNAMIC_PROGRAMMING:
+        raise NoExactValuesError("This world changes during a run, and so do its exact values.")
+    truth = exact_solution(world, settings.target, settings.gamma)
     score.judged_states, score.truth = _judged(truth)
-    score.measures_error, score.judged_count = True, len(score.truth)
+    score.measures_error = True
 
 
 def watch_values(score: Score, world: World, states: Sequence[str]) -> None:
@@ -100,54 +153,22 @@ def watch_values(score: Score, world: World, states: Sequence[str]) -> None:
     score.watched_count, score.watched_states = len(states), shared(rows)
 
 
-def make_run(world: World, settings: Settings, *, on_show: bool = True) -> Run:
-    method = settings.method.make(world, settings)
-    target = make_policy(world, settings.target, settings.gamma)
-    if settings.target == GREEDY:
-        target = policies.Greedy(schedule=GREEDY.epsilon)
-    run = Run(
-        world=make_dynamics(world),
-        method=method,
-        table=make_table(world, settings.init, per_action=method.learns_q),
-        behavior=make_policy(world, settings.behavior, settings.gamma),
-        target=target,
-        on_policy=settings.on_policy,
-        on_show=on_show,
-        keeps_b=on_show or settings.explanation.uses_ratios,
-        alpha=settings.alpha,
-        gamma=settings.gamma,
-        max_steps=settings.max_steps,
-        window=make_window(settings),
-        script=make_script(world, settings.actions),
-        dice=Dice(),
-        score=Score(
-            discounted=settings.gamma < 1,
-            measures_error=False,
-            judged_count=0,
-            judged_states=shared(np.zeros(1, np.int64)),
-            truth=shared(np.zeros(1)),
-            watched_count=0,
-            watched_states=shared(np.zeros(1, np.int64)),
-        ),
-        log=EpisodeLog(rows=floats(1)),
-        notes=Notes(),
-        visits=ints(len(world.states)),
+def explained(error: Exception, run: Run, world: World, which_run: str = "") -> Exception:
+    """What to tell the user about an error that stopped this run."""
+    agent = run.agent
+    if isinstance(error, ValueTooLargeError):
+        return DivergedError(
+            f"The values diverged: one passed {LARGEST_VALUE:g} at step {agent.steps + 1:,}"
+            f"{which_run}. Try a smaller alpha, a shorter return, or a behaviour nearer the target."
+        )
+    assert isinstance(run.experience, Sampled)
+    ahead = agent.action_drawn
+    state = world.states[agent.S(agent.t + ahead)]
+    action = world.action_names[run.experience.script.action_id(agent.steps + ahead)]
+    return InputError(
+        f"Action {agent.steps + ahead + 1} of the script{which_run} is {action}, but state "
+        f"{state} offers only {', '.join(world.actions(state))}."
     )
-    run.restart(settings.seed, 0)
-    return run
 
 
-def raise_if_stopped(run: Run, world: World, which_run: str = "") -> None:
-    if run.status == DIVERGED:
-        raise DivergedError(
-            f"The values diverged: one passed {LARGEST_VALUE:g} at step {run.steps:,}{which_run}. "
-            "Try a smaller alpha, a shorter return, or a behaviour nearer the target."
-        )
-    if run.status == NO_SUCH_ACTION:
-        ahead = run.action_drawn
-        state = world.states[run.window.state(run.window.t + ahead)]
-        action = world.action_names[run.script.action_id(run.steps + ahead)]
-        raise InputError(
-            f"Action {run.steps + ahead + 1} of the script{which_run} is {action}, but state "
-            f"{state} offers only {', '.join(world.actions(state))}."
-        )
+STOPPING_ERRORS = ValueTooLargeError, NoSuchActionError

@@ -1,6 +1,7 @@
 """Learners that are compared share every setting that the user did not vary."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from tdsim.errors import InputError, quoted
@@ -17,11 +18,16 @@ def with_shared_defaults(world: World, compared: Sequence[Mapping[str, Any]]) ->
     defaults = {s.alpha for s, is_open in zip(settings, open_to_choose, strict=True) if is_open}
     if len(defaults) < 2:
         return list(map(dict, compared))
-    shared = {"alpha": str(min(defaults, key=lambda alpha: alpha.at(1)))}
-    return [
-        {**given, **shared} if is_open else dict(given)
-        for given, is_open in zip(compared, open_to_choose, strict=True)
-    ]
+    for alpha in sorted(defaults, key=lambda alpha: alpha.at(1)):
+        shared = [
+            {**given, "alpha": str(alpha)} if is_open else dict(given)
+            for given, is_open in zip(compared, open_to_choose, strict=True)
+        ]
+        with suppress(InputError):  # a method may insist on its own
+            for given in shared:
+                resolve(world, given)
+            break
+    return shared
 
 
 def compared_pair(world: World, first: Mapping[str, Any], spec: str) -> list[Given]:

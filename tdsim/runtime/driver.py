@@ -1,79 +1,101 @@
-"""Advances a batch in slices of time: interpreted at first, compiled as soon as that pays."""
+"""Advances a job in slices of time: interpreted at first, compiled as soon as that pays."""
 
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from enum import StrEnum
 
-from tdsim.compiled.shape import shape_of
-from tdsim.kernel.run import Batch
+from tdsim.kernel.run import Job
+from tdsim.runtime.compiler import library
+from tdsim.runtime.compiler.shape import Shape, shape_of
 
-if TYPE_CHECKING:
-    from tdsim.compiled.cache import KernelSource
-
-Engine = Literal["interpreted", "compiling", "compiled"]
-PATIENCE = 0.02  # seconds of interpreting before machine code is worth asking for
+PATIENCE = 0.06  # seconds of interpreting before machine code is worth making
 FEW_STEPS = 16  # interpreting this many is quicker than one call into machine code
+INTERPRETED_SLICE = 0.01  # seconds, after which it looks whether machine code has come
 
 
-class _Job:
-    """What sibling drivers share."""
+class Engine(StrEnum):
+    INTERPRETED = "interpreted"
+    COMPILING = "compiling"
+    COMPILED = "compiled"
+
+
+class _Progress:
+    """What the drivers of one piece of work share."""
 
     def __init__(self, patience: float) -> None:
         self.patience = patience
+        self.known_to_be_long = patience == 0
         self.last_was_fast = False
 
 
 class Driver:
     """`compiled` is True to wait for machine code, False to interpret, None for what is quicker.
 
-    The results are the same in every case. A driver serves batches of one shape.
+    The results are the same in every case. A driver serves jobs of one shape.
     """
 
     def __init__(self, compiled: bool | None = None, patience: float = PATIENCE) -> None:
         self._compiled = compiled
-        self._source: KernelSource | None = None
-        self._job = _Job(patience)
-        self._seconds_per_step = {False: 1e-3, True: 1e-5}  # cautious until measured
+        self._shape: Shape | None = None
+        self._request: library.Request | None = None
+        self._progress = _Progress(patience)
+        self._seconds_per_step = 1e-5  # in machine code; cautious until measured
 
     @property
     def engine(self) -> Engine:
-        if self._source and self._source.kernel:
-            return "compiled"
-        return "compiling" if self._source and self._source.compiling else "interpreted"
+        if self._request and not self._request.done.is_set():
+            return Engine.COMPILING
+        return Engine.COMPILED if self._request and self._request.program else Engine.INTERPRETED
 
     @property
     def releases_gil(self) -> bool:
-        """Whether the job is now running machine code, which other threads can run beside."""
-        return self._job.last_was_fast
-
-    def _kernel(self, batch: Batch) -> Callable[[Batch], None] | None:
-        if self._source is None:
-            if not (self._compiled or (self._compiled is None and self._job.patience <= 0)):
-                return None
-            from tdsim.compiled.cache import kernel_source
-
-            self._source = kernel_source(shape_of(batch))
-        return self._source.get(wait=bool(self._compiled))
+        """Whether the work is now running machine code, which other threads can run beside."""
+        return self._progress.last_was_fast
 
     def sibling(self) -> "Driver":
-        """A driver for a batch of another shape that is part of the same job."""
+        """A driver for a job of another shape that is part of the same work."""
         sibling = Driver(self._compiled)
-        sibling._job = self._job
+        sibling._progress = self._progress
         return sibling
 
-    def advance(self, batch: Batch, steps: int, seconds: float) -> int:
-        """Take up to this many steps in about this long, and say how many were taken."""
-        kernel = self._kernel(batch) if steps > FEW_STEPS or self._compiled else None
-        fast = self._job.last_was_fast = kernel is not None
-        cost = self._seconds_per_step[fast]
-        allowed = min(steps, max(1, int((seconds if fast else min(seconds, PATIENCE / 2)) / cost)))
-        batch.steps_allowed = allowed
+    def prepare(self, job: Job) -> None:
+        """Have machine code made for this job in the background."""
+        if self._request is None and self._compiled is not False:
+            self._request = library.request(self._shape or shape_of(job))
+
+    def advance(self, job: Job, steps: int, seconds: float) -> None:
+        """Take up to this many steps in about this long."""
+        if self._compiled or self._progress.patience <= 0:
+            self.prepare(job)
+        elif self._shape is None and self._compiled is None and steps > FEW_STEPS:
+            self._shape = shape_of(job)
+            self._request = self._request or library.existing(self._shape)
+        request = self._request
+        # In long work, interpreting meanwhile would gain little and would hold the compiler up.
+        waits = self._compiled or self._progress.known_to_be_long
+        if request and waits and not request.done.wait(None if self._compiled else seconds):
+            return
+        program = request.program if request and (steps > FEW_STEPS or self._compiled) else None
+        self._progress.last_was_fast = program is not None
         started = time.perf_counter()
-        (kernel or Batch.advance)(batch)
-        elapsed = time.perf_counter() - started
-        taken = allowed - batch.steps_allowed
-        if not fast:
-            self._job.patience -= elapsed
-        if taken:  # Grow gently: steps get dearer as windows and traces fill.
-            self._seconds_per_step[fast] = max(elapsed / taken, cost / 8)
-        return taken
+        if program:
+            allowed = job.steps_allowed = min(steps, max(1, int(seconds / self._seconds_per_step)))
+            program(job)
+            if taken := allowed - job.steps_allowed:
+                # Grow gently: steps get dearer as windows and traces fill.
+                measured = (time.perf_counter() - started) / taken
+                self._seconds_per_step = max(measured, self._seconds_per_step / 8)
+            return
+        if request:
+            request.warn_once()
+        _interpret(job, steps, started + min(seconds, INTERPRETED_SLICE))
+        self._progress.patience -= time.perf_counter() - started
+
+
+def _interpret(job: Job, steps: int, deadline: float) -> None:
+    """A few steps at a time, since there is no telling how dear the next will be."""
+    while steps:
+        job.steps_allowed = min(steps, FEW_STEPS)
+        steps -= job.steps_allowed
+        job.advance()
+        if job.steps_allowed or job.has_paused() or time.perf_counter() > deadline:
+            return

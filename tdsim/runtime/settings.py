@@ -1,126 +1,54 @@
-"""A complete, checked set of settings, from the few that a user gives."""
+"""From the few settings that a user gives to a complete, checked set."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import fields
 from typing import Any
 
 from tdsim import parsing
 from tdsim.errors import InputError, unknown
 from tdsim.exact.policies import check_coverage
-from tdsim.kernel.schedules import Constant, Schedule
-from tdsim.methods.catalogue import METHODS, SETTINGS, MethodInfo
-from tdsim.methods.explanation import Explanation, Task
+from tdsim.methods.catalogue import METHODS, SETTINGS
+from tdsim.methods.explanation import Task
+from tdsim.methods.method import Method
 from tdsim.model.world import World
 from tdsim.settings.policies import GREEDY, RANDOM, PolicyKind, PolicySpec
-from tdsim.settings.setting import Setting
+from tdsim.settings.values import Settings, as_text
+
+__all__ = ["Settings", "canonical_name", "resolve", "usable_by"]
 
 ALIASES = {"lambda": "lam", "behaviour": "behavior"}
-MAX_MONTE_CARLO_STEPS = 10**7
-
-
-@dataclass(frozen=True)
-class Settings:
-    """`tdsim.settings.common` says what each one means."""
-
-    algo: str
-    n: int
-    alpha: Schedule
-    gamma: float
-    lam: float
-    traces: str
-    sigma: float
-    planning: int
-    visits: str
-    sweeps: int
-    init: float
-    behavior: PolicySpec
-    target: PolicySpec
-    correction: str
-    actions: tuple[str, ...]
-    max_steps: int
-    seed: int
-    given: Mapping[str, str] = field(compare=False, repr=False)  # what the user chose, as text
-
-    @property
-    def method(self) -> MethodInfo:
-        return METHODS[self.algo]
-
-    @property
-    def on_policy(self) -> bool:
-        return self.behavior == self.target
-
-    @property
-    def title(self) -> str:
-        """The method as a lecturer would name it: 3-step Sarsa."""
-        return self.explanation.title
-
-    @cached_property
-    def explanation(self) -> Explanation:
-        return self.method.explain(self)
-
-    def needs_restart_after(self, earlier: "Settings") -> list[Setting]:
-        """The settings that differ from these earlier ones, and cannot change during a run."""
-        shared = self.method.settings & earlier.method.settings
-        fixed = (s for name, s in SETTINGS.items() if s.fixed_for_a_run and name in shared)
-        return [s for s in fixed if getattr(self, s.name) != getattr(earlier, s.name)]
-
-    def spelled_out(self) -> dict[str, str]:
-        """Choices that give these settings whatever the defaults are."""
-        used = self.method.settings - {"epsilon"}
-        return {name: _as_text(getattr(self, name)) for name in SETTINGS if name in used}
-
-    def command_line(self) -> list[str]:
-        """The options that give these settings."""
-        pairs = (
-            (SETTINGS[name].label, self.given[name]) for name in SETTINGS if name in self.given
-        )
-        return [word for label, text in pairs for word in (f"--{label}", text)]
-
-    def measures_error(self, asked: bool | None) -> bool:
-        """Whether to take the RMS error after each episode."""
-        return self.method.task is not Task.CONTROL if asked is None else asked
-
-    def as_dict(self) -> dict[str, Any]:
-        """The settings that the method uses, as JSON values under their command-line names."""
-        used = (self.method.settings | {"target"}) - {"epsilon"}
-        values = {name: getattr(self, name) for name in SETTINGS if name in used}
-        if self.behavior.kind == "eps" and "epsilon" in self.method.settings:
-            values["epsilon"] = self.behavior.epsilon
-        return {SETTINGS[name].label: _as_json(value) for name, value in values.items()}
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, Constant):
-        return value.value
-    return str(value) if isinstance(value, Schedule | PolicySpec) else value
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, tuple):
-        return ",".join(value)
-    return parsing.plain(value) if isinstance(value, float) else str(value)
+LONGEST_KEPT_EPISODE = 10**7
 
 
 def canonical_name(name: str) -> str:
     key = name.strip().lstrip("-").lower().replace("-", "_")
     key = ALIASES.get(key, key)
     if key not in SETTINGS:
-        raise unknown("setting", name, (option.label for option in SETTINGS.values()))
+        raise unknown("setting", name, SETTINGS)
     return key
 
 
-def _parse(name: str, value: Any, world: World) -> Any:
+def _read(name: str, value: Any, world: World) -> Any:
     return SETTINGS[name].read(SETTINGS[name].label, value, world)
 
 
-def _refuse_unused(method: MethodInfo, given: Mapping[str, Any]) -> None:
+def _accepts(method: type[Method], name: str, value: object) -> bool:
+    """A word that no method knows is accepted here, so that reading it can say what is wrong."""
+    word = str(value).strip().lower()
+    is_for_others = word in SETTINGS[name].suggestions and word not in method.words.get(name, word)
+    return name in method.settings and not is_for_others
+
+
+def _refuse_unused(method: type[Method], given: Mapping[str, Any]) -> None:
     # Any method may be told the target that it has anyway; `_policies` checks which that is.
-    for name in sorted(given.keys() - method.settings - {"target"}):
-        users = [info.name for info in METHODS.values() if name in info.settings]
-        where = ", ".join(users) if len(users) <= 6 else "methods that learn from experience"
+    for name in sorted(given.keys() - {"target"}):
+        if _accepts(method, name, given[name]):
+            continue
+        users = [other.name for other in METHODS.values() if _accepts(other, name, given[name])]
+        where = ", ".join(users) if len(users) <= 8 else "methods that learn from experience"
         where = "control methods" if name == "epsilon" else where
-        raise InputError(f"{method.name} does not use {SETTINGS[name].label}. It is for {where}.")
+        what = SETTINGS[name].label + f" {given[name]}" * (name in method.settings)
+        raise InputError(f"{method.name} does not use {what}. It is for {where}.")
     if "epsilon" in given and "behavior" in given:
         raise InputError(
             "epsilon sets the default ε-greedy behaviour, so it is not used when behavior is "
@@ -128,21 +56,20 @@ def _refuse_unused(method: MethodInfo, given: Mapping[str, Any]) -> None:
         )
 
 
-def _policies(method: MethodInfo, values: Mapping[str, Any]) -> tuple[PolicySpec, PolicySpec]:
-    usual = (
-        PolicySpec(PolicyKind.EPSILON_GREEDY, values["epsilon"])
-        if method.task is Task.CONTROL
-        else RANDOM
-    )
-    behavior: PolicySpec = values.get("behavior", usual)
-    own_target = GREEDY if method.default_target == "greedy" else behavior
+def _policies(method: type[Method], values: Mapping[str, Any]) -> tuple[PolicySpec, PolicySpec]:
+    usual = PolicySpec(PolicyKind.EPSILON_GREEDY, values["epsilon"])
+    behavior: PolicySpec = values.get("behavior", usual if method.task is Task.CONTROL else RANDOM)
+    own_target = GREEDY if method.learns_greedy else behavior
     target: PolicySpec = values.get("target", own_target)
     if "target" not in method.settings and target != own_target:
-        what = "the greedy policy" if method.default_target == "greedy" else "its own behaviour"
-        other = "td" if method.task is Task.PREDICTION else "expected-sarsa or tree-backup"
-        other = "policy-evaluation" if method.task is Task.DYNAMIC_PROGRAMMING else other
-        raise InputError(f"{method.name} does not use target: it learns about {what}. Try {other}.")
-    if method.task is not Task.CONTROL and method.default_target != "greedy":
+        what = "the greedy policy" if method.learns_greedy else "its own behaviour"
+        others = (
+            m.name for m in METHODS.values() if m.task is method.task and "target" in m.settings
+        )
+        raise InputError(
+            f"{method.name} does not use target: it learns about {what}. Try {', '.join(others)}."
+        )
+    if method.task is not Task.CONTROL and not method.learns_greedy:
         for policy in (behavior, target):
             if policy.follows_q:
                 raise InputError(
@@ -153,36 +80,51 @@ def _policies(method: MethodInfo, values: Mapping[str, Any]) -> tuple[PolicySpec
     return (target if method.task is Task.DYNAMIC_PROGRAMMING else behavior), target
 
 
-def resolve(world: World, choices: Mapping[str, Any]) -> Settings:
-    """Check the user's choices and fill in the rest. A choice of None is no choice."""
-    named = {canonical_name(name): value for name, value in choices.items()}
-    given = {name: _parse(name, value, world) for name, value in named.items() if value is not None}
-    usual = {name: setting.default for name, setting in SETTINGS.items()}
-    defaults = usual | dict(world.defaults)
-    method = METHODS[given.get("algo") or _parse("algo", defaults["algo"], world)]
+def _values(method: type[Method], given: Mapping[str, Any], world: World) -> dict[str, Any]:
+    """What was given comes first, then the method's defaults, the world's and the usual ones."""
+    defaults = {name: setting.default for name, setting in SETTINGS.items()}
+    defaults |= {
+        k: v for k, v in world.defaults.items() if k in SETTINGS and _accepts(method, k, v)
+    }
+    if "epsilon" in given:  # which asks for ε-greedy, whatever the world's own behaviour is
+        del defaults["behavior"]
+    values = {
+        k: _read(k, v, world) for k, v in defaults.items() if v is not None and k not in given
+    }
+    return values | dict(method.defaults(values | dict(given))) | dict(given)
+
+
+def resolve(world: World, typed: Mapping[str, Any]) -> Settings:
+    """Check what the user gave, and fill in the rest. None is the same as leaving a setting out."""
+    named = {canonical_name(name): value for name, value in typed.items()}
+    given = {name: _read(name, value, world) for name, value in named.items() if value is not None}
+    usual = world.defaults.get("algo", SETTINGS["algo"].default)
+    method = METHODS[given.get("algo") or _read("algo", usual, world)]
     _refuse_unused(method, given)
 
-    usable = {k: v if k in method.settings else usual.get(k) for k, v in defaults.items()}
-    values = {k: _parse(k, v, world) for k, v in usable.items() if v is not None} | given
+    values = _values(method, given, world)
     values["behavior"], values["target"] = _policies(method, values)
-    del values["epsilon"]
-    if "lam" in method.settings and "alpha" not in given:
-        # Accumulating traces reach 1 / (1 − λ) = 10, and a world's usual α would overshoot.
-        values["alpha"] = min(values["alpha"], Constant(value=0.1), key=lambda rate: rate.limit)
-    settings = Settings(**values, given={name: _as_text(value) for name, value in given.items()})
+    core = {each.name: values.pop(each.name) for each in fields(Settings) if each.name in SETTINGS}
+    others = tuple(
+        (name, values.get(name)) for name in sorted(method.settings - {*core, "algo", "epsilon"})
+    )
+    settings = Settings(
+        method, **core, others=others, given={k: as_text(v) for k, v in given.items()}
+    )
 
-    if method.whole_episodes and settings.max_steps > MAX_MONTE_CARLO_STEPS:
+    method.check_settings(settings)
+    if method.keeps_episode and settings.max_steps > LONGEST_KEPT_EPISODE:
         raise InputError(
             f"{method.name} keeps each episode in memory, so max-steps can be at most "
-            f"{MAX_MONTE_CARLO_STEPS:,}."
+            f"{LONGEST_KEPT_EPISODE:,}."
         )
     if settings.explanation.uses_ratios:
         check_coverage(world, settings.behavior, settings.target, settings.gamma)
     return settings
 
 
-def usable_by(algo: str, choices: Mapping[str, Any]) -> dict[str, Any]:
-    """The choices that still apply after changing to another method."""
+def usable_by(algo: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given settings that still apply after changing to another method."""
     method = METHODS[parsing.choice("method", algo, METHODS)]
-    kept = {name: value for name, value in choices.items() if name in method.settings}
+    kept = {name: value for name, value in given.items() if _accepts(method, name, value)}
     return kept | {"algo": method.name}

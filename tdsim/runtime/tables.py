@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from tdsim.exact.bellman import best_actions
+from tdsim.kernel.estimates import Table
 from tdsim.kernel.policies import Policy
 from tdsim.kernel.run import Run
-from tdsim.kernel.table import Table
-from tdsim.methods.double_q import DoubleQ
-from tdsim.methods.dynamic_programming import PolicyIteration, ValueIteration
-from tdsim.methods.traces import Traces
+from tdsim.methods.explanation import Task
 from tdsim.model.world import BoolArray, FloatArray, IntArray, World
+from tdsim.runtime.assembly import method_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +28,12 @@ class Tables:
     behavior: Policy
     target: Policy | None  # None where the greedy actions are the policy
     visits: IntArray
+    # The method's own memory, as in `tdsim.methods.method.Shown`:
     traces: FloatArray | None = None
-    double: tuple[FloatArray, FloatArray] | None = None  # Q₁ and Q₂; `entries` is their mean
-    improved_policy: FloatArray | None = None  # policy iteration's π
+    double: tuple[FloatArray, FloatArray] | None = None
+    improved_policy: FloatArray | None = None
+    previous: FloatArray | None = None
+    queue: FloatArray | None = None
 
     @cached_property
     def entries(self) -> FloatArray:
@@ -40,18 +42,27 @@ class Tables:
 
     def q_at(self, states: IntArray) -> FloatArray:
         """Q or, for a method that learns V, one step of lookahead. NaN where there is no action."""
-        world, table = self.world, self.world.table
         if self.learns_q:
-            return np.where(world.available[states], self.entries[states], np.nan)
+            return np.where(self.world.available[states], self.entries[states], np.nan)
+        return self._lookahead(states)[0]
+
+    def _lookahead(self, states: IntArray) -> tuple[FloatArray, FloatArray]:
+        """Σ p (r + γ V), and the size of its terms, which says how much rounding it can hold."""
+        world, table = self.world, self.world.table
         pairs = (states[:, None] * world.width + np.arange(world.width)).ravel()
         firsts = world.first_outcome[pairs]
         sizes = world.first_outcome[pairs + 1] - firsts
         offsets = np.cumsum(sizes) - sizes
         rows = np.arange(sizes.sum()) + np.repeat(firsts - offsets, sizes)
-        ahead = np.where(table.ends[rows], 0.0, self.entries[table.next_state[rows], 0])
-        terms = table.probability[rows] * (table.reward[rows] + self.gamma * ahead)
-        q = np.add.reduceat(terms, offsets).reshape(-1, world.width)
-        return np.asarray(np.where(world.available[states], q, np.nan))
+        reward = table.reward[rows]
+        ahead = self.gamma * np.where(
+            table.ends[rows], 0.0, self.entries[table.next_state[rows], 0]
+        )
+        q, size = (
+            np.add.reduceat(table.probability[rows] * terms, offsets).reshape(-1, world.width)
+            for terms in (reward + ahead, abs(reward) + abs(ahead))
+        )
+        return np.where(world.available[states], q, np.nan), size
 
     def v_at(self, states: IntArray) -> FloatArray:
         """V, or max Q."""
@@ -63,8 +74,10 @@ class Tables:
         """The greedy actions, ties included."""
         if self.improved_policy is not None:
             return self.improved_policy[states] > 0
+        if not self.learns_q:
+            return best_actions(*self._lookahead(states))
         q = self.q_at(states)
-        return q == np.fmax.reduce(q, axis=1)[:, None] if self.learns_q else best_actions(q)
+        return np.asarray(q == np.fmax.reduce(q, axis=1)[:, None])
 
     def touched_at(self, states: IntArray) -> BoolArray:
         """Whether the agent has been there, or the values have moved all the same."""
@@ -109,17 +122,9 @@ class Tables:
 
 
 def tables_of(run: Run, world: World) -> Tables:
-    method, table = run.method, run.table
-    traces = double = policy = None
-    if isinstance(method, Traces):
-        traces = np.array(method.z[: table.rows * table.width]).reshape(table.rows, -1)
-    if isinstance(method, DoubleQ):
-        first, second = np.array(method.both.values).reshape(2, table.rows, -1)
-        double = first, second
-    if isinstance(method, PolicyIteration):
-        policy = np.array(method.policy).reshape(world.action_ids.shape)
-    target = None if isinstance(method, ValueIteration) else run.target.copy()
+    agent, method = run.agent, method_of(run)
+    only_greedy = method.task is Task.DYNAMIC_PROGRAMMING and method.learns_greedy
     return Tables(
-        world, run.gamma, method.learns_q, table.copy(), run.behavior.copy(), target,
-        np.array(run.visits), traces, double, policy,
+        world, agent.gamma, agent.learns_q, agent.table.copy(), agent.behavior.copy(),
+        None if only_greedy else agent.target.copy(), np.array(run.visits), *method.shown(agent),
     )  # fmt: skip

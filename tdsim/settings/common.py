@@ -66,8 +66,8 @@ TARGET = Setting(
 )
 CORRECTION = one_of(
     "correction",
-    "Off-policy td and sarsa: ordinary (default), per-decision or control-variate.",
-    ("ordinary", "per-decision", "control-variate"),
+    "Off-policy: ordinary (default), per-decision, control-variate or, for Monte Carlo, weighted.",
+    ("ordinary", "per-decision", "control-variate", "weighted"),
 )
 ACTIONS = Setting(
     "actions",
@@ -93,3 +93,7 @@ SEED = Setting(
     0,
     fixed_for_a_run=True,
 )
+
+LISTED_LAST = INIT, BEHAVIOR, TARGET, CORRECTION, ACTIONS, STEP_LIMIT, SEED
+ALL = N, ALPHA, EPSILON, GAMMA, LAMBDA, *LISTED_LAST
+SETTINGS: dict[str, Setting] = {}  # by name; `tdsim.methods` fills it, with the methods' own too

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from tdsim import parsing
 from tdsim.model.world import World
@@ -20,6 +20,10 @@ class Setting:
     letter: str = ""  # the book's symbol for it
     suggestions: tuple[str, ...] = ()
     fixed_for_a_run: bool = False  # changing it starts the run again
+
+    @classmethod
+    def number(cls, name: str, default: float, low: float, high: float, help: str = "") -> Self:
+        return cls(name, "X", help, between(low, high), default)
 
     @property
     def label(self) -> str:

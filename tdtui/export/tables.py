@@ -10,7 +10,7 @@ from tdsim.runtime.tables import Tables
 
 UPDATE_COLUMNS = (
     "update_state", "update_action", "old", "target", "rho", "alpha", "new",
-    "trace", "table", "planned",
+    "trace", "table", "planned", "correction", "policy",
 )  # fmt: skip
 TRACE_COLUMNS = (*TRACE_FIELDS, *UPDATE_COLUMNS)
 
@@ -36,9 +36,18 @@ def trace_rows(steps: Iterable[Step]) -> Iterator[tuple[Any, ...]]:
     for step in steps:
         transition = tuple(getattr(step, name) for name in TRACE_FIELDS)
         for update in step.updates:
-            yield *transition, *update[:7], update.trace, update.table, update.planned
+            yield (
+                *transition,
+                *update[:7],
+                update.trace,
+                update.table,
+                update.planned,
+                update.correction,
+                None,
+            )
         if not step.updates:
-            yield *transition, *[None] * len(UPDATE_COLUMNS)
+            policy = " ".join(a for a, share in (step.improved_policy or {}).items() if share)
+            yield *transition, *[None] * (len(UPDATE_COLUMNS) - 1), policy or None
 
 
 def write_tables(file: TextIO, tables: Tables) -> None:

@@ -18,7 +18,7 @@ def imports_of(*arguments):
 
 
 def test_help_and_short_jobs_import_nothing_heavy():
-    heavy = {"textual", "numba", "llvmlite", "scipy", "asyncssh", "matplotlib", "gymnasium"}
+    heavy = {"textual", "llvmlite", "scipy", "asyncssh", "matplotlib", "gymnasium"}
     assert "click" in imports_of("--help")
     assert not heavy & imports_of("--help")
     assert not heavy & imports_of("trace", "windy", "--steps", "5")
@@ -27,9 +27,8 @@ def test_help_and_short_jobs_import_nothing_heavy():
 def test_the_simulator_imports_nothing_posix_only():
     posix = ["fcntl", "termios", "pty", "resource", "tty", "pwd"]
     blocked = f"import sys; sys.modules.update(dict.fromkeys({posix})); "
-    modules = (
-        "tdtui.cli, tdtui.app, tdtui.simulator.prompts, tdtui.picker.screen, tdsim.compiled.cache"
-    )
+    modules = "tdtui.cli, tdtui.app, tdtui.simulator.prompts, tdtui.picker.screen"
+    modules += ", tdsim.runtime.compiler.machine"
     assert subprocess.run([sys.executable, "-c", f"{blocked}import {modules}"]).returncode == 0
 
 

@@ -4,12 +4,14 @@ import numpy as np
 
 import tdsim
 
-CORRECTIONS = ("ordinary", "per-decision", "control-variate")
+CORRECTIONS = tdsim.METHODS["td"].words["correction"]
 VARIANTS = [
     {"algo": name} | ({"correction": correction} if correction else {})
     for name, method in tdsim.METHODS.items()
-    for correction in (CORRECTIONS if "correction" in method.settings else [None])
+    for correction in method.words.get("correction", [None])
 ]
+VARIANTS += [{"algo": name, "traces": "dutch"} for name in ("td-lambda", "sarsa-lambda")]
+VARIANTS += [{"algo": f"{name}-iteration", "order": "synchronous"} for name in ("value", "policy")]
 LEARNING_VARIANTS = [each for each in VARIANTS if tdsim.METHODS[each["algo"]].task != "planning"]
 
 
@@ -25,6 +27,8 @@ def busy_settings(variant: dict) -> dict:
         wanted |= {"behavior": "eps:0.4", "target": "eps:0.1"}
     else:
         wanted |= {"target": "a=3,b=2,c=1"}
+    if variant.get("correction") == "weighted":
+        wanted["alpha"] = "1/n"
     return variant | {name: value for name, value in wanted.items() if name in method.settings}
 
 
@@ -38,7 +42,7 @@ def set_values(simulation: tdsim.Simulation, values: dict) -> None:
 def snapshot(simulation: tdsim.Simulation) -> dict:
     """Everything that can be seen of a simulation, with the arrays as bytes."""
     tables = simulation.tables
-    arrays = ("entries", "visits", "traces", "double", "improved_policy")
+    arrays = ("entries", "visits", "traces", "double", "improved_policy", "previous", "queue")
     present = (name for name in arrays if getattr(tables, name) is not None)
     position = ("steps", "episodes", "t", "state", "next_action")
     return {name: np.array(getattr(tables, name)).tobytes() for name in present} | {

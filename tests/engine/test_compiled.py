@@ -9,9 +9,10 @@ from tests.engine.mdps import TANGLE
 from tests.engine.reference import exact
 from tests.engine.support import LEARNING_VARIANTS, VARIANTS, busy_settings, snapshot, variant_id
 
-# Each configuration takes seconds to compile, so all the tests here share `busy_settings`.
 SCHEDULES = [
     {"algo": "expected-sarsa", "alpha": "1/n^0.7", "behavior": "softmax:0.5", "target": "eps:1/n"},
+    {"algo": "q-learning", "alpha": "linear:1:0.1:50", "epsilon": "exp:1:0.05:0.01"},
+    {"algo": "q-learning", "alpha": "0.99^n", "epsilon": "decay:1:0.05:0.9"},
     {"algo": "sarsa", "alpha": "1/log(n)", "behavior": "eps:exp(-n)", "rmse": True},
 ]
 CONFIGURATIONS = [busy_settings(each) for each in VARIANTS] + SCHEDULES
@@ -70,10 +71,18 @@ def test_a_run_longer_than_the_episode_log_loses_no_episode():
     assert episodes.length.sum() == simulation.steps
 
 
-@pytest.mark.parametrize("variant", LEARNING_VARIANTS, ids=variant_id)
+# These two plan from a model of a deterministic world, and have a test of their own below.
+MODEL_FREE = [
+    v for v in LEARNING_VARIANTS if v["algo"] not in ("dyna-q-plus", "prioritized-sweeping")
+]
+
+
+@pytest.mark.parametrize("variant", MODEL_FREE, ids=variant_id)
 def test_every_method_converges_to_the_exact_values(variant):
     settings = busy_settings(variant) | {"alpha": 0.0002, "max_steps": 1000}
     method = tdsim.METHODS[variant["algo"]]
+    if variant.get("correction") == "weighted":
+        settings["alpha"] = "1/n"
     if method.name == "dyna-q":  # its model is of a deterministic world; see the test below
         settings["planning"] = 0
     simulation = tdsim.Simulation(TANGLE.world, compiled=True, **settings)
@@ -88,17 +97,19 @@ def test_every_method_converges_to_the_exact_values(variant):
         pi = exact.fixed_policy(TANGLE, settings.get("target", "random"))
         assert learned == approx(list(exact.policy_values(TANGLE, pi, 0.9).values()), abs=0.03)
         return
-    usual = "eps:0" if method.default_target == "greedy" else settings["behavior"]
+    usual = "eps:0" if method.learns_greedy else settings["behavior"]
     v = exact.best_values(TANGLE, 0.9, float(settings.get("target", usual).removeprefix("eps:")))
     for state in TANGLE.live_states:
         q = list(exact.lookahead(TANGLE, v, 0.9, state).values())
         assert learned[TANGLE.states.index(state), : len(q)] == approx(q, abs=0.04)
 
 
-def test_dyna_q_converges_in_a_deterministic_world():
-    simulation = tdsim.Simulation(
-        "grid", algo="dyna-q", alpha=1, planning=10, behavior="random", compiled=False
-    )
+@pytest.mark.parametrize(
+    "own",
+    [{"algo": "dyna-q"}, {"algo": "dyna-q-plus", "kappa": 0}, {"algo": "prioritized-sweeping"}],
+)
+def test_planning_from_a_model_converges_in_a_deterministic_world(own):
+    simulation = tdsim.Simulation("grid", alpha=1, planning=10, behavior="random", gamma=1, **own)
     simulation.run(steps=1500)
     distances = {f"r{row}c{column}": 6 - row - column for row in range(4) for column in range(4)}
     assert simulation.values == {state: -distance for state, distance in distances.items()}

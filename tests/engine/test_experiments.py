@@ -18,7 +18,8 @@ CURVES = ("length", "return_", "reward", "rmse")
 def fresh_run(index: int, episodes: int, **settings) -> tdsim.Episodes:
     """One run of an experiment, by a simulation that has never played another."""
     simulation = tdsim.Simulation(TANGLE.world, **settings)
-    simulation._run.restart(simulation.settings.seed, index)
+    simulation._run.agent.dice.seed(simulation.settings.seed, index)
+    simulation._run.begin_episode()
     return simulation.run(episodes)
 
 

@@ -90,3 +90,55 @@ def test_iteration_finds_the_shortest_way_along_the_cliff(algo):
     simulation = tdsim.Simulation("cliff", algo=algo, compiled=False)
     simulation.run(episodes=600 if algo == "policy-iteration" else 20)
     assert simulation.values["r3c0"] == approx(-13)
+
+
+def test_synchronous_sweeps_give_figure_4_1():
+    world = tdsim.world_from_map("G...\n....\n.S..\n...G")
+    simulation = tdsim.Simulation(world, algo="policy-evaluation", order="synchronous", gamma=1)
+    figure = {
+        1: [-1, -1, -1],
+        2: [-1.75, -2, -2],
+        3: [-2.4375, -2.9375, -3],
+        10: [-6.138, -8.3524, -8.9673],
+    }
+    for sweeps, row in figure.items():
+        simulation.run(episodes=sweeps - simulation.episodes)
+        assert [simulation.values[f"r0c{c}"] for c in (1, 2, 3)] == approx(row, abs=5e-5)
+
+
+@given(mdp=mdps(), gamma=GAMMAS)
+def test_a_synchronous_sweep_reads_only_the_sweep_before(mdp, gamma):
+    simulation = tdsim.Simulation(
+        mdp.world, algo="value-iteration", order="synchronous", gamma=gamma, init=0.7, rmse=False
+    )
+    v = {state: 0.7 if mdp.actions[state] else 0.0 for state in mdp.states}
+    for _ in range(3):
+        simulation.run(episodes=1)
+        assert simulation.tables.previous[:, 0].tolist() == approx(list(v.values()))
+        v = v | {s: max(exact.lookahead(mdp, v, gamma, s).values()) for s in mdp.live_states}
+        assert simulation.values == approx(v)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_running_pauses_at_the_sweep_that_changes_nothing(compiled):
+    simulation = tdsim.Simulation("grid", algo="value-iteration", compiled=compiled)
+    while not simulation.converged:
+        simulation.advance()
+    assert (simulation.episodes, simulation.t) == (7, 0)  # the start is six steps from the goal
+    simulation.set_value("r0c0", 5)
+    assert not simulation.converged
+
+
+def test_policy_iteration_has_converged_only_with_a_stable_policy_and_settled_values():
+    simulation = tdsim.Simulation("four-by-three", algo="policy-iteration", sweeps=2)
+    while not (step := simulation.step()).backup.converged:
+        pass
+    assert simulation.converged and step.backup.policy_changes == 0
+    assert simulation.v == approx(tdsim.solve("four-by-three").v, abs=1e-5)
+
+
+def test_a_trace_gives_the_improved_policy():
+    simulation = tdsim.Simulation("grid", size=2, algo="policy-iteration", sweeps=1)
+    steps = [step.as_dict() for step in simulation.trace(episodes=2)]
+    assert not any("policy" in step for step in steps[:3])
+    assert steps[4]["policy"] == {"up": 0, "right": 0, "down": 1, "left": 0}  # r0c1, above the goal

@@ -93,4 +93,32 @@ def test_every_ratio_is_exactly_one_when_the_target_is_the_behaviour(policies, c
 @pytest.mark.parametrize("variant", LEARNING_VARIANTS, ids=variant_id)
 def test_all_methods_see_one_trajectory_under_one_fixed_behaviour(variant):
     expected = transitions(simulate(algo="td", max_steps=3, **FIXED).trace(steps=200))
-    assert transitions(simulate(**variant, max_steps=3, **FIXED).trace(steps=200)) == expected
+    assert (
+        transitions(simulate(**variant, alpha="1/n", max_steps=3, **FIXED).trace(steps=200))
+        == expected
+    )
+
+
+@pytest.mark.parametrize("lam", [0.0, 0.6, 1.0])
+def test_true_online_td_is_the_online_lambda_return_algorithm(lam):
+    """Section 12.4: at each horizon h, redo the whole episode with truncated λ-returns."""
+    alpha, gamma = 0.3, 0.9
+    learner = tdsim.Simulation(
+        "random-walk", algo="td-lambda", traces="dutch", lam=lam, alpha=alpha, gamma=gamma
+    )
+    v = learner.values
+    for _ in range(4):
+        start, states, rewards, ahead = v, [], [], []
+        for step in learner.trace(episodes=1):
+            states.append(step.state)
+            rewards.append(step.reward)
+            ahead.append(v[step.next_state])  # as it was when that state was reached
+            v, h = dict(start), len(states)
+            for t, state in enumerate(states):
+                returns = [
+                    sum(gamma**i * rewards[t + i] for i in range(n)) + gamma**n * ahead[t + n - 1]
+                    for n in range(1, h - t + 1)
+                ]
+                target = sum((1 - lam) * lam**i * each for i, each in enumerate(returns[:-1]))
+                v[state] += alpha * (target + lam ** (h - t - 1) * returns[-1] - v[state])
+            assert learner.values == pytest.approx(v)

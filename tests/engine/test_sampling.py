@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import tdsim
-from tdsim.kernel.dice import Dice
+from tdsim.kernel.dice import splitmix64
 from tests.engine.mdps import END, TANGLE, mdp_of
 from tests.engine.reference.policies import probabilities
 from tests.engine.support import set_values
@@ -32,7 +32,7 @@ def walk() -> list[tdsim.Step]:
 
 def test_the_generator_is_splitmix64():
     """Its published first outputs for the seed 1234567."""
-    assert [Dice().splitmix64(1234567, index) for index in range(1, 6)] == [
+    assert [splitmix64(1234567, index) % 2**64 for index in range(1, 6)] == [
         6457827717110365317,
         3203168211198807973,
         9817491932198370423,

@@ -13,13 +13,16 @@ from tests.engine.reference.learner import agree
 from tests.engine.support import LEARNING_VARIANTS, variant_id
 
 STEPS = 80
+COURSES = ["0.9^n", "linear:0.9:0.1:5", "exp:1:0.2:0.3", "decay:1:0.3:0.8", 0.0]  # step sizes
 OWN_SETTINGS = {
     "n": st.sampled_from([3, 1, 2, 4, 7, 16]),
     "sigma": st.sampled_from([0.3, 0.0, 1.0]),
     "lam": st.sampled_from([0.8, 0.0, 0.03, 1.0]),
     "traces": st.sampled_from(["accumulating", "replacing"]),
     "visits": st.sampled_from(["first", "every"]),
-    "planning": st.integers(0, 4),
+    "planning": st.integers(1, 4),
+    "kappa": st.sampled_from([0.05, 0.0]),
+    "theta": st.sampled_from([0.01, 0.0, 0.5]),
 }
 
 
@@ -33,11 +36,21 @@ def setups(draw, mdp: Mdp, algo: str) -> dict:
     method = tdsim.METHODS[algo]
     soft = targets = st.just("random") | weights(mdp)
     if method.task == "control":
-        adaptive = ["eps:0.3", "softmax:2", "eps:1/n", "eps:1/log(n)", "eps:1/n^0.5", "eps:1"]
+        adaptive = [
+            "eps:0.3",
+            "softmax:2",
+            "eps:1/n",
+            "eps:1/log(n)",
+            "eps:1/n^0.5",
+            "eps:1",
+            "eps:linear:1:0.2:4",
+        ]
         soft = st.sampled_from(adaptive) | soft
         targets = st.sampled_from(["greedy", "eps:0.1", "eps:exp(-n)", "softmax:0.5"]) | soft
     setup = {
-        "alpha": draw(st.sampled_from([0.3, 1.0, "1/n", "1/n^0.7", "exp(-n)", "1/log(n)"])),
+        "alpha": draw(
+            st.sampled_from([0.3, 1.0, "1/n", "1/n^0.7", "exp(-n)", "1/log(n)", *COURSES])
+        ),
         "gamma": draw(st.sampled_from([0.9, 1.0, 0.3, 0.0])),
         "init": draw(st.sampled_from([0.7, 0.0, -2.0])),
         "max_steps": draw(st.sampled_from([12, 1, 2, 5, 30, 1000])),
@@ -61,8 +74,9 @@ def check_explanation(step: tdsim.Step, gamma: float, scale: float) -> None:
 
 
 def compare(mdp: Mdp, variant: dict, setup: dict, steps: int, **others) -> None:
-    simulation = tdsim.Simulation(mdp.world, rmse=False, **variant, **setup, **others)
-    reference = reference_for(mdp, **variant, **setup)
+    setup = setup | variant | ({"alpha": "1/n"} if variant.get("correction") == "weighted" else {})
+    simulation = tdsim.Simulation(mdp.world, rmse=False, **setup, **others)
+    reference = reference_for(mdp, **setup)
     whole_ratio = variant.get("correction", "ordinary") == "ordinary"
     for step in simulation.trace(steps=steps):
         reference.replay(step)

@@ -108,13 +108,13 @@ def test_a_run_that_diverges_stops_on_the_step_before():
     session = start(**choices)
     with pytest.raises(tdsim.DivergedError, match="diverged"):
         finish(session.step(10**6))
-    assert session.timelines[0].steps == straight.steps - 1
+    assert session.timelines[0].steps == straight.steps
     assert "Update" in picture(session)[0]
 
 
 def test_checkpoints_stay_within_their_budget(monkeypatch):
     monkeypatch.setattr(timelines, "MEMORY_BUDGET", 60_000)
-    monkeypatch.setattr(timelines, "SLICE", 0.0)  # a checkpoint at every step
+    monkeypatch.setattr(timelines, "LONGEST_REPLAY", 1)  # a checkpoint at every step
     session = start()
     finish(session.step(300))
     assert len(session.timelines[0].checkpoints) > 4

@@ -68,24 +68,29 @@ def test_the_file_holds_the_state_and_not_just_the_seed():
     assert Session.from_bytes(content, "run").timelines[0].simulation.values["r0c0"] == -7
 
 
-@pytest.mark.parametrize("path", sorted(FORMAT_1.glob("*.tdrun")), ids=lambda path: path.stem)
-def test_files_in_format_1_open_whole(path):
+SAMPLES = sorted(Path(__file__).parent.glob("format-*/*.tdrun"))
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_stored_files_open_whole_and_go_on_as_they_did_when_they_were_saved(path):
+    """`later.json` has the tables that the release which wrote each file reached 40 steps on."""
     with np.load(path) as archive:
-        stored = {
-            k.rpartition(".")[2]: archive[k] for k in archive if k.startswith("learner0.point2")
-        }
+        stored = {k.rpartition(".")[2]: archive[k] for k in archive if "learner0.point2" in k}
     session = Session.open(path)
-    state = session.timelines[0].simulation.capture()
-    assert int(state["steps"]) == 130
-    assert {k: v.tolist() for k, v in state.items()} == {
-        k: v.tolist() for k, v in stored.items() if k != "partial"
-    }
-    finish(session.step(10))
-    assert session.timelines[0].steps == 140
+    simulation = session.timelines[0].simulation
+    state, saved_at = simulation.capture(), simulation.steps
+    meaningless = {"partial", *["states"] * (simulation.settings.method.task == "planning")}
+    for name in stored.keys() - meaningless:
+        assert state[name].ravel().tolist() == stored[name].ravel().tolist(), name
+    later = json.loads((path.parent / "later.json").read_text())[path.stem]
+    for step in (saved_at + 40, 0, saved_at + 40):  # the second time by replaying all its past
+        finish(session.go_to(step=step))
+        if step:
+            assert simulation.tables.entries.ravel().tolist() == pytest.approx(later, rel=1e-12)
 
 
 def test_a_newer_file_says_so():
-    content = altered(start(), lambda header, _: header.update(version=2))
+    content = altered(start(), lambda header, _: header.update(version=3))
     with pytest.raises(tdsim.InputError, match="newer tdtui"):
         Session.from_bytes(content, "run")
 

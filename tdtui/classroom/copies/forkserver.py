@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 
 from textual.pilot import Pilot
 
-from tdsim.compiled.cache import cache_folder
+from tdsim.runtime.compiler.cache import cache_folder
 from tdsim.worlds.loading import load_world
 from tdtui.classroom.copies.app import CopyApp, run_copy
 from tdtui.classroom.copies.confinement import (

@@ -24,6 +24,8 @@ class Setup:
     traces: str = "accumulating"
     visits: str = "first"
     planning: int = 5
+    kappa: float = 0.001
+    theta: float = 0.0001
     init: float = 0.0
     max_steps: int = 100_000
 
@@ -152,7 +154,14 @@ class Learner:
         )
 
     def check(
-        self, entry: Entry, old: float, target: float, rho: float, n: int, planned: bool = False
+        self,
+        entry: Entry,
+        old: float,
+        target: float,
+        rho: float,
+        n: int,
+        planned: bool = False,
+        alpha: float | None = None,
     ) -> float:
         """Compare the next recorded update, and return the new value.
 
@@ -160,7 +169,8 @@ class Learner:
         a greedy tie on one side only.
         """
         assert self.recorded, f"the update of {entry} is missing"
-        update, alpha = self.recorded.popleft(), rate(self.setup.alpha, n)
+        update = self.recorded.popleft()
+        alpha = rate(self.setup.alpha, n) if alpha is None else alpha
         self.scale = max(self.scale, abs(target), abs(update.new))
         assert (update.state, update.action, update.planned) == (*entry, planned)
         agree("old", update.old, old)

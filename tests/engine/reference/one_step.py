@@ -1,4 +1,4 @@
-"""Q-learning (6.8), Double Q-learning (6.10) and Dyna-Q (section 8.2)."""
+"""Q-learning (6.8), Double Q-learning (6.10) and planning from a model (chapter 8)."""
 
 from tests.engine.reference.learner import Learner
 
@@ -21,11 +21,56 @@ class DynaQ(QLearning):
     def learn(self, t, last):
         super().learn(t, last)
         self.model[self.entry(t)] = self.R[t + 1], self.S[t + 1], t + 1 == self.T
+        self.before_planning(t)
         for _ in range(self.setup.planning):
             pair = self.recorded[0].state, self.recorded[0].action  # the engine's dice chose it
-            reward, next_state, ends = self.model[pair]
-            best = 0.0 if ends else max(self.row(next_state).values())
-            self.update(pair, reward + self.gamma * best, planned=True)
+            self.update(pair, self.planned_target(pair), planned=True)
+
+    def before_planning(self, t):
+        pass
+
+    def planned_target(self, pair):
+        reward, next_state, ends = self.model[pair]
+        return reward + self.gamma * (0.0 if ends else max(self.row(next_state).values()))
+
+
+class DynaQPlus(DynaQ):
+    def __init__(self, mdp, setup):
+        super().__init__(mdp, setup)
+        self.untried_for = dict.fromkeys(self.table, 0)
+
+    def before_planning(self, t):
+        self.untried_for = {pair: steps + 1 for pair, steps in self.untried_for.items()}
+        self.untried_for[self.entry(t)] = 0
+        for action in self.mdp.actions[self.S[t]]:
+            self.model.setdefault((self.S[t], action), (0.0, self.S[t], False))
+
+    def planned_target(self, pair):
+        return super().planned_target(pair) + self.setup.kappa * self.untried_for[pair] ** 0.5
+
+
+class PrioritizedSweeping(DynaQ):
+    def __init__(self, mdp, setup):
+        super().__init__(mdp, setup)
+        self.queue = {}
+
+    def consider(self, pair):
+        priority = abs(self.planned_target(pair) - self.table[pair])
+        if priority > self.setup.theta:
+            self.queue[pair] = max(priority, self.queue.get(pair, 0))
+
+    def learn(self, t, last):
+        self.model[self.entry(t)] = self.R[t + 1], self.S[t + 1], t + 1 == self.T
+        self.consider(self.entry(t))
+        for _ in range(self.setup.planning):
+            if self.queue:
+                pair = self.recorded[0].state, self.recorded[0].action  # any of a tie will do
+                assert self.queue[pair] == max(self.queue.values())
+                del self.queue[pair]
+                self.update(pair, self.planned_target(pair), planned=True)
+                for earlier, (_, next_state, ends) in self.model.items():
+                    if next_state == pair[0] and not ends:
+                        self.consider(earlier)
 
 
 class DoubleQ(Learner):

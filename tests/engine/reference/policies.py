@@ -10,6 +10,18 @@ def rate(text: str | float, n: int) -> float:
         return 1 / math.log(n - 1 + math.e)
     if str(text).startswith("1/n"):
         return 1 / n ** float(str(text).partition("^")[2] or 1)
+    if str(text).endswith("^n"):
+        return float(text[:-2]) ** n
+    if ":" in str(text):
+        kind, start, end, pace = (
+            part if part.isalpha() else float(part) for part in text.split(":")
+        )
+        k = n - 1
+        if kind == "linear":
+            return end + (start - end) * max(0, 1 - k / pace)
+        return (
+            end + (start - end) / math.exp(pace * k) if kind == "exp" else max(end, start * pace**k)
+        )
     return float(text)
 
 

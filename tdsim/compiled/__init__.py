@@ -1,1 +1,0 @@
-"""Turns a `Batch` into machine code. Nothing here knows any reinforcement learning."""

@@ -1,0 +1,81 @@
+"""What an agent has learned: Q(s, a), or V(s) as a single action 0 in each state."""
+
+import math
+
+from tdsim.kernel.part import Fixed, Floats, Ints, Part, Unchanging
+
+
+class Estimates(Part):
+    """Methods and policies only read a value and add to an entry, so other stores could serve."""
+
+    def actions(self, state: int) -> int:
+        raise NotImplementedError
+
+    def value(self, state: int, action: int) -> float:
+        raise NotImplementedError
+
+    def entry(self, state: int, action: int) -> int:
+        """The number of the weight behind this value."""
+        raise NotImplementedError
+
+    def add(self, entry: int, amount: float) -> None:
+        raise NotImplementedError
+
+    def best(self, state: int) -> float:
+        """max Q(state, ·)"""
+        best = self.value(state, 0)
+        for action in range(1, self.actions(state)):
+            value = self.value(state, action)
+            best = value if value > best else best
+        return best
+
+    def best_other(self, state: int, left_out: int) -> float:
+        best = -math.inf
+        for action in range(self.actions(state)):
+            value = self.value(state, action)
+            if action != left_out:
+                best = best if best > value else value
+        return best
+
+    def ties(self, state: int, best: float) -> int:
+        """How many actions are greedy."""
+        ties = 0
+        for action in range(self.actions(state)):
+            ties += self.value(state, action) >= best
+        return ties
+
+    def greedy(self, state: int, best: float, rank: int) -> int:
+        """The greedy action that has `rank` greedy actions before it."""
+        found = greedy_so_far = 0
+        for action in range(self.actions(state) - 1):
+            greedy_so_far += self.value(state, action) >= best
+            found += greedy_so_far <= rank
+        return found
+
+
+class Table(Estimates):
+    """One number for each state and action."""
+
+    rows: Unchanging[int]
+    width: Fixed[int]
+    full_rows: Fixed[bool]  # every state offers every action
+    row_sizes: Unchanging[Ints]
+    initial: Unchanging[Floats]
+    values: Floats
+    counts: Ints  # updates of each entry: the n of a step-size schedule
+
+    def actions(self, state: int) -> int:
+        return self.width if self.full_rows else self.row_sizes[state]
+
+    def value(self, state: int, action: int) -> float:
+        return self.values[state * self.width + action]
+
+    def entry(self, state: int, action: int) -> int:
+        return state * self.width + action
+
+    def add(self, entry: int, amount: float) -> None:
+        self.values[entry] += amount
+
+    def count_update(self, entry: int) -> int:
+        self.counts[entry] += 1
+        return self.counts[entry]

@@ -1,0 +1,40 @@
+"""A setting whose value is a table: given steps, a policy for each state, or initial values."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any, Self
+
+from numpy.typing import NDArray
+
+
+class Data(str):
+    """As text it is the name of its source. The arrays travel with it, also into saved runs.
+
+    They may have come from a saved file, so a setting's reader checks them as it would a user's.
+    """
+
+    arrays: Mapping[str, NDArray[Any]]
+    _digest: bytes
+
+    def __new__(cls, source: str, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        data, digest = super().__new__(cls, source), hashlib.sha256()
+        for name, array in sorted(arrays.items()):
+            digest.update(f"{name} {array.dtype} {array.shape}".encode())
+            digest.update(array.tobytes())
+        data.arrays, data._digest = arrays, digest.digest()
+        return data
+
+    def __getnewargs__(self) -> tuple[str, Mapping[str, NDArray[Any]]]:  # type: ignore[override]
+        return self[:], self.arrays
+
+    def __str__(self) -> str:
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Data) and other._digest == self._digest
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self._digest)
