@@ -25,9 +25,9 @@ from tdsim.methods.memory import State, require
 from tdsim.model.world import World
 from tdsim.parsing import number
 from tdsim.records import Episode
+from tdsim.runner import Runner
 from tdsim.runtime.settings import Settings, resolve
 from tdsim.settings.data import Data
-from tdsim.simulation import Simulation
 from tdsim.worlds.formats.storage import world_from_stored, world_to_arrays
 
 KIND, VERSION = "tdtui run", 2
@@ -164,7 +164,7 @@ class _Reader:
     def learner(self, stored: Json, prefix: str) -> Timeline:
         world, settings = self.setup(stored["origin"])
         given: dict[str, Any] = dict(settings.given)
-        timeline = Timeline(Simulation(world, **given))
+        timeline = Timeline(Runner(world, **given))
         for event in stored["events"]:
             timeline.events.setdefault(int(event["step"]), []).append(self.event(event))
         timeline.manual = {int(step): str(action) for step, action in stored["manual"]}

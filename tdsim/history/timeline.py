@@ -19,8 +19,8 @@ from tdsim.methods.explanation import Rule
 from tdsim.methods.memory import State
 from tdsim.model.world import FloatArray, IntArray, World
 from tdsim.records import Moment, Step
+from tdsim.runner import FOR_EVER, Runner
 from tdsim.runtime.settings import Settings
-from tdsim.simulation import FOR_EVER, Simulation
 
 RECENT = 24  # steps that are always known in detail, for the trail and the run of TD errors
 LONGEST_RECALL = 500
@@ -78,7 +78,7 @@ class Checkpoint:
 
 
 class Timeline:
-    def __init__(self, simulation: Simulation) -> None:
+    def __init__(self, simulation: Runner) -> None:
         simulation.measure_error_sparsely()
         self.simulation, self.curve = simulation, Curve()
         self.origin = simulation.world, simulation.settings

@@ -1,7 +1,9 @@
 """From the few settings that a user gives to a complete, checked set."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from tdsim import parsing
@@ -11,6 +13,7 @@ from tdsim.methods.catalogue import METHODS, SETTINGS
 from tdsim.methods.explanation import Task
 from tdsim.methods.method import Method
 from tdsim.model.world import World
+from tdsim.settings.data import Data
 from tdsim.settings.policies import GREEDY, RANDOM, PolicyKind, PolicySpec
 from tdsim.settings.values import Settings, as_text
 
@@ -26,6 +29,22 @@ def canonical_name(name: str) -> str:
     if key not in SETTINGS:
         raise unknown("setting", name, SETTINGS)
     return key
+
+
+def with_paths(given: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
+    """The settings with a `Path` for each text that names a file. Only a `Path` is ever opened.
+
+    So call this for what the computer's own user typed, and never for a guest or a file's contents.
+    """
+
+    def convert(name: str, value: Any) -> Any:
+        names_file = SETTINGS[canonical_name(name)].names_file
+        if isinstance(value, Data) or not (isinstance(value, str) and names_file):
+            return value
+        text = value.strip()
+        return folder / os.path.expanduser(text) if names_file(text) else value  # noqa: PTH111
+
+    return {name: convert(name, value) for name, value in given.items()}
 
 
 def _read(name: str, value: Any, world: World) -> Any:

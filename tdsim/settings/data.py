@@ -6,6 +6,8 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
+from tdsim.errors import InputError, quoted
+
 
 class Data(str):
     """As text it is the name of its source. The arrays travel with it, also into saved runs.
@@ -38,3 +40,8 @@ class Data(str):
 
     def __hash__(self) -> int:
         return hash(self._digest)
+
+
+def not_from_here(label: str, text: object) -> InputError:
+    """For a file's name that came from a guest, or from inside another file."""
+    return InputError(f"{label} cannot be read from a file here, so not from {quoted(text)}.")

@@ -20,6 +20,7 @@ class Setting:
     letter: str = ""  # the book's symbol for it
     suggestions: tuple[str, ...] = ()
     fixed_for_a_run: bool = False  # changing it starts the run again
+    names_file: Callable[[str], bool] | None = None  # whether this text is meant as a path
 
     @classmethod
     def number(cls, name: str, default: float, low: float, high: float, help: str = "") -> Self:

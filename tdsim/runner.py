@@ -1,0 +1,223 @@
+"""The machinery of one run: it steps, runs in slices, is captured and restored."""
+
+import contextlib
+import copy
+from collections.abc import Callable, Mapping
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from tdsim.errors import InputError, NoExactValuesError
+from tdsim.kernel.experience import Sampled, Script
+from tdsim.kernel.part import floats
+from tdsim.kernel.run import Job
+from tdsim.kernel.score import COLUMNS
+from tdsim.methods.explanation import Task
+from tdsim.methods.memory import State
+from tdsim.model.world import World
+from tdsim.parsing import choice, number
+from tdsim.readout import Readout
+from tdsim.records import Episodes, Step
+from tdsim.runtime.assembly import (
+    STOPPING_ERRORS,
+    explained,
+    judge_against,
+    make_run,
+    make_script,
+    method_of,
+)
+from tdsim.runtime.driver import Driver, Engine
+from tdsim.runtime.handover import hand_over
+from tdsim.runtime.recorder import record_step
+from tdsim.runtime.settings import resolve
+from tdsim.runtime.state import capture, restore
+from tdsim.runtime.tables import Tables
+from tdsim.settings.values import Settings
+from tdsim.worlds.loading import WorldSource, world_and_settings
+
+Result = TypeVar("Result")
+FOR_EVER = 1 << 62
+LOG_ROWS = 1 << 15  # episodes that one slice of running can finish
+
+
+class Runner(Readout):
+    """What `Simulation` and `Timeline` drive. It keeps no past, and opens no file named as text."""
+
+    def __init__(
+        self,
+        world: WorldSource,
+        *,
+        rmse: bool | None = None,
+        compiled: bool | None = None,
+        **settings: Any,
+    ) -> None:
+        self._world, settings = world_and_settings(world, settings)
+        self._settings = resolve(self.world, settings)
+        self._rmse, self._compiled, self._sparse_error = rmse, compiled, False
+        self._log = floats(LOG_ROWS * COLUMNS)
+        self.reset()
+
+    def reset(self) -> None:
+        """Back to step 0."""
+        self._build(self.world, self.settings)
+
+    def _build(self, world: World, settings: Settings) -> None:
+        self._run, self._world, self._settings = make_run(world, settings), world, settings
+        self._run.score.sparse = self._sparse_error
+        self._driver = Driver(self._compiled)
+        self._failure: Exception | None = None
+        self._judge_pending = self._sparse_error or settings.measures_error(self._rmse)
+
+    def measure_error_sparsely(self) -> None:
+        """Measure the RMS error where there is one, in ever fewer episodes so that it is cheap."""
+        self._sparse_error = self._run.score.sparse = self._judge_pending = True
+
+    def copy(self) -> Self:
+        """An independent simulation that will go on exactly as this one would."""
+        twin = copy.copy(self)
+        twin._run, twin._driver = self._run.copy(), copy.copy(self._driver)
+        twin._log = floats(LOG_ROWS * COLUMNS)
+        return twin
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self.copy()
+
+    # Going forward
+
+    def step(self, action: str | None = None, next_action: str | None = None) -> Step:
+        """Take one step, and return every term of every update that it made.
+
+        `action` is played in place of the behaviour's choice. Sarsa's update also needs the action
+        after it, which is then binding: choose that one with `next_action`.
+        """
+        self._prepare(1)
+        if action is None and next_action is None:
+            return self._guarded(record_step, self._run, self.world)
+        script, source = self._script_for(action, next_action), self._run.experience
+        assert isinstance(source, Sampled)
+        before, usual, source.script = self.capture(), source.script, script
+        try:
+            return self._guarded(record_step, self._run, self.world)
+        except InputError:  # the next state does not offer that action, so the step is taken back
+            self.restore(self.world, self.settings, before)
+            raise
+        finally:
+            source.script = usual
+
+    def _guarded(self, move: Callable[..., Result], *arguments: Any) -> Result:
+        """A run that has stopped halfway through a step cannot go on."""
+        try:
+            return move(*arguments)
+        except STOPPING_ERRORS as error:
+            self._failure = explained(error, self._run, self.world)
+        raise self._failure
+
+    def advance(
+        self, steps: int = FOR_EVER, episodes: int = FOR_EVER, seconds: float = 0.05
+    ) -> Episodes:
+        """One slice of running: it returns after about `seconds`, however far it has got."""
+        self._prepare(min(episodes, LOG_ROWS))
+        self._guarded(self._driver.advance, self._job(), steps, seconds)
+        return self.just_finished
+
+    def _job(self) -> Job:
+        return Job(run=self._run, fresh=self._run, rows_wanted=self._run.log.limit)
+
+    def compile_ahead(self) -> None:
+        """Have machine code made in the background, for a long run that is likely to come."""
+        self._prepare(0)
+        self._driver.prepare(self._job())
+
+    def _prepare(self, episodes: int) -> None:
+        run = self._run
+        if self._failure:
+            raise self._failure
+        if self._judge_pending:  # put off until now, because solving takes a moment
+            with contextlib.suppress(*(() if self._rmse else (NoExactValuesError,))):
+                judge_against(run.score, self.world, self.settings)
+            self._judge_pending = False
+        run.log.rows, run.log.count, run.log.limit = self._log, 0, episodes
+
+    def check_action(self, action: str) -> None:
+        """Raise an `InputError` unless the agent could take this action now."""
+        if self.settings.method.task is Task.DYNAMIC_PROGRAMMING:
+            raise InputError(f"{self.settings.algo} sweeps the states and takes no actions.")
+        self.world.action_index(self.state, action)
+
+    def _script_for(self, action: str | None, next_action: str | None) -> Script:
+        if action is not None:
+            self.check_action(action)
+            if self.next_action not in (None, action):
+                raise InputError(
+                    f"{self.settings.algo} drew {self.next_action} for its last update and must "
+                    "now take it. Choose a step earlier, with step(action, next_action)."
+                )
+        if next_action is not None:
+            if not self.draws_ahead:
+                raise InputError(f"{self.settings.algo} does not draw its next action ahead.")
+            next_action = choice("action", next_action, self.world.action_names)
+        planned = (*self.settings.actions[self.steps : self.steps + 2], None, None)
+        return make_script(
+            self.world, (action or planned[0], next_action or planned[1]), self.steps
+        )
+
+    # Changing
+
+    def checked_change(self, world: World, given: Mapping[str, Any]) -> Settings:
+        settings = resolve(world, given)
+        if fixed := settings.needs_restart_after(self.settings):
+            raise InputError(f"{fixed[0].label} cannot change in the middle of a run.")
+        return settings
+
+    def adopt(self, world: World, settings: Settings) -> None:
+        old_run, old_world = self._run, self.world
+        self._build(world, settings)
+        hand_over(old_run, old_world, self._run, world)
+
+    def set_value(self, state: str, value: float, action: str | None = None) -> None:
+        """Overwrite V(state), Q(state, action), or without an action all of Q(state, ·)."""
+        value = number("The value", value, -1e12, 1e12)
+        row, agent, table = self.world.state_index(state), self._run.agent, self._run.agent.table
+        if self.world.terminal[row]:
+            raise InputError(f"{state} is terminal, so its value is always 0.")
+        if action is not None and not agent.learns_q:
+            raise InputError(f"{self.settings.algo} learns state values, not action values.")
+        columns = [self.world.action_index(state, action)] if action else range(table.actions(row))
+        for column in columns:
+            method_of(self._run).assign(agent, row, column, value)
+
+    def capture(self) -> State:
+        return capture(self._run)
+
+    def restore(self, world: World, settings: Settings, state: State) -> None:
+        if world is not self.world or settings is not self.settings:
+            self._build(world, settings)
+        restore(self._run, state)
+        self._failure = None
+
+    # Looking
+
+    @property
+    def draws_ahead(self) -> bool:
+        """Whether the method draws A_t+1 before it updates."""
+        return self._run.agent.draws_ahead
+
+    @property
+    def just_finished(self) -> Episodes:
+        """The episodes that the last `step` or `advance` finished."""
+        log = self._run.log
+        rows = np.array(log.rows[: log.count * COLUMNS]).reshape(-1, COLUMNS)
+        return Episodes(self.episodes - log.count + 1, rows)
+
+    @property
+    def engine(self) -> Engine:
+        return self._driver.engine
+
+    @property
+    def tables(self) -> Tables:
+        return self._tables()
+
+    def entries(self, state: str) -> list[float]:
+        """This state's row of the table."""
+        row, table = self.world.state_index(state), self._run.agent.table
+        return [table.value(row, column) for column in range(table.actions(row))]
