@@ -6,7 +6,7 @@ A method is written in terms of this class. It never knows where the experience 
 from tdsim.kernel.dice import Dice
 from tdsim.kernel.estimates import Table
 from tdsim.kernel.notes import Notes
-from tdsim.kernel.part import NONE, Fixed, FixedIfOne, Part, Unchanging, rarely
+from tdsim.kernel.part import NONE, Fixed, FixedIfOne, Part, Scratch, Unchanging, rarely
 from tdsim.kernel.policies import Policy
 from tdsim.kernel.schedules import Schedule
 from tdsim.kernel.window import Window
@@ -33,12 +33,11 @@ class Agent(Part):
     draws_ahead: Fixed[bool]
     on_policy: Fixed[bool]
     on_show: Fixed[bool]  # an experiment is not, and keeps no counts that only a screen would read
-    keeps_b: Fixed[bool]  # for a screen or a ratio
     steps: int = 0
     episodes: int = 0  # finished ones
     action_drawn: bool = False  # the next action to take has been chosen already
-    terminated: bool = False
-    truncated: bool = False
+    terminated: Scratch[bool] = False
+    truncated: Scratch[bool] = False
 
     # What a source of experience tells it
 
@@ -46,17 +45,18 @@ class Agent(Part):
         self.behavior.begin_episode(self.episodes + 1)
         self.target.begin_episode(self.episodes + 1)
         self.window.begin(0, state)
-        self.action_drawn = False
+        if self.draws_ahead:
+            self.action_drawn = False
 
     def choose(self, k: int, roll: int) -> None:
         """Draw A_k from the behaviour."""
         action, b, explores = self.behavior.draw(self.table, self.window.state(k), roll)
-        self.window.act(k, action, b if self.keeps_b else 0.0, self.on_show and explores)
+        self.window.act(k, action, b, self.on_show and explores)
 
     def follow(self, k: int, action: int) -> None:
         """Take this as A_k, as if the behaviour had drawn it."""
         state, behavior = self.window.state(k), self.behavior
-        b = behavior.probability(self.table, state, action) if self.keeps_b else 0.0
+        b = behavior.probability(self.table, state, action) if self.window.keeps_b else 0.0
         self.window.act(k, action, b, self.on_show and behavior.explores(self.table, state, action))
 
     def observe(self, reward: float, next_state: int, terminated: bool, truncated: bool) -> None:

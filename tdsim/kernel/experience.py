@@ -46,6 +46,7 @@ class Script(Part):
     empty: Fixed[bool]
     action_ids: Unchanging[Ints]
     start: Unchanging[int]
+    refused_in: Unchanging[int] = NONE  # the state that stopped the run, for the message
 
     def action_id(self, step: int) -> int:
         """NONE where the behaviour chooses."""
@@ -91,6 +92,7 @@ class Sampled(Experience):
             return
         action = self.world.find_action(agent.S(k), wanted)
         if action == NONE:
+            self.script.refused_in = agent.S(k)
             raise NoSuchActionError
         agent.follow(k, action)
 

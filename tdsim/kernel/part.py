@@ -41,7 +41,7 @@ T = TypeVar("T")
 Fixed: TypeAlias = Annotated[T, Mark.FIXED]  # built into machine code, so off costs nothing
 FixedIfOne: TypeAlias = Annotated[T, Mark.FIXED_IF_ONE]  # multiplying by 1 is then free
 Unchanging: TypeAlias = Annotated[T, Mark.UNCHANGING]  # set when the part is made
-Scratch: TypeAlias = Annotated[T, Mark.SCRATCH]  # written before it is read, so never saved
+Scratch: TypeAlias = Annotated[T, Mark.SCRATCH]  # each step writes it before it reads it
 
 # Memoryviews, because indexing one gives a plain Python number several times faster than NumPy.
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """The recent past of an episode, addressed by time k as in the book: S_k, A_k, R_k."""
 
-from tdsim.kernel.part import Floats, Ints, Part, Scratch, Unchanging
+from tdsim.kernel.part import Fixed, Floats, Ints, Part, Scratch, Unchanging
 
 
 class Window(Part):
@@ -8,6 +8,7 @@ class Window(Part):
 
     n: Unchanging[int]
     mask: Unchanging[int]
+    keeps_b: Fixed[bool]  # and whether each action explored; for a screen or a ratio
     states: Scratch[Ints]
     actions: Scratch[Ints]
     rewards: Scratch[Floats]
@@ -33,8 +34,9 @@ class Window(Part):
 
     def act(self, k: int, action: int, b: float, explores: bool) -> None:
         self.actions[k & self.mask] = action
-        self.chances[k & self.mask] = b
-        self.explorations[k & self.mask] = explores
+        if self.keeps_b:
+            self.chances[k & self.mask] = b
+            self.explorations[k & self.mask] = explores
 
     def observe(self, reward: float, next_state: int) -> None:
         self.rewards[(self.t + 1) & self.mask] = reward
@@ -67,11 +69,11 @@ class OneStepWindow(Window):
     action_now: int = 0
     b_now: float = 0.0
     explored_now: bool = False
-    reward_next: float = 0.0
-    state_next: int = 0
-    action_next: int = 0
-    b_next: float = 0.0
-    explored_next: bool = False
+    reward_next: Scratch[float] = 0.0
+    state_next: Scratch[int] = 0
+    action_next: Scratch[int] = 0
+    b_next: Scratch[float] = 0.0
+    explored_next: Scratch[bool] = False
 
     def begin(self, t: int, state: int) -> None:
         self.t, self.state_now = t, state
@@ -85,7 +87,9 @@ class OneStepWindow(Window):
 
     def act(self, k: int, action: int, b: float, explores: bool) -> None:
         if k == self.t:
-            self.action_now, self.b_now, self.explored_now = action, b, explores
+            self.action_now = action
+            if self.keeps_b:
+                self.b_now, self.explored_now = b, explores
         else:
             self.action_next, self.b_next, self.explored_next = action, b, explores
 
@@ -94,8 +98,8 @@ class OneStepWindow(Window):
 
     def advance(self) -> None:
         self.t += 1
-        self.state_now, self.action_now = self.state_next, self.action_next
-        self.b_now, self.explored_now = self.b_next, self.explored_next
+        self.state_now = self.state_next
+        self.act(self.t, self.action_next, self.b_next, self.explored_next)
 
     def state(self, k: int) -> int:
         return self.state_now if k == self.t else self.state_next

@@ -48,11 +48,12 @@ def make_policy(world: World, policy: PolicySpec, gamma: float) -> policies.Poli
     )
 
 
-def make_window(n: int) -> Window:
+def make_window(n: int, *, keeps_b: bool) -> Window:
     size = 1 << n.bit_length()
     return (OneStepWindow if n == 1 else Window)(
         n=n,
         mask=size - 1,
+        keeps_b=keeps_b,
         states=ints(size),
         actions=ints(size),
         rewards=floats(size),
@@ -80,20 +81,21 @@ def make_experience(world: World, settings: Settings) -> Experience:
 def make_agent(world: World, settings: Settings, *, on_show: bool = True) -> Agent:
     method = settings.method
     target = make_policy(world, settings.target, settings.gamma)
+    n = settings.max_steps if method.keeps_episode else settings.n
+    keeps_b = on_show or settings.explanation.uses_ratios or not _is_built_in(method)
     return Agent(
         table=make_table(world, settings.init, method.task),
         behavior=make_policy(world, settings.behavior, settings.gamma),
         target=policies.Greedy(schedule=GREEDY.epsilon) if settings.target == GREEDY else target,
         alpha=settings.alpha,
         gamma=settings.gamma,
-        window=make_window(settings.max_steps if method.keeps_episode else settings.n),
+        window=make_window(n, keeps_b=keeps_b),
         dice=Dice(),
         notes=Notes(),
         learns_q=method.task is Task.CONTROL,
         draws_ahead=method.variant(settings).draws_ahead,
         on_policy=settings.on_policy,
         on_show=on_show,
-        keeps_b=on_show or settings.explanation.uses_ratios or not _is_built_in(method),
     )
 
 
@@ -163,7 +165,7 @@ def explained(error: Exception, run: Run, world: World, which_run: str = "") -> 
         )
     assert isinstance(run.experience, Sampled)
     ahead = agent.action_drawn
-    state = world.states[agent.S(agent.t + ahead)]
+    state = world.states[run.experience.script.refused_in]
     action = world.action_names[run.experience.script.action_id(agent.steps + ahead)]
     return InputError(
         f"Action {agent.steps + ahead + 1} of the script{which_run} is {action}, but state "

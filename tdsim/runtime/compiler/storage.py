@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 
+from tdsim.kernel.part import Mark
 from tdsim.runtime.compiler.arithmetic import (
     FLOAT,
     INT,
@@ -82,25 +83,27 @@ class Storage:
         array: Array = self._fields[path]
         return array
 
-    def _field(self, path: Path, kind: type) -> Any:
+    def _field(self, part: Reference, name: str, kind: type) -> Any:
+        path = (*part.path, name)
         if path not in self._fields:
-            self.slots.append(Slot(path, kind))
-            self._addresses[path] = self._next_slot(FLOAT if kind is float else INT)
-            self._fields[path] = self.entry.alloca(TYPES[kind])
-            value = self._entry_numbers.convert(self.entry.load(self._addresses[path]), kind)
-            self.entry.store(value, self._fields[path])
+            self._fields[path], value = self.entry.alloca(TYPES[kind]), 0
+            if part.shape.cls.fields[name].mark is not Mark.SCRATCH:  # scratch needs no slot
+                self.slots.append(Slot(path, kind))
+                self._addresses[path] = self._next_slot(FLOAT if kind is float else INT)
+                value = self.entry.load(self._addresses[path])
+            self.entry.store(self._entry_numbers.convert(value, kind), self._fields[path])
         return self._fields[path]
 
-    def read(self, path: Path, kind: type) -> Any:
-        return self.builder.load(self._field(path, kind))
+    def read(self, part: Reference, name: str, kind: type) -> Any:
+        return self.builder.load(self._field(part, name, kind))
 
-    def write(self, path: Path, kind: type, value: Any) -> None:
+    def write(self, part: Reference, name: str, kind: type, value: Any) -> None:
         if widest(kind, kind_of(value)) is not kind:
-            raise CannotCompileError(
-                f"{path[-1]} is declared {kind.__name__}, and cannot hold this"
-            )
-        self._written[path] = self._field(path, kind)
-        self.builder.store(self.numbers.convert(value, kind), self._written[path])
+            raise CannotCompileError(f"{name} is declared {kind.__name__}, and cannot hold this")
+        field = self._field(part, name, kind)
+        self.builder.store(self.numbers.convert(value, kind), field)
+        if (path := (*part.path, name)) in self._addresses:
+            self._written[path] = field
 
     def leave(self, status: int) -> None:
         self._status.add_incoming(INT(status), self.builder.block)

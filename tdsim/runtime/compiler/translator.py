@@ -284,7 +284,7 @@ class Translator(ast.NodeVisitor):
                         self.builder.load(self.item(value, index)), self.item(to, index)
                     )
             else:
-                self.storage.write((*target.path, name), kind_of(to), value)
+                self.storage.write(target, name, kind_of(to), value)
 
     # Names, fields and items
 
@@ -315,7 +315,7 @@ class Translator(ast.NodeVisitor):
         if isinstance(member, str):
             return self.storage.array(path, member)
         if member is not None:
-            return self.storage.read(path, member)
+            return self.storage.read(owner, name, member)
         found = self.look_up(owner.shape.cls, name)
         if isinstance(found, property):
             return self.apply(found.fget, [owner], {})
@@ -364,7 +364,7 @@ class Translator(ast.NodeVisitor):
             kind = dict(part.shape.members)[target.attr] if isinstance(part, Reference) else None
             if kind not in (bool, int, float):
                 raise CannotCompileError(f"{target.attr} is not a number that can change")
-            self.storage.write((*part.path, target.attr), kind, value)
+            self.storage.write(part, target.attr, kind, value)
         elif isinstance(target, ast.Subscript):
             array = self.visit(target.value)
             address = self.item(array, self.visit(target.slice))
