@@ -9,7 +9,7 @@ import numpy as np
 
 import tdsim
 from tdtui.simulator.frame import Frame, View
-from tdtui.simulator.picture import draw_stage
+from tdtui.simulator.picture import draw_simulator
 from tdtui.simulator.session import Session
 from tdtui.terminal.palette import DARK
 
@@ -32,7 +32,7 @@ def _map(size: int) -> str:
 def _frames(session: Session, count: int) -> None:
     for _ in range(count):
         list(session.step())
-        draw_stage(Frame(session.learners()), View(), DARK, 120, 40)
+        draw_simulator(Frame(session.learners()), View(), DARK, 120, 40)
 
 
 def measure() -> Iterator[tuple[str, str]]:

@@ -1,25 +1,34 @@
-"""Where the greedy arrows lead."""
+"""Where a policy's arrows lead, taking each action to its likeliest outcome."""
 
 from collections import deque
-from typing import Literal, NamedTuple
+from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
 from tdsim.model.world import BoolArray, World
 
 
+class RouteEnd(StrEnum):
+    ENDS = "ends"
+    LOOPS = "loops"
+    UNEXPLORED = "unexplored"
+    UNDECIDED = "undecided"  # at a tie between actions that do not fare alike
+
+
 class Route(NamedTuple):
-    moves: tuple[tuple[int, int], ...]  # (state, action), from the start
-    end: Literal["ends", "loops", "unexplored"]
-    last_state: int  # where it ends, where the loop closes, or the first unexplored state
+    moves: tuple[tuple[int, int], ...]  # (state, action), from the likeliest start
+    end: RouteEnd
+    last_state: int  # where it ends, where the loop closes, or where it cannot go on
 
     @property
     def loop(self) -> tuple[int, ...]:
         states = [state for state, _ in self.moves]
-        return tuple(states[states.index(self.last_state) :]) if self.end == "loops" else ()
+        return tuple(states[states.index(self.last_state) :]) if self.end is RouteEnd.LOOPS else ()
 
 
 def _likeliest(world: World, state: int, action: int) -> tuple[int, bool]:
+    """The next state, and whether the episode ends there."""
     pair, table = state * world.width + action, world.table
     first, stop = world.first_outcome.item(pair), world.first_outcome.item(pair + 1)
     chances = table.probability[first:stop].tolist()
@@ -28,34 +37,65 @@ def _likeliest(world: World, state: int, action: int) -> tuple[int, bool]:
     return table.next_state.item(row), table.ends.item(row)
 
 
-def greedy_route(world: World, greedy: BoolArray, explored: BoolArray | None = None) -> Route:
-    """Follow greedy actions and their likeliest outcomes from the likeliest start.
+def _choices(world: World, allowed: BoolArray, state: int) -> dict[int, tuple[int, bool]]:
+    return {a: _likeliest(world, state, a) for a in np.flatnonzero(allowed[state]).tolist()}
 
-    Among tied actions it finds the shortest way to an end. Failing that, it follows the first.
+
+def _sure_lengths(world: World, allowed: BoolArray, start: int) -> dict[int, int | None]:
+    """For each state on the way, the steps to the end if every allowed choice takes as many."""
+    lengths: dict[int, int | None] = {}
+    stack: list[tuple[int, list[tuple[int, bool]] | None]] = [(start, None)]
+    while stack:
+        state, outcomes = stack.pop()
+        if outcomes is not None:  # everything that follows the state has been measured
+            ahead = {0 if ends else lengths[after] for after, ends in outcomes}
+            steps = ahead.pop() if len(ahead) == 1 else None
+            lengths[state] = None if steps is None else steps + 1
+        elif state not in lengths:
+            lengths[state] = None  # which is what a loop back to here will find
+            outcomes = list(_choices(world, allowed, state).values())
+            stack += [(state, outcomes), *((after, None) for after, ends in outcomes if not ends)]
+    return lengths
+
+
+def greedy_route(world: World, greedy: BoolArray, explored: BoolArray | None = None) -> Route:
+    """Follow the greedy actions. A tie is passed only if the choice makes no difference."""
+    allowed = greedy if explored is None else greedy & explored[:, None]
+    state = int(np.argmax(world.start))
+    lengths: dict[int, int | None] = {}
+    taken: dict[int, int] = {}
+    while state not in taken:
+        choices = _choices(world, allowed, state)
+        if not choices:
+            return Route(tuple(taken.items()), RouteEnd.UNEXPLORED, state)
+        if len(set(choices.values())) > 1:
+            lengths = lengths or _sure_lengths(world, allowed, state)
+            if lengths[state] is None:
+                return Route(tuple(taken.items()), RouteEnd.UNDECIDED, state)
+        taken[state] = min(choices)
+        state, ends = choices[taken[state]]
+        if ends:
+            return Route(tuple(taken.items()), RouteEnd.ENDS, state)
+    return Route(tuple(taken.items()), RouteEnd.LOOPS, state)
+
+
+def shortest_route(world: World, best: BoolArray) -> Route:
+    """The shortest way to an end by these actions, for where any of them is known to be right.
+
+    If there is none, it follows the first action of each state.
     """
     start = int(np.argmax(world.start))
     came_from: dict[int, tuple[int, int] | None] = {start: None}
     frontier = deque([start])
     while frontier:
         state = frontier.popleft()
-        if explored is not None and not explored[state]:
-            continue
-        for action in np.flatnonzero(greedy[state]).tolist():
-            next_state, ends = _likeliest(world, state, action)
+        for action, (next_state, ends) in _choices(world, best, state).items():
             if ends:
                 moves = [(state, action)]
                 while earlier := came_from[moves[-1][0]]:
                     moves.append(earlier)
-                return Route(tuple(reversed(moves)), "ends", next_state)
+                return Route(tuple(reversed(moves)), RouteEnd.ENDS, next_state)
             if next_state not in came_from:
                 came_from[next_state] = state, action
                 frontier.append(next_state)
-
-    taken: dict[int, int] = {}
-    state = start
-    while state not in taken:
-        if (explored is not None and not explored[state]) or not greedy[state].any():
-            return Route(tuple(taken.items()), "unexplored", state)
-        taken[state] = int(np.argmax(greedy[state]))
-        state, _ = _likeliest(world, state, taken[state])
-    return Route(tuple(taken.items()), "loops", state)
+    return greedy_route(world, best & (best.cumsum(axis=1) == 1))

@@ -26,7 +26,7 @@ class Terminal(NamedTuple):
 
     @property
     def palette(self) -> Palette:
-        return palette_for(self.theme, self.colours)
+        return palette_for(self.theme, self.colours, self.ascii_only)
 
     def resized(self, width: int, height: int) -> "Terminal":
         """A client that does not know its size says 0."""

@@ -1,7 +1,8 @@
 """The editor's screen: the map with its optimal policy, the brushes and the rules."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 from tdsim.model.layouts import CellKind, GridLayout
 from tdsim.worlds.description import GridDescription
@@ -9,9 +10,11 @@ from tdtui.editor.changes import Brush, Cell, resolve_brush, reward_of, shape_of
 from tdtui.editor.solver import Optimum, is_quick
 from tdtui.simulator.frame import Notice
 from tdtui.simulator.panes.status import draw_notice
-from tdtui.simulator.views.cell import CellSize, Look, draw_landmark, draw_state
-from tdtui.simulator.views.contents import Face
-from tdtui.simulator.views.grid import Viewport, draw_wind, fit_grid
+from tdtui.simulator.views.cell import Cell as Face
+from tdtui.simulator.views.cell import CellSize, draw_cell
+from tdtui.simulator.views.grid import landmark, letter_of
+from tdtui.simulator.views.legend import ramp
+from tdtui.simulator.views.viewport import OVERVIEW, GridShape, Viewport, fit_grid
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Ink, Line, Rect, clip, pad, width_of, wrap
 from tdtui.terminal.hints import Hints, draw_keys
@@ -24,7 +27,7 @@ BRUSHES = {
     "g": Brush("goal"), "h": Brush("hole"), "c": Brush("cliff"),
 }  # fmt: skip
 SIDE_WIDTH, BRUSH_ROWS = 26, len(BRUSHES) + 3
-OVERVIEW, CLOSE_UP = CellSize(2, 1), CellSize(6, 2)
+CLOSE_UP = CellSize(6, 2)
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,9 @@ def _map_box(width: int, height: int) -> Rect:
 def viewport_of(picture: EditorPicture, width: int, height: int) -> Viewport:
     """Scrolls only as far as the cursor needs, so that cells stay put under the mouse."""
     box, shape = _map_box(width, height), shape_of(picture.described)
-    windy = GridLayout(replace(picture.described.grid, wind=(1,)))  # the wind's row is always there
     smallest = CLOSE_UP if picture.close_up else OVERVIEW
-    fitted = fit_grid(windy, box.width - 2, box.height - 2, smallest)
+    windy = GridShape(*shape, smallest, windy=True, whole=True)  # the wind's place is always there
+    fitted = fit_grid(windy, box.width - 2, box.height - 2)
     spans = zip(picture.corner, picture.cursor, (fitted.rows, fitted.columns), shape, strict=True)
     top, left = (
         min(max(first, at - size + 1), at, total - size) for first, at, size, total in spans
@@ -83,83 +86,77 @@ def _signed(reward: float, width: int = 8) -> str:
     return "+" * (reward > 0) + text
 
 
-def _face(optimum: Optimum | None, cell: Cell, scale: Scale, palette: Palette) -> Face:
+def _optimal(optimum: Optimum | None, cell: Cell) -> tuple[float, list[str]] | None:
+    """A cell's value and its best actions."""
     solution = optimum.solution if optimum else None
     if solution and isinstance(layout := solution.world.layout, GridLayout):
         world, state = solution.world, layout.state_at.item(cell)
         if state >= 0 and not world.terminal[state] and math.isfinite(solution.v[state]):
-            value, actions = solution.v.item(state), world.actions(world.states[state])
-            return Face(value, True, scale.ink(value), actions, [], solution.best[state].tolist())
-    return Face(math.nan, False, palette.unvisited, (), [], [])
+            actions = zip(world.actions(world.states[state]), solution.best[state], strict=False)
+            return solution.v.item(state), [action for action, best in actions if best]
+    return None
 
 
-def _draw_cell(
-    place: Canvas, size: CellSize, symbol: str, kind: CellKind, face: Face, on_route: bool,
-    palette: Palette,
-) -> None:  # fmt: skip
+def _value_text(value: float, width: int) -> str:
+    return fit(value, width, 0 if value.is_integer() else 3 if abs(value) < 1 else 2)
+
+
+def _face(
+    symbol: str, kind: CellKind, optimal: tuple[float, list[str]] | None, ink: Ink, palette: Palette
+) -> Face:
     if kind.wall or kind.terminal or kind.goto:
-        return draw_landmark(place, size, symbol, kind, False, palette)
-    badge = "S" if kind.start else " " if kind == CellKind() and not symbol.isalpha() else symbol[0]
-    badge = " " if symbol == "F" and kind == CellKind() else badge
-    paper, reward = face.ink, reward_of(kind)
-    if reward is not None:  # it shows what it pays in place of its value
-        paper = palette.chip(palette.bootstrap)
-        face = face._replace(value=reward, known=True)
-    band = palette.agent if kind.start else palette.path if on_route else paper
-    if face.actions == ("exit",):
-        face, badge = face._replace(actions=("↵",)), " "
-    whole = face.value.is_integer() and len(f"{face.value:.0f}") < min(size.width - 1, 7)
-    mode = "visits" if whole else "exact"  # counts are shown without decimals
-    draw_state(place, size, face, Look(paper, badge, band), mode, palette)
+        return landmark(symbol, kind, palette)
+    value, best = optimal or (None, [])
+    face = Face(palette.agent if kind.start else ink, arrows=best, letter=letter_of(symbol, kind))
+    if (reward := reward_of(kind)) is not None:  # it shows what it pays in place of its value
+        value, face = reward, face._replace(ink=palette.chip(palette.bootstrap))
+    return face if value is None else face._replace(text=partial(_value_text, value))
 
 
-def _draw_cursor(place: Canvas, size: CellSize, palette: Palette) -> None:
+def _draw_cursor(place: Canvas, palette: Palette) -> None:
     """Only the edges change colour, so what has just been painted can be seen."""
-    width, height = size.width - size.spaced, size.height - size.spaced
-    ink = palette.updated._replace(reverse=not palette.updated.bg, underline=False)
-    edges = ((0, "▶"), (width - 1, "◀")) if width >= 4 else ((0, "▶"),)
-    for y in range(min(height, place.height)):
-        for x, pointer in edges[: 1 + (width <= place.width)]:
-            there = place.chars[place.y + y][place.x + x]
-            place.put(x, y, pointer if there == " " and y == (height - 1) // 2 else there, ink)
+    edges = ((0, "▶"), (place.width - 1, "◀")) if place.width >= 4 else ((0, "▶"),)
+    for y in range(place.height):
+        for x, pointer in edges:
+            there = place.chars[place.y + y][place.x + x].strip(" ▏")
+            place.put(x, y, there or (pointer if y == place.height // 2 else " "), palette.updated)
 
 
 def _draw_map(canvas: Canvas, picture: EditorPicture, viewport: Viewport, palette: Palette) -> None:
-    grid, optimum, fitted = picture.described.grid, picture.optimum_on_show, viewport.fit
-    layout = GridLayout(replace(grid, wind=grid.wind or (0,) * len(grid.rows[0])))
+    grid, optimum = picture.described.grid, picture.optimum_on_show
     scale, route, legend = Scale(0, 1, palette.heat), set(), []
     if optimum and (solution := optimum.solution):
         scale = Scale(*round_range(solution.v, fine=True), palette.heat)
-        inks = (scale.inks[round(i / 7 * (len(scale.inks) - 1))] for i in range(8))
-        legend = [(f"{num(scale.low)} ", palette.dim), *((" ", ink) for ink in inks)]
-        legend.append((f" {num(scale.high)}", palette.dim))
+        legend = ramp(scale, palette)
         if optimum.route and isinstance(solved := solution.world.layout, GridLayout):
             route = set(map(tuple, solved.cells[[s for s, _ in optimum.route.moves]].tolist()))
     signs = [("best path", palette.path), ("  ", palette.dim)] * bool(route)
     if any(reward_of(k) is not None and not (k.terminal or k.goto) for k in grid.kinds.values()):
         signs += [("reward", palette.chip(palette.bootstrap)), ("  ", palette.dim)]
     footers: list[Line] = [[*signs, *legend], legend] if legend else []
-    if not fitted.whole:
-        footers = [[(viewport.describe(layout), palette.text)]]
+    if hidden := viewport.describe():
+        footers = [[(hidden, palette.text)]]
     inside = pane(canvas, palette, "Optimal values and policy", footer=footers, margin=0)
+    inside = viewport.centred(inside)
 
-    for row, column, place in viewport.cells(inside):
-        face, symbol = _face(optimum, (row, column), scale, palette), grid.rows[row][column]
-        on_route = (row, column) in route
-        _draw_cell(place, fitted.cell, symbol, grid.kinds[symbol], face, on_route, palette)
-        place.clickable(Rect(0, 0, *fitted.cell), "cell", f"{row} {column}")
-        if fitted.wind_row and row == viewport.top + fitted.rows - 1:
-            place.clickable(Rect(0, fitted.cell.height, fitted.cell.width, 1), "wind", str(column))
+    for row, column, place in viewport.places():
+        optimal, symbol = _optimal(optimum, (row, column)), grid.rows[row][column]
+        ink = scale.ink(optimal[0]) if optimal else palette.unvisited
+        ink = palette.path if (row, column) in route else ink
+        draw_cell(
+            inside.part(*place), _face(symbol, grid.kinds[symbol], optimal, ink, palette), palette
+        )
+        inside.clickable(place, "cell", f"{row} {column}")
+        if row == viewport.top:
+            inside.clickable(place._replace(y=0, height=place.y), "wind", str(column))
         if (row, column) == picture.cursor:
-            _draw_cursor(place, fitted.cell, palette)
-    draw_wind(inside, layout, viewport, palette.accent)
+            _draw_cursor(inside.part(*place), palette)
+    viewport.draw_names(inside, palette, wind=grid.wind)
 
 
 def _swatch(symbol: str, kind: CellKind, palette: Palette) -> tuple[str, Ink]:
-    sample = Canvas(3, 1, palette.text)
-    blank = Face(math.nan, False, palette.unvisited, (), [], [])
-    _draw_cell(sample, CellSize(3, 1), symbol, kind, blank, False, palette)
-    return pad(sample.text.strip(" ·") or sample.text.strip(), 3, "^"), sample.inks[0][0]
+    face = _face(symbol, kind, None, palette.unvisited, palette)
+    return pad(face.letter or face.text(1) or symbol.strip(".#"), 3, "^"), face.ink
 
 
 def _draw_brushes(canvas: Canvas, picture: EditorPicture, palette: Palette) -> None:
@@ -211,9 +208,8 @@ def describe_cell(picture: EditorPicture, palette: Palette) -> Line:
     if not kind.wall:
         reward = grid.step_reward if kind.reward is None else kind.reward
         facts.append(f"entering pays {_signed(reward)}")
-    face = _face(picture.optimum_on_show, picture.cursor, Scale(0, 1, palette.heat), palette)
-    if face.known:
-        facts += [f"value {num(face.value)}", f"best {' '.join(map(arrow, face.best_actions))}"]
+    if optimal := _optimal(picture.optimum_on_show, picture.cursor):
+        facts += [f"value {num(optimal[0])}", f"best {' '.join(map(arrow, optimal[1]))}"]
     return [(f"r{row}c{column}  ", palette.estimate.strong()), (" · ".join(facts), palette.text)]
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from tdsim.errors import TdsimError
-from tdsim.exact.routes import Route, greedy_route
+from tdsim.exact.routes import Route, shortest_route
 from tdsim.exact.solution import Solution, exact_solution
 from tdsim.settings.policies import GREEDY
 from tdsim.worlds.description import GridDescription, build_world
@@ -34,7 +34,7 @@ def find_optimum(described: GridDescription) -> Optimum:
     except TdsimError as error:
         return Optimum(described, problem=str(error).replace(NO_START, PAINT_A_START))
     if math.isfinite(solution.start_value):
-        return Optimum(described, solution, greedy_route(world, solution.best))
+        return Optimum(described, solution, shortest_route(world, solution.best))
     problem = "No policy is sure to reach an ending from the start. Open a way"
     if not world.table.ends[world.available.ravel()[world.table.pair]].any():
         problem = "No move ends the episode. Paint a goal that can be reached"

@@ -12,6 +12,7 @@ from tdsim.worlds import checks
 from tdtui.questions.question import Topic, Written
 from tdtui.simulator.frame import View
 from tdtui.simulator.session import Session, Work
+from tdtui.simulator.views.modes import modes_of
 
 
 class Click(StrEnum):
@@ -53,6 +54,7 @@ class Scene:
 
     def advance(self, session: Session) -> Work:
         """From step 0 to where the scene opens."""
+        yield from session.watch(self.view.watch)
         if self.episodes:
             yield from session.go_to(episode=self.episodes)
         yield from session.step(self.steps)
@@ -61,9 +63,14 @@ class Scene:
         """Whatever can be checked without playing it."""
         session = self.start()
         learners = session.learners(solved=False)
-        modes = max((learner.modes for learner in learners), key=len)
+        modes = modes_of(learners)
         if self.view.mode not in modes:
             raise unknown("view", self.view.mode, modes)
+        with checks.at("watch"):
+            for state, action in self.view.watch:
+                session.world.state_index(state)
+                if action is not None:
+                    session.world.action_index(state, action)
         if self.view.cursor is not None:
             with checks.at("inspect"):
                 session.world.state_index(self.view.cursor)

@@ -21,13 +21,17 @@ from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import GYM_PREFIX, WORLD_OPTIONS, option_words
 from tdtui.lessons.lesson import Click, Lesson, Scene
 from tdtui.questions.reader import read_questions
-from tdtui.simulator.frame import DOUBLE_MODES, METRICS, MODES, View
+from tdtui.simulator.frame import View
+from tdtui.simulator.panes.catalogue import PANES
+from tdtui.simulator.panes.metrics import METRICS
 from tdtui.simulator.playback import SPEEDS, USUAL_SPEED
+from tdtui.simulator.views.modes import MODES
 
 LESSON_KEYS = ("title", "summary", "chapter", "notes", "world", "worlds", "scenes")
 SCENE_KEYS = (
     "title", "text", "world", *WORLD_OPTIONS, "settings", "versus", "seed", "actions", "values",
-    "episodes", "steps", "view", "path", "plot", "inspect", "update", "speed",
+    "episodes", "steps", "view", "path", "plot", "panes", "close_up", "watch",
+    "inspect", "update", "speed",
     "figure", "returns", "question", "clicks",
 )  # fmt: skip
 LONGEST_TITLE, LONGEST_TEXT = 60, 600
@@ -176,12 +180,27 @@ def _values(given: object) -> Iterator[Assignment]:
 
 def _view(keys: Mapping[str, Any]) -> View:
     return View(
-        mode=parsing.choice("view", keys.get("view", "values"), MODES + DOUBLE_MODES),
+        mode=parsing.choice("view", keys.get("view", "values"), MODES),
         metric=parsing.choice("plot", keys["plot"], METRICS) if "plot" in keys else None,
+        panes=_panes(keys["panes"]) if "panes" in keys else None,
+        watch=tuple(map(_watched, checks.sequence("watch", keys.get("watch", [])))),
+        close_up=checks.flag("close_up", keys.get("close_up", False)),
         path=checks.flag("path", keys.get("path", False)),
         update=parsing.whole_number("update", keys.get("update", 1), 1, FURTHEST) - 1,
         cursor=checks.name("inspect", keys["inspect"]) if "inspect" in keys else None,
     )
+
+
+def _panes(given: object) -> tuple[str, ...]:
+    return tuple(parsing.choice("pane", name, PANES) for name in checks.sequence("panes", given))
+
+
+def _watched(given: object) -> tuple[str, str | None]:
+    """A state, or a list of a state and an action."""
+    names = [checks.name("watch", name) for name in (given if isinstance(given, list) else [given])]
+    if len(names) not in (1, 2):
+        raise InputError('In watch, write a state as "C" and an action value as ["C", "left"].')
+    return names[0], names[1] if len(names) > 1 else None
 
 
 def _clicks(given: object) -> tuple[Click, ...]:

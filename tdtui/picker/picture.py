@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tdtui.picker.entries import Entry, Kind
 from tdtui.simulator.frame import View
+from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.world import draw_world
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Line, Rect, pad, wrap
@@ -66,5 +67,5 @@ def _draw_preview(canvas: Canvas, entry: Entry, palette: Palette) -> None:
     inside = pane(words, palette, entry.name, footer=[[(entry.command, palette.accent)]])
     inside.paragraph(0, entry.about, palette.text)
     if entry.preview:
-        below = canvas.part(0, rows, canvas.width, canvas.height)
-        draw_world(below, entry.preview(), View(mode="exact"), palette)
+        below = canvas.part(1, rows, canvas.width - 2, canvas.height)
+        draw_world(below, Subject(entry.preview(), View(mode="exact"), palette))

@@ -145,7 +145,7 @@ class ScreenApp(App[None]):
             self.write_to_terminal(synchronised(changes) if self._synchronise else changes)
 
     def _use_theme(self, name: str) -> None:
-        self.theme_name, self.palette = name, palette_for(name, self.colours)
+        self.theme_name, self.palette = name, palette_for(name, self.colours, self.ascii_only)
         if self.colours:
             self.register_theme(theme := theme_of(self.palette))
         self.theme = theme.name if self.colours else "ansi-dark"

@@ -14,6 +14,8 @@ ACTIONS = (
     Action("Play", "jump", "j", "j", "Jump to an episode or step"),
     Action("Play", "reset", "0", "0", "Reset to step 0", waits=False),
     Action("Play", "new_seed", "n", "n", "New seed", waits=False),
+    Action("Look", "toggle_view('close_up')", "z", "z", "Close-up of the update"),
+    Action("Look", "explain", "a", "a", "Explain a pane in plain words"),
     Action("Look", "view(1)", "v", "v", "Next view: Q, π, visits, exact…"),
     Action("Look", "view(-1)", "V", "V", "Previous view"),
     Action("Look", "toggle_view('path')", "p", "p", "Greedy path"),
@@ -43,12 +45,14 @@ ACTIONS = (
 )
 
 USUAL_HINTS = (
-    ("space", "step"), ("b", "back"), ("e", "episode"), ("r", "run"), ("+/-", "speed"),
-    ("v", "view"), ("f", "flat out"), ("i", "inspect"), ("d", "drive"), ("s", "settings"),
+    ("space", "step"), ("b", "back"), ("z", "close-up"), ("a", "explain"), ("r", "run"),
+    ("e", "episode"), ("v", "view"), ("+/-", "speed"),
+    ("f", "flat out"), ("i", "inspect"), ("d", "drive"), ("s", "settings"),
     ("m", "compare"), ("p", "path"), ("x", "returns"), ("0", "reset"), ("n", "seed"),
 )  # fmt: skip
 INSPECTING_HINTS = (
     ("←↑↓→", "move"), ("u", "until it changes"), ("enter", "set value"), ("esc", "close"),
-    ("space", "step"), ("b", "back"), ("w", "in full"),
+    ("c", "plot it"), ("space", "step"), ("b", "back"), ("w", "in full"),
 )  # fmt: skip
+EXPLAINING_HINTS = (("a", "next pane"), ("esc", "close"), ("space", "step"), ("b", "back"))
 DRIVING_HINTS = (("esc", "stop driving"), ("b", "back"), ("space", "let it choose"))

@@ -8,16 +8,12 @@ from typing import NamedTuple
 from tdsim.exact.routes import Route, greedy_route
 from tdsim.exact.solution import Solution
 from tdsim.history.curve import Points
-from tdsim.history.timeline import Footprint
+from tdsim.history.timeline import Footprint, History
 from tdsim.methods.explanation import Task
 from tdsim.model.world import World
 from tdsim.records import Step, Update
 from tdsim.runtime.settings import Settings
 from tdsim.runtime.tables import Tables
-
-MODES = ("values", "q", "policy", "visits", "exact", "error")
-DOUBLE_MODES = ("q1", "q2")
-METRICS = ("length", "return", "rmse")
 
 
 class Truth(NamedTuple):
@@ -43,19 +39,28 @@ class Learner:
     changed_at: tuple[int, ...]  # the episodes after which settings changed
     world_changed: bool  # since `last` was taken
     truth: Truth
+    history: History | None = None  # of the estimates that are watched
 
     @property
     def planning(self) -> bool:
         return self.settings.method.task is Task.DYNAMIC_PROGRAMMING
 
-    @property
-    def modes(self) -> tuple[str, ...]:
-        return MODES[:2] + DOUBLE_MODES * bool(self.tables.double) + MODES[2:]
+    @cached_property
+    def updates(self) -> tuple[Update, ...]:
+        """The last step's, in order. Along a trace, though, the entry just visited comes first."""
+        step = self.last
+        if step is None or not step.updates or step.updates[0].trace is None:
+            return step.updates if step else ()
+
+        def lateness(update: Update) -> tuple[bool, float]:
+            visited = update.state == step.state and update.action in (None, step.action)
+            return not visited, -abs(update.trace or 0)
+
+        return tuple(sorted(step.updates, key=lateness))
 
     def update(self, index: int) -> Update | None:
-        """One of the last step's updates. The index wraps round."""
-        updates = self.last.updates if self.last else ()
-        return updates[index % len(updates)] if updates else None
+        """The index wraps round."""
+        return self.updates[index % len(self.updates)] if self.updates else None
 
     @cached_property
     def route(self) -> Route:
@@ -90,13 +95,16 @@ class Caption:
 
     title: str
     text: str
-    hint: str = ""
 
 
 @dataclass(frozen=True)
 class View:
-    mode: str = "values"
-    metric: str | None = None  # None for the one that suits the run
+    mode: str = "values"  # one of `views.modes.MODES`
+    metric: str | None = None  # one of `panes.metrics.METRICS`, or None for the one that suits
+    panes: tuple[str, ...] | None = None  # of `panes.catalogue.PANES`, or None for the usual ones
+    watch: tuple[tuple[str, str | None], ...] = ()  # states and actions whose estimates are plotted
+    close_up: bool = False
+    explained: str | None = None  # "world" or a pane, to be put in plain words
     path: bool = False
     update: int = 0  # which of the step's updates to explain
     cursor: str | None = None

@@ -1,153 +1,168 @@
-"""The whole screen."""
+"""The simulator's whole screen."""
 
-from tdtui.simulator.arrangement import arrange, grid_fit
-from tdtui.simulator.frame import Frame, Learner, View
-from tdtui.simulator.panes.curve import draw_curve
-from tdtui.simulator.panes.diagram import draw_diagram
-from tdtui.simulator.panes.inspector import draw_inspector
-from tdtui.simulator.panes.ratio import draw_ratio
-from tdtui.simulator.panes.returns import draw_return
+from collections.abc import Mapping, Sequence
+
+from tdtui.simulator.arrangement import UPDATE, WORLD, Needs, Request, arrange, arrange_pair
+from tdtui.simulator.close_up.page import draw_close_up
+from tdtui.simulator.frame import Frame, View
+from tdtui.simulator.panes.catalogue import PANES
+from tdtui.simulator.panes.equation import symbols_line
+from tdtui.simulator.panes.estimates import ESTIMATES
+from tdtui.simulator.panes.explanation import draw_explanation
+from tdtui.simulator.panes.inspector import draw_inspector, inspector_place
+from tdtui.simulator.panes.pane import Need
 from tdtui.simulator.panes.status import (
     caption_height,
     draw_caption,
     draw_header,
     draw_notice,
+    header_height,
     learner_names,
-    position,
 )
-from tdtui.simulator.panes.td_error import draw_td_error, error_text
-from tdtui.simulator.panes.update import draw_update, numbers_line, which_update
-from tdtui.simulator.views.contents import shared_scale
-from tdtui.simulator.views.world import draw_world
-from tdtui.terminal.boxes import pane
-from tdtui.terminal.canvas import Canvas, Line, Rect
+from tdtui.simulator.panes.update import which_update
+from tdtui.simulator.subject import Subject
+from tdtui.simulator.views.world import draw_world, explain_world, world_shape
+from tdtui.terminal.boxes import heading
+from tdtui.terminal.canvas import Canvas, Line, Rect, wrap
 from tdtui.terminal.hints import draw_keys
 from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import num
+
+CHOSEN = 3.0  # how much more a pane is worth when a scene has asked for it
+Places = Mapping[str, Rect]
 
 
-def _draw_panes(
-    canvas: Canvas, places: tuple[Rect, ...], learner: Learner, view: View, palette: Palette
+def _needs(subjects: Sequence[Subject], *, shared: bool | None = None) -> Needs:
+    """Of the panes on show, other than the update. Compared learners get the same room."""
+    chosen, needs = subjects[0].view.panes, []
+    for name, pane in PANES.items():
+        usual = any(map(pane.usual, subjects))
+        wanted = usual if chosen is None else name in chosen or (name == ESTIMATES.name and usual)
+        if wanted and name != UPDATE and shared in (None, pane.shared):
+            need = Need(*map(max, zip(*map(pane.need, subjects), strict=True)))
+            if chosen is None and shared is False:  # two of everything would crowd the screen
+                need = need._replace(weight=need.weight / 4)
+            needs.append(
+                (
+                    name,
+                    need if chosen is None else need._replace(weight=CHOSEN * max(2, need.weight)),
+                )
+            )
+    return tuple(needs)
+
+
+def _draw_places(
+    canvas: Canvas, places: Places, subject: Subject, name: Line | None = None
 ) -> None:
-    draw_td_error(canvas.part(*places[0]), learner, palette)
-    draw_return(canvas.part(*places[1]), learner, view, palette)
-    draw_ratio(canvas.part(*places[2]), learner, view, palette)
+    for pane, place in places.items():
+        if pane == WORLD:
+            draw_world(canvas.part(*place), subject, name)
+        else:
+            PANES[pane].draw(canvas.part(*place), subject)
 
 
-def _draw_one(canvas: Canvas, learner: Learner, view: View, palette: Palette) -> None:
-    area = Rect(0, 0, canvas.width, canvas.height)
-    places = arrange(area, learner.world, view.mode)
-    draw_world(canvas.part(*places.world), learner, view, palette)
-    update, curve = places.update, places.curve
-    if view.cursor and places.panes.width:
-        spot = places.panes
-        if spot.y and spot.height < 10:  # a low strip: it takes the update's rows too
-            spot, update = (
-                spot._replace(height=spot.height + update.height),
-                update._replace(height=0),
-            )
-        draw_inspector(canvas.part(*spot), learner, view.cursor, palette)
-    elif places.panes.width:
-        _draw_panes(canvas, places.each_pane(planning=learner.planning), learner, view, palette)
-    if update.height:
-        draw_update(canvas.part(*update), learner, view, palette)
-    if places.diagram.width:
-        draw_diagram(canvas.part(*places.diagram), learner, view, palette)
-    if curve.height:
-        draw_curve(canvas.part(*curve), [learner], [""], view, palette)
+def _draw_close_up(canvas: Canvas, subject: Subject, name: Line | None = None) -> Places:
+    palette, which = subject.palette, which_update(subject)
+    title = name or [("Close-up", palette.title)]
+    rule = symbols_line(subject, canvas.width - sum(len(text) for text, _ in (*title, *which)) - 4)
+    gap = [(" ", palette.text)] * bool(which)
+    inside = heading(canvas, palette, title, [[*rule, *gap, *which], which])
+    return {pane: r._replace(y=r.y + 1) for pane, r in draw_close_up(inside, subject).items()}
 
 
-def _draw_brief(canvas: Canvas, learner: Learner, view: View, palette: Palette) -> None:
-    """A learner's arithmetic in two lines."""
-    step, update = learner.last, learner.update(view.update)
-    title: Line = [("  ".join(position(learner)), palette.text)]
-    inside = pane(canvas, palette, title, aside=which_update(learner, view, palette))
-    numbers = numbers_line(learner, view, inside.width, palette)
-    if update is None or step is None or step.td_error is None:
-        inside.paragraph(0, "".join(text for text, _ in numbers), palette.dim)
-        return
-    facts = (
-        ("δ", error_text(step), palette.accent),
-        ("G", num(update.target), palette.accent),
-        ("ρ", num(update.rho), palette.ratio),
+def _draw_one(canvas: Canvas, subject: Subject) -> Places:
+    if subject.view.close_up:
+        return _draw_close_up(canvas, subject)
+    request = Request(world_shape(subject.learner, subject.view.mode), _needs([subject]))
+    places = arrange(request, canvas.width, canvas.height).places
+    _draw_places(canvas, places, subject)
+    return places
+
+
+def _halves(width: int, height: int) -> tuple[Rect, Rect]:
+    if width < 76 and height >= 24:
+        return Rect(0, 0, width, height // 2), Rect(0, height // 2, width, height // 2)
+    half = (width - 2) // 2
+    return Rect(0, 0, half, height), Rect(width - half, 0, half, height)
+
+
+def _draw_two(canvas: Canvas, subjects: Sequence[Subject]) -> Places:
+    """Gives the places of the learner in focus, and of what they share."""
+    first, view = subjects[0], subjects[0].view
+    names = learner_names(first.compared)
+    sides, places, shared = (
+        _halves(canvas.width, canvas.height),
+        dict[str, Rect](),
+        dict[str, Rect](),
     )
-    spans = (((f"{name} ", palette.dim), (f"{value}   ", ink)) for name, value, ink in facts)
-    inside.line(0, 0, [span for pair in spans for span in pair])
-    inside.line(0, 1, numbers)
-
-
-def _draw_two(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> None:
-    half, height, names = canvas.width // 2, canvas.height, learner_names(frame.learners)
-    brief = 4 if height >= 16 else 0
-    panes = 8 if height >= 40 and half >= 78 else 0
-    chart = 0 if height < 10 else 2 if height < 18 else 7 if height < 30 else 10
-    top = height - brief - panes - chart
-    fit = grid_fit(frame.learners[0].world, view.mode, half, top)
-    if fit and not (fit.whole and fit.cell.height > 1) and chart == 7:
-        taller = grid_fit(frame.learners[0].world, view.mode, half, top + 5)
-        if (
-            taller
-            and taller.whole
-            and ((taller.cell.height > 1 and taller.cell.width > 4) or not fit.whole)
-        ):
-            fit, top = taller, top + 5
-    top = min(top, fit.height + 2) if fit else top
-    below, scale = top + brief + panes, shared_scale(frame.learners, view.mode, palette)
-
-    for index, (learner, name) in enumerate(zip(frame.learners, names, strict=True)):
-        side = canvas.part(index * half, 0, canvas.width - half if index else half, below)
-        heading = [(name, palette.series[index % len(palette.series)].strong())]
-        first = len(side.hotspots)
-        draw_world(
-            side.part(0, 0, side.width, top),
-            learner,
-            view,
-            palette,
-            name=heading,
-            inspected=index == view.focus,
-            scale=scale,
-            others=[other for other in frame.learners if other is not learner],
-        )
-        side.hotspots[first:] = [
-            (rect, (f"state {index}", what[1])) for rect, what in side.hotspots[first:]
-        ]
-        if panes:
-            third = side.width // 3
-            places = tuple(
-                Rect(i * third, top, third if i < 2 else side.width, panes) for i in range(3)
+    extra = 0
+    while True:  # until the rows that the names need are the rows that were kept for them
+        if not view.close_up:
+            shapes = [world_shape(subject.learner, view.mode) for subject in subjects]
+            request = Request(
+                max(shapes, key=lambda shape: shape.legend_lines),
+                _needs(subjects, shared=False),
+                view.panes is not None,
             )
-            _draw_panes(side, places, learner, view, palette)
-            draw_update(side.part(0, top + panes, side.width, brief), learner, view, palette)
-        elif brief and not view.cursor:
-            _draw_brief(side.part(0, top, side.width, brief), learner, view, palette)
-    if view.cursor:
-        start = below if panes else top
-        rest = canvas.part(0, start, canvas.width, height - start)
-        draw_inspector(rest, frame.learners[view.focus], view.cursor, palette)
-    elif height > below:
-        draw_curve(
-            canvas.part(0, below, canvas.width, height - below),
-            frame.learners,
-            names,
-            view,
-            palette,
-        )
+            pair = arrange_pair(
+                request, _needs(subjects, shared=True), canvas.width, canvas.height, extra
+            )
+            sides, places, shared = pair.sides, dict(pair.places), dict(pair.shared)
+        width = places.get(WORLD, sides[0]).width
+        titles = [wrap(name, max(2, width)) for name in names]
+        if max(map(len, titles)) - 1 <= extra:
+            break
+        extra = max(map(len, titles)) - 1
+
+    found = dict[str, Rect]()
+    for index, (subject, side, title) in enumerate(zip(subjects, sides, titles, strict=True)):
+        ink, spots = subject.palette.learners[index].strong(), len(canvas.hotspots)
+        canvas.part(*side).lines(extra - len(title) + 1, [[(row, ink)] for row in title[:-1]])
+        inside, name = canvas.part(*side).below(extra), [(title[-1], ink)]
+        if view.close_up:
+            places = dict(_draw_close_up(inside, subject, name))
+        else:
+            _draw_places(inside, places, subject, name)
+        canvas.hotspots[spots:] = [
+            (rect, (f"state {index}", what[1])) for rect, what in canvas.hotspots[spots:]
+        ]
+        if index == view.focus:
+            found = {
+                n: r._replace(x=r.x + side.x, y=r.y + side.y + extra) for n, r in places.items()
+            }
+    _draw_places(canvas, shared, first)
+    return found | shared
 
 
-def draw_stage(frame: Frame, view: View, palette: Palette, width: int, height: int) -> Canvas:
-    canvas = Canvas(width, height, palette.text)
-    draw_header(canvas.part(0, 0, width, 1), frame, view, palette)
-    top = 1
-    if view.caption:
+def _draw_body(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> None:
+    compared = frame.learners * (len(frame.learners) > 1)
+    subjects = [Subject(learner, view, palette, compared) for learner in frame.learners]
+    places = _draw_two(canvas, subjects) if compared else _draw_one(canvas, subjects[0])
+    subject = subjects[min(view.focus, len(subjects) - 1)]
+    for name in (WORLD, *PANES):
+        if name in places:
+            canvas.clickable(places[name]._replace(height=1), "explain", name)
+    if view.cursor and WORLD in places:
+        place = inspector_place(canvas.width, canvas.height, places[WORLD])
+        draw_inspector(canvas.part(*place), subject.learner, view.cursor, palette)
+    if name := view.explained or "":
+        glosses = explain_world(subject) if name == WORLD else PANES[name].explain(subject)
+        draw_explanation(canvas, places.get(name, Rect(0, 0, 0, 0)), glosses, palette)
+
+
+def draw_simulator(frame: Frame, view: View, palette: Palette, width: int, height: int) -> Canvas:
+    canvas, margin = Canvas(width, height, palette.text), int(width >= 60)
+    top = header_height(width, height)
+    draw_header(canvas.part(margin, 0, width - margin, top), frame, view, palette)
+    if not view.caption:
+        canvas.part(0, 0, width, top).repaint(palette.text.bg, palette.band.bg)
+    else:
         rows = min(caption_height(view.caption, width), max(0, height - 5))
         draw_caption(canvas.part(0, top, width, rows), view.caption, palette)
         top += rows
-    body = canvas.part(0, top, width, height - top - 1)
-    if len(frame.learners) > 1:
-        _draw_two(body, frame, view, palette)
-    else:
-        _draw_one(body, frame.learners[0], view, palette)
-    draw_keys(canvas.part(0, height - 1, width, 1), view.keys, palette)
+    air = int(height >= 36 and width >= 60)
+    body = canvas.part(margin, top + air, width - 2 * margin, height - top - 1 - air)
+    _draw_body(body, frame, view, palette)
+    draw_keys(canvas.below(height - 1), view.keys, palette)
     if frame.notice:
         draw_notice(canvas, frame.notice, palette)
     return canvas

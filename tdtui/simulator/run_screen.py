@@ -12,7 +12,7 @@ from tdsim.errors import TdsimError
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.screens.picture import Picture
 from tdtui.simulator.frame import Activity, Frame, Learner, Notice, View
-from tdtui.simulator.picture import draw_stage
+from tdtui.simulator.picture import draw_simulator
 from tdtui.simulator.playback import Playback
 from tdtui.simulator.session import Session
 from tdtui.terminal.canvas import Canvas
@@ -36,7 +36,7 @@ class SimulatorPicture:
 
     def draw(self, palette: Palette, width: int, height: int) -> Canvas:
         frame = replace(self.frame, notice=self.notice)
-        return draw_stage(frame, self.view, palette, width, height)
+        return draw_simulator(frame, self.view, palette, width, height)
 
 
 def _notes_on(session: Session) -> Notice | None:
@@ -54,6 +54,8 @@ class RunScreen(DrawnScreen):
         self._next_background_frame = 0.0
         if self.view.cursor:
             self.playback.inspect(True)
+        if self.view.watch:
+            self._watch(self.view)
         if start_at:
             self.playback.do(lambda session: session.go_to(step=start_at))
 
@@ -115,8 +117,13 @@ class RunScreen(DrawnScreen):
     def show_view(self, view: View) -> None:
         if (view.cursor is None) != (self.view.cursor is None):
             self.playback.inspect(view.cursor is not None)
+        if view.watch != self.view.watch:
+            self._watch(view)
         self.view = view
         self.redraw()
+
+    def _watch(self, view: View) -> None:
+        self.playback.do(lambda session: session.watch(view.watch))
 
     def tell(self, text: str, *, problem: bool = False) -> None:
         """Show a message until the next key."""
@@ -133,7 +140,14 @@ class RunScreen(DrawnScreen):
     def switch_to(self, session: Session) -> None:
         self.playback.replace(session)
         self.notice = _notes_on(session)
-        self.look(cursor=None, driving=False, metric=None, path=session.compares_routes)
+        self.look(
+            cursor=None,
+            driving=False,
+            metric=None,
+            panes=None,
+            watch=(),
+            path=session.compares_routes,
+        )
 
     def request(
         self,

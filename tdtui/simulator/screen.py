@@ -7,14 +7,23 @@ from textual.binding import Binding, BindingType
 
 from tdtui.screens.action import Action
 from tdtui.simulator import steering
-from tdtui.simulator.actions import ACTIONS, DRIVING_HINTS, INSPECTING_HINTS, USUAL_HINTS
-from tdtui.simulator.frame import METRICS, Notice
-from tdtui.simulator.panes.curve import metric_of
+from tdtui.simulator.actions import (
+    ACTIONS,
+    DRIVING_HINTS,
+    EXPLAINING_HINTS,
+    INSPECTING_HINTS,
+    USUAL_HINTS,
+)
+from tdtui.simulator.frame import Notice
+from tdtui.simulator.panes.metrics import METRICS, metric_of
 from tdtui.simulator.run_screen import RunScreen
 from tdtui.simulator.session import Session
-from tdtui.simulator.views.marks import marks_of
+from tdtui.simulator.views.marks import state_in_focus
+from tdtui.simulator.views.modes import modes_of
 from tdtui.terminal.hints import Hints
 from tdtui.terminal.symbols import arrow
+
+MOST_WATCHED = 8  # as many as there are colours for
 
 
 class SimulatorScreen(RunScreen):
@@ -27,10 +36,12 @@ class SimulatorScreen(RunScreen):
     @property
     def in_a_mode(self) -> bool:
         """Whether Escape has something to end."""
-        return bool(self.view.cursor or self.view.driving)
+        return bool(self.view.cursor or self.view.driving or self.view.explained)
 
     def hints(self) -> Hints:
         hints: Hints = INSPECTING_HINTS if self.view.cursor else USUAL_HINTS
+        if self.view.explained:
+            hints = EXPLAINING_HINTS
         if self.view.driving:
             hints = (*steering.hints(self.learner), *DRIVING_HINTS)
         return (*hints, ("?", "help"), ("q", self.host.QUIT_HINT))
@@ -67,7 +78,7 @@ class SimulatorScreen(RunScreen):
     # Looking
 
     def action_view(self, direction: int) -> None:
-        modes = max((learner.modes for learner in self.frame.learners), key=len)
+        modes = modes_of(self.frame.learners)
         index = modes.index(self.view.mode) if self.view.mode in modes else 0
         self.look(mode=modes[(index + direction) % len(modes)])
 
@@ -76,10 +87,25 @@ class SimulatorScreen(RunScreen):
         self.look(**{field: not getattr(self.view, field)})
 
     def action_metric(self) -> None:
+        """While inspecting, plot that state's estimates. Otherwise, change what the curve plots."""
+        if state := self.view.cursor:
+            actions = self.learner.world.actions(state) if self.learner.tables.learns_q else ()
+            watch = tuple((state, action) for action in actions[:MOST_WATCHED] or (None,))
+            return self.look(watch=watch, cursor=None, panes=None)
+        if self.view.watch:
+            return self.look(watch=(), panes=None)
         if self.learner.planning:
             return self.tell("Planning has no episodes, so only its error can be plotted.")
-        index = METRICS.index(metric_of(self.frame.learners, self.view))
-        self.look(metric=METRICS[(index + 1) % len(METRICS)])
+        names = list(METRICS)
+        index = names.index(metric_of(self.frame.learners, self.view).name)
+        self.look(metric=names[(index + 1) % len(names)])
+
+    def action_explain(self) -> None:
+        """The panes on the screen one after another, and then none."""
+        spots = self.canvas.hotspots if self.canvas else []
+        names = [None, *(name for _, (kind, name) in spots if kind == "explain")]
+        place = names.index(self.view.explained) if self.view.explained in names else 0
+        self.look(explained=names[(place + 1) % len(names)])
 
     def action_walk(self, direction: int) -> None:
         self.look(update=self.view.update + direction)
@@ -88,7 +114,7 @@ class SimulatorScreen(RunScreen):
         self.look(focus=(self.view.focus + 1) % len(self.frame.learners))
 
     def action_leave(self) -> None:
-        self.look(cursor=None, driving=False)
+        self.look(cursor=None, driving=False, explained=None)
 
     # Dialogs and pages. They are imported only now, which keeps the first frame quick.
 
@@ -142,18 +168,19 @@ class SimulatorScreen(RunScreen):
 
     # Inspecting and driving
 
-    def state_in_focus(self) -> str:
-        focus = marks_of(self.learner, self.view).focus or ""
-        return focus if focus in self.learner.world.numbers else self.learner.state
-
     def action_inspect(self) -> None:
-        self.look(cursor=None if self.view.cursor else self.state_in_focus(), driving=False)
+        self.look(
+            cursor=None if self.view.cursor else state_in_focus(self.learner, self.view),
+            driving=False,
+        )
 
     def clicked(self, kind: str, name: str) -> None:
+        if kind == "explain":
+            return self.look(explained=None if name == self.view.explained else name)
         self.look(cursor=name, driving=False, focus=int(kind == "state 1"))
 
     def action_until_change(self) -> None:
-        focus, state = self.view.focus, self.state_in_focus()
+        focus, state = self.view.focus, state_in_focus(self.learner, self.view)
         self.look(cursor=state, driving=False)
         self.playback.do(lambda session: session.until_change(focus, state), pause=True)
 

@@ -41,6 +41,7 @@ class Session:
     def __init__(self, timelines: list[Timeline], world_words: Sequence[str] = ()) -> None:
         self.timelines = timelines
         self.world_words = list(world_words)  # options such as --size that made the world
+        self._watched: tuple[tuple[str, str | None], ...] = ()
 
     @classmethod
     def start(
@@ -195,6 +196,8 @@ class Session:
         if self.world.name != self.timelines[0].origin[0].name:  # it has been edited
             self.world_words = []
         self.timelines = [Timeline(Simulation(self.world, **each)) for each in settings]
+        for _ in self.watch(self._watched):
+            pass
 
     def reset(self, *, new_seed: bool = False) -> None:
         """Step 0 with the present settings, forgetting all that was done by hand."""
@@ -223,6 +226,11 @@ class Session:
         events = (event for step in sorted(first.events) for event in first.events[step])
         return [self.world, *(event.world for event in events if isinstance(event, Change))][-1]
 
+    def watch(self, entries: Sequence[tuple[str, str | None]]) -> Work:
+        """Keep the history of these estimates, in this run and after starting again."""
+        self._watched = tuple(entries)
+        return self._each(lambda timeline: timeline.watch(entries))
+
     def learners(self, *, solved: bool = True, deep: bool = False) -> tuple[Learner, ...]:
         return tuple(self._learner(timeline, solved, deep) for timeline in self.timelines)
 
@@ -244,4 +252,5 @@ class Session:
             truth_of(simulation.world, settings.target, settings.gamma, settings.max_steps)
             if solved
             else Truth(),
+            timeline.history() if self._watched else None,
         )

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from tdsim.errors import NoExactValuesError
 from tdsim.exact import horizon
-from tdsim.exact.routes import greedy_route
+from tdsim.exact.routes import shortest_route
 from tdsim.exact.solution import Solution, exact_solution
 from tdsim.model.world import World
 from tdsim.settings.policies import GREEDY, PolicySpec
@@ -25,7 +25,7 @@ def truth_of(world: World, target: PolicySpec, gamma: float, max_steps: int) -> 
     if target.follows_q:
         with contextlib.suppress(NoExactValuesError):
             best = exact_solution(world, GREEDY, gamma)
-            route = greedy_route(world, best.best)
+            route = shortest_route(world, best.best)
             truth = truth._replace(best_length=len(route.moves) if route.end == "ends" else None)
             value, length = _best_within(best, max_steps)
             truth = truth._replace(best_return=value, mean_length=length)

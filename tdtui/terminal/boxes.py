@@ -1,4 +1,4 @@
-"""Boxes, and rows of labelled numbers inside them."""
+"""Boxes and headings, and rows of labelled numbers beneath them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,9 +19,10 @@ def pane(
     aside: Sequence[Line] = (),
     footer: Sequence[Line] = (),
     margin: int = 1,
+    border: Ink | None = None,
 ) -> Canvas:
     """Draw a box and give its inside. `aside` and `footer` list wordings, the longest first."""
-    width, height, border = canvas.width, canvas.height, palette.border
+    width, height, border = canvas.width, canvas.height, border or palette.border
     if width < 4 or height < 3:
         return canvas
     canvas.put(0, 0, "╭" + "─" * (width - 2) + "╮", border)
@@ -39,9 +40,24 @@ def pane(
     return canvas.part(1 + margin, 1, width - 2 - 2 * margin, height - 2)
 
 
-def explain(canvas: Canvas, text: str, ink: Ink) -> int:
-    """As many whole sentences as fit, and at least one. Gives the row after them."""
-    while len(wrap(text, canvas.width)) > canvas.height and ". " in text:
+def heading(canvas: Canvas, palette: Palette, title: Line, aside: Sequence[Line] = ()) -> Canvas:
+    """Draw a title with a rule after it, and give what lies below.
+
+    `aside` lists wordings for the rule's right end, the longest first.
+    """
+    end = canvas.line(0, 0, title)
+    note = first_that_fits(aside, canvas.width - end - 1)
+    rule = canvas.width - end - 1 - (width_of(note) + 1 if note else 0)
+    canvas.put(end + 1, 0, "─" * rule, palette.border)
+    canvas.right(0, note)
+    return canvas.below(1)
+
+
+def sentences(canvas: Canvas, text: str, ink: Ink) -> int:
+    """As many whole sentences as fit. Gives the row after them."""
+    while len(wrap(text, canvas.width)) > canvas.height:
+        if ". " not in text:
+            return 0
         text = text.rpartition(". ")[0] + "."
     return canvas.paragraph(0, text, ink)
 

@@ -1,10 +1,14 @@
 """A grid of characters and their inks."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import get_character_cell_size
+
+_NUMBER = re.compile(r"-?\d*[.,]?\d+(?:[.,]\d+)*(?:e-?\d+)?")
+_BETWEEN_WORDS = (" ", "▏", "─")
 
 
 class Ink(NamedTuple):
@@ -50,13 +54,21 @@ def width_of(line: str | Line) -> int:
     return len(cells(line)) if isinstance(line, str) else sum(len(cells(text)) for text, _ in line)
 
 
-def clip(text: str, width: int) -> str:
-    """The text, or as much as fits and an ellipsis."""
+def _head(text: str, width: int) -> str:
+    """The first columns of a text that is wider than this."""
     columns = cells(text)
-    if len(columns) <= width:
+    return "".join(columns[: width - (columns[width] == "")])
+
+
+def clip(text: str, width: int) -> str:
+    """The text, or as much as fits and an ellipsis. A number is kept whole or left out."""
+    if len(cells(text)) <= width:
         return text
-    kept = max(0, width - 1)
-    return "".join(columns[: kept - (columns[kept] == "")]) + "…" * (width > 0)
+    head = _head(text, max(0, width - 1))
+    for number in _NUMBER.finditer(text):
+        if number.start() < len(head) < number.end():
+            head = head[: number.start()]
+    return head + "…" * (width > 0)
 
 
 def pad(text: str, width: int, align: str = "<") -> str:
@@ -76,11 +88,21 @@ def wrap(text: str, width: int) -> list[str]:
                 line = ""
             line = f"{line} {word}" if line else word
             while width_of(line) > width > 1:
-                head = clip(line, width + 1).removesuffix("…")[:width]
+                head = _head(line, width)
                 lines.append(head)
                 line = line[len(head) :]
         lines.append(line)
     return lines
+
+
+def wrap_line(pieces: Sequence[Line], width: int, indent: Line = ()) -> list[Line]:
+    """As many whole pieces on each line as fit. Every line but the first begins with `indent`."""
+    lines: list[list[Span]] = [[]]
+    for piece in pieces:
+        if lines[-1] and width_of(lines[-1]) + width_of(piece) > width:
+            lines.append(list(indent))
+        lines[-1] += piece
+    return list(lines)
 
 
 class Canvas:
@@ -104,6 +126,9 @@ class Canvas:
         part.height = max(0, min(height, self.height - y))
         return part
 
+    def below(self, y: int) -> "Canvas":
+        return self.part(0, y, self.width, self.height)
+
     def put(self, x: int, y: int, text: str, ink: Ink) -> int:
         """Gives the column after the text."""
         columns = cells(text)
@@ -122,12 +147,19 @@ class Canvas:
         return x + len(columns)
 
     def line(self, x: int, y: int, line: Line) -> int:
-        too_long = x + width_of(line) > self.width
+        end = x + width_of(line)
         for text, ink in line:
+            if end > self.width and x + len(cells(text)) >= self.width:
+                self.put(x, y, clip(text + "  ", self.width - x), ink)
+                break
             x = self.put(x, y, text, ink)
-        if too_long:
-            self.put(self.width - 1, y, "…", line[-1][1])
-        return x
+        return end
+
+    def lines(self, y: int, lines: Sequence[Line], x: int = 0) -> int:
+        """Gives the row after them."""
+        for offset, line in enumerate(lines):
+            self.line(x, y + offset, line)
+        return y + len(lines)
 
     def right(self, y: int, line: Line, margin: int = 0) -> None:
         self.line(max(0, self.width - margin - width_of(line)), y, line)
@@ -148,6 +180,23 @@ class Canvas:
     def fill(self, ink: Ink, character: str = " ") -> None:
         for y in range(self.height):
             self.put(0, y, character * self.width, ink)
+
+    def clear(self, ink: Ink) -> None:
+        """Blank it for something to be laid over, with what is left of any word that it cuts."""
+        for row in self.chars[self.y : self.y + self.height] if self.width else ():
+            for x, way in ((self.x, -1), (self.x + self.width - 1, 1)):
+                cut = row[x] not in _BETWEEN_WORDS
+                while cut and 0 <= (x := x + way) < len(row) and row[x] not in _BETWEEN_WORDS:
+                    row[x] = " "
+        self.fill(ink)
+
+    def repaint(self, old: str | None, new: str | None) -> None:
+        """Change one background colour for another, and leave what is written."""
+        for row in self.inks[self.y : self.y + self.height]:
+            inks = row[self.x : self.x + self.width]
+            row[self.x : self.x + self.width] = [
+                i._replace(bg=new) if i.bg == old else i for i in inks
+            ]
 
     def clickable(self, rect: Rect, kind: str, name: str) -> None:
         self.hotspots.append((rect._replace(x=self.x + rect.x, y=self.y + rect.y), (kind, name)))

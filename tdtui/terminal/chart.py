@@ -28,6 +28,7 @@ class Series(NamedTuple):
     dashed: bool = False
     averaged: bool = True  # points that share a column are drawn as their mean
     tag: str = ""  # written next to the curve
+    scattered: bool = False  # its points are not joined
 
 
 class Axis(NamedTuple):
@@ -112,8 +113,11 @@ def _dots(series: Series, x_axis: Axis, y_axis: Axis, width: int, height: int) -
     """Two dots across each cell, and four down."""
     known = np.isfinite(series.y)
     dots = np.zeros((height * 4, width * 2), dtype=bool)
-    if known.any():
-        x = x_axis.share(series.x[known]) * (width * 2 - 1)
+    x = x_axis.share(series.x[known]) * (width * 2 - 1)
+    if series.scattered:
+        y = (1 - y_axis.share(series.y[known])) * (height * 4 - 1)
+        dots[np.rint(y).astype(int), np.rint(x).astype(int)] = True
+    elif known.any():
         reach = _averaged_reach if series.averaged else _exact_reach
         across, low, high = reach(x, series.y[known], y_axis, width * 2)
         top, bottom = np.rint((1 - np.array([high, low])) * (height * 4 - 1))
@@ -208,10 +212,10 @@ def draw_chart(
     x_names: Sequence[str] = (),
     y_ticks: Sequence[float] = (),
     full: bool = False,
-) -> None:
+) -> Canvas:
     """`level` is a horizontal rule, and `events` are vertical ones. `x_names` label `x_ticks`.
 
-    A `full` chart spends a row on its x axis.
+    A `full` chart spends a row on its x axis. Gives the part within the axes.
     """
     height = canvas.height - 1 - full
 
@@ -219,13 +223,14 @@ def draw_chart(
         return round((1 - float(y_axis.share(value))) * (height * 4 - 1)) // 4
 
     y_ticks = y_ticks or y_axis.ticks(max(2, (height + 3) // 2))
+    y_ticks = y_ticks if len(y_ticks) > 1 else y_axis[:2]  # one label would give no scale
     labels = {row_of(tick): _tick_label(tick) for tick in y_ticks}
     if level is not None:  # or the rule would seem to stand at a neighbouring tick
         labels[row_of(level)] = _tick_label(float(f"{level:.3g}"))
     margin = max(3, *map(len, labels.values()), 0) + 1
     plot = canvas.part(margin, 0, canvas.width - margin, height)
     if plot.width < 2 or height < 1:
-        return
+        return plot
     for y in range(height):
         canvas.put(0, y, pad(labels.get(y, ""), margin - 1, ">"), palette.dim)
         canvas.put(margin - 1, y, "┤" if y in labels else "│", palette.border)
@@ -250,6 +255,7 @@ def draw_chart(
     _draw_curves(plot, series, dots)
     if any(each.tag for each in series):
         _draw_tags(plot, series, dots)
+    return plot
 
 
 def legend_lines(entries: Sequence[tuple[str, Series]], width: int) -> list[Line]:

@@ -1,7 +1,11 @@
-"""Colours. Each idea has one, and it is the same in the world, the panes and the equation."""
+"""Colours. Each idea has one, and it is the same in the world, the panes and the equation.
 
-from dataclasses import dataclass
-from functools import lru_cache
+Values are shades of one quiet blue, so that the few bright cells are those of the update.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Any
 
 from tdtui.terminal.canvas import Ink
 
@@ -29,7 +33,11 @@ def on(background: str) -> Ink:
     return Ink(BLACK if luminance(background) > 0.179 else WHITE, background)
 
 
-def _ramp(stops: str, levels: int = 33) -> tuple[Ink, ...]:
+def _shades(colours: str) -> tuple[Ink, ...]:
+    return tuple(map(on, colours.split()))
+
+
+def _ramp(stops: str, levels: int = 17) -> tuple[Ink, ...]:
     colours = stops.split()
     places = (level / (levels - 1) * (len(colours) - 1) for level in range(levels))
     return tuple(
@@ -41,27 +49,33 @@ def _ramp(stops: str, levels: int = 33) -> tuple[Ink, ...]:
 @dataclass(frozen=True, eq=False)
 class Palette:
     name: str
+    # Text on the page
     text: Ink
     dim: Ink
     border: Ink
     reward: Ink
-    bootstrap: Ink
-    estimate: Ink
+    bootstrap: Ink  # an estimate that is read
+    estimate: Ink  # the estimate that is updated
     ratio: Ink
     accent: Ink  # the TD error, the target and the curve
     warning: Ink
-    series: tuple[Ink, ...]
-    heat: tuple[Ink, ...]  # low to high, rising or falling steadily in lightness
-    diverging: tuple[Ink, ...]
+    rival: Ink  # the second of two learners
+    # Cells
     unvisited: Ink
     wall: Ink
     goal: Ink
     hazard: Ink
     agent: Ink
     path: Ink
+    passed: Ink
     updated: Ink
     read: Ink
+    heat: tuple[Ink, ...]  # low to high; the higher, the further from the page's colour
+    diverging: tuple[Ink, ...]
+    traced: tuple[Ink, ...]  # weaker forms of `updated`, the faintest first
+    edge: str | None  # the colour of the lines between cells
     smooth: bool = True  # colours can be mixed
+    blocks: bool = True  # the terminal has block characters, such as ▀
 
     @property
     def title(self) -> Ink:
@@ -71,68 +85,98 @@ class Palette:
     def cursor(self) -> Ink:
         return self.chip(self.ratio if self.smooth else self.warning)
 
+    @property
+    def band(self) -> Ink:
+        """Text on a patch that is just set off from the page."""
+        return self.text._replace(bg=self.unvisited.bg)
+
+    @property
+    def learners(self) -> tuple[Ink, Ink]:
+        return self.accent, self.rival
+
+    @property
+    def series(self) -> tuple[Ink, ...]:
+        """For curves that only need telling apart."""
+        ideas = self.accent, self.bootstrap, self.estimate, self.reward, self.ratio, self.warning
+        return (*ideas, self.text, self.dim) if self.text.fg else (self.text,)
+
     def chip(self, ink: Ink) -> Ink:
         """A label on a patch of this ink's colour."""
         return on(ink.fg).strong() if ink.fg else Ink(bold=True, reverse=True)
 
-    def tint(self, ink: Ink, towards: Ink, share: float) -> Ink:
-        if not (self.smooth and ink.bg and towards.bg):
-            return ink
-        return on(blend(ink.bg, towards.bg, round(share, 2)))
 
-
-def _palette(name: str, paper: str, inks: str, patches: str, **rest: object) -> Palette:
-    text, dim, border, reward, bootstrap, estimate, ratio, accent, warning = (
-        Ink(colour, paper) for colour in inks.split()
-    )
-    blank, wall, goal, hazard, agent, path, updated, read = patches.split()
-    series = (accent, bootstrap, estimate, reward, ratio, warning, text, dim)
-    return Palette(
-        name, text, dim, border, reward, bootstrap, estimate, ratio, accent, warning, series,
-        unvisited=Ink(dim.fg, blank), wall=Ink(border.fg, wall), goal=on(goal).strong(),
-        hazard=on(hazard), agent=on(agent).strong(), path=on(path).strong(),
-        updated=on(updated).strong(), read=on(read), **rest,  # type: ignore[arg-type]
-    )  # fmt: skip
+def _palette(name: str, page: str, inks: str, cells: str, **rest: Any) -> Palette:
+    """`inks` and `cells` list colours in the order of the palette's fields."""
+    texts = [Ink(colour, page) for colour in inks.split()]
+    blank, wall, goal, hazard, agent, path, passed, updated, read = _shades(cells)
+    fields: list[Any] = [*texts, Ink(texts[1].fg, blank.bg), wall, goal.strong(), hazard]
+    fields += [agent.strong(), path, passed, updated.strong(), read.strong()]
+    return Palette(name, *fields, **{"edge": page, **rest})
 
 
 DARK = _palette(
     "dark",
     "#0f131a",
-    inks="#e3e8f0 #8d99ad #3d4860 #8fe388 #ffbe5c #ff8ac9 #b9a4ff #6fd3ff #ff7b72",
-    patches="#1a202b #3d4860 #57d163 #6b1f2a #ffffff #fff07a #ff8ac9 #ffbe5c",
-    heat=_ramp("#23204f #2f3f7e #2c6496 #2b8a9f #45b0a6 #8fd6b7"),
+    inks="#e3e8f0 #94a0b4 #39435a #8fe388 #ffbe5c #ff8ac9 #b9a4ff #6fd3ff #ff7b72 #f2ee8a",
+    cells="#1e2531 #566079 #57d163 #6b1f2a #ffffff #2e7d46 #8793a8 #ff8ac9 #ffbe5c",
+    heat=_ramp("#1f2650 #213a6f #22568c #1d7799"),
     diverging=_ramp("#5aa9f0 #2c5584 #262c38 #8a4a2b #f08c4a"),
+    traced=_ramp("#4a2f57 #b8588f", 5),
 )
 LIGHT = _palette(
     "light",
-    "#ffffff",
-    inks="#14181f #566072 #a9b2c2 #16752b #a35400 #c2187a #5b3fc4 #0a62b0 #c4211c",
-    patches="#f0f2f5 #59627a #2fb344 #f3b4b4 #14181f #ffe838 #ff8ac9 #ffbe5c",
-    heat=_ramp("#3b4a97 #3f78b5 #55a3c4 #82c8cc #b6e3d4 #e2f5dd"),
-    diverging=_ramp("#2f79c4 #9cc3e8 #f4f4f2 #f2b88f #d1601a"),
+    WHITE,
+    inks="#14181f #566072 #b9c1cf #16752b #a35400 #c2187a #5b3fc4 #0a62b0 #c4211c #3d3d14",
+    cells="#eff0f2 #59627a #2fb344 #f0a8a0 #14181f #9fdfa4 #aab2c0 #ff7ac0 #ffb340",
+    heat=_ramp("#dfe8f8 #bcd8f2 #8fc1e8 #5aa7dc"),
+    diverging=_ramp("#2f79c4 #9cc3e8 #ececea #f2b88f #d1601a"),
+    traced=_ramp("#fbe3f0 #ffb3da", 5),
+)
+# Rounding the colours above to the nearest of 256 would merge shades, so these are from that set.
+DARK_256 = _palette(
+    "dark",
+    "#121212",
+    inks="#e4e4e4 #9e9e9e #444444 #87d787 #ffaf5f #ff87d7 #afafff #5fd7ff #ff5f5f #ffff87",
+    cells="#262626 #626262 #5fd75f #870000 #ffffff #008700 #949494 #ff87d7 #ffaf5f",
+    heat=_shades("#00005f #000087 #005f87 #005faf #0087af"),
+    diverging=_shades("#5fafff #005faf #303030 #875f00 #ff875f"),
+    traced=_shades("#5f005f #87005f #af5f87"),
+)
+LIGHT_256 = _palette(
+    "light",
+    WHITE,
+    inks="#121212 #585858 #bcbcbc #008700 #af5f00 #d70087 #5f00d7 #005faf #d70000 #5f5f00",
+    cells="#e4e4e4 #626262 #00af5f #ffafaf #121212 #afffaf #b2b2b2 #ff87d7 #ffaf5f",
+    heat=_shades("#d7d7ff #afd7ff #87d7ff #87afff #5fafff"),
+    diverging=_shades("#0087d7 #afd7ff #e4e4e4 #ffd7af #d75f00"),
+    traced=_shades("#ffd7ff #ffafd7"),
 )
 # The sixteen standard colours, by the values that Rich knows them by.
 BASIC = _palette(
     "basic",
     BLACK,
-    inks="#ffffff #aaaaaa #555555 #55ff55 #ffff55 #ff55ff #5555ff #55ffff #ff5555",
-    patches="#000000 #555555 #00aa00 #aa0000 #ffffff #55ff55 #ff55ff #ffff55",
-    heat=tuple(map(on, ("#0000aa", "#5555ff", "#00aaaa", "#55ffff"))),
-    diverging=tuple(map(on, ("#5555ff", "#0000aa", BLACK, "#aa0000", "#ff5555"))),
+    inks="#ffffff #aaaaaa #555555 #55ff55 #ffff55 #ff55ff #00aaaa #55ffff #ff5555 #ffffff",
+    cells="#000000 #555555 #55ff55 #aa0000 #ffffff #00aa00 #aaaaaa #ff55ff #ffff55",
+    heat=_shades("#0000aa #5555ff #00aaaa"),
+    diverging=_shades("#5555ff #0000aa #000000 #aa0000 #ff5555"),
+    traced=_shades("#aa00aa"),
+    edge="#555555",
     smooth=False,
 )
-_PLAIN, _BOLD = Ink(), Ink(bold=True)
+_PLAIN, _BOLD, _REVERSE = Ink(), Ink(bold=True), Ink(bold=True, reverse=True)
 MONO = Palette(
-    "mono", _PLAIN, _PLAIN, _PLAIN, _PLAIN, _PLAIN, _PLAIN, _PLAIN, _PLAIN, _BOLD, (_PLAIN,),
-    heat=(_PLAIN,), diverging=(_PLAIN,), unvisited=_PLAIN, wall=_PLAIN, goal=_BOLD, hazard=_PLAIN,
-    agent=Ink(bold=True, reverse=True), path=Ink(reverse=True),
-    updated=Ink(bold=True, underline=True), read=_BOLD, smooth=False,
+    "mono", _PLAIN, _PLAIN, _PLAIN, _PLAIN, _PLAIN, _PLAIN, _PLAIN, _PLAIN, _BOLD, _PLAIN,
+    unvisited=_PLAIN, wall=_PLAIN, goal=_BOLD, hazard=_PLAIN, agent=_REVERSE,
+    path=Ink(reverse=True), passed=_BOLD, updated=_REVERSE, read=_REVERSE,
+    heat=(_PLAIN,), diverging=(_PLAIN,), traced=(_BOLD,), edge=None, smooth=False,
 )  # fmt: skip
 THEMES = {"dark": DARK, "light": LIGHT}
+_THEMES_256 = {"dark": DARK_256, "light": LIGHT_256}
 
 
-def palette_for(theme: str, colours: str | None) -> Palette:
+@cache
+def palette_for(theme: str, colours: str | None, ascii_only: bool = False) -> Palette:
     """`colours` is Rich's name for what the terminal can show, or None for no colour."""
-    if colours is None:
-        return MONO
-    return BASIC if colours in ("standard", "windows") else THEMES[theme]
+    palettes = {None: MONO, "standard": BASIC, "windows": BASIC, "256": _THEMES_256[theme]}
+    palette = palettes.get(colours, THEMES[theme])
+    return replace(palette, blocks=False) if ascii_only else palette

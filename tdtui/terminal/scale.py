@@ -23,12 +23,20 @@ class Scale(NamedTuple):
     low: float
     high: float
     inks: tuple[Ink, ...]
-    logarithmic: bool = False
+    knee: float = 0.0  # if given, colours follow the logarithm of values that are larger
+
+    def _warp(self, value: float) -> float:
+        return math.asinh(value / self.knee) if self.knee else value
 
     def share(self, value: float) -> float:
-        if self.logarithmic:
-            return math.log1p(max(value, 0)) / math.log1p(self.high)
-        return min(1.0, max(0.0, (value - self.low) / (self.high - self.low)))
+        low, high = self._warp(self.low), self._warp(self.high)
+        return min(1.0, max(0.0, (self._warp(value) - low) / (high - low)))
+
+    @property
+    def middle(self) -> float:
+        """The value that has the middle colour."""
+        half = (self._warp(self.low) + self._warp(self.high)) / 2
+        return self.knee * math.sinh(half) if self.knee else half
 
     def ink(self, value: float) -> Ink:
         return self.inks[min(int(self.share(value) * len(self.inks)), len(self.inks) - 1)]

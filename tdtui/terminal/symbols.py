@@ -2,22 +2,23 @@
 
 import math
 
+# Windows' default font has no diagonal arrows, so corners stand for those moves.
 ARROWS = {
     "up": "↑", "right": "→", "down": "↓", "left": "←",
-    "up-right": "↗", "down-right": "↘", "down-left": "↙", "up-left": "↖", "stay": "○",
+    "up-right": "◥", "down-right": "◢", "down-left": "◣", "up-left": "◤", "stay": "○",
 }  # fmt: skip
 BARS = " ▁▂▃▄▅▆▇█"
-_SUBSCRIPTS = str.maketrans("0123456789+-", "₀₁₂₃₄₅₆₇₈₉₊₋")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 # One character for one, so that a layout stays as it is.
 _STAND_INS = {
-    "↑▲": "^", "→▶▸›": ">", "↓": "v", "▼": "V", "←◀◂‹": "<", "↗↙╱": "/", "↘↖╲": "\\", "○◦": "o",
-    "●": "@", "·×✳◆■": "*", "α": "a", "γ": "g", "δ": "d", "ε": "e", "λ": "l", "π": "p",
-    "ρ": "r", "σ": "s", "Σ": "S", "Δ": "D", "′’": "'", "−–—₋─━┄▔": "-", "₊•": "+", "…": "~",
-    "│┃┆▏▎▍▕▐▌": "|", "╭╮╰╯┌┐└┘├┤┬┴┼╋": "+", "≠": "#", "≤": "<", "≥": ">", "≈": "~", "±": "~",
-    "∞": "8", "§": "S", "ⁱ": "i", "ⁿ": "n", "ₕ": "h", "ₜ": "t", "↻": "@",
-    "▁▂": "_", "▃▄▅": "=", "▆▇█▓▉▊▋▀": "#", "░▒": ":", "✂": "X", "á": "a", "↵": "<", "“”": '"',
+    "↑▲": "^", "→▶▸›": ">", "↓": "v", "▼": "V", "←◀◂‹": "<", "◥◣╱": "/", "◢◤╲": "\\", "○◦◇": "o",
+    "●": "@", "∙": ".", "·×◆■": "*", "α": "a", "γ": "g", "δ": "d", "ε": "e", "λ": "l", "π": "p",
+    "ρ": "r", "κ": "k", "τ": "t", "θ": "o", "σ": "s", "Σ": "S", "Δ": "D", "√": "v", "′’": "'",
+    "−–—─━┄╌▔": "-", "•": "+", "…": "~", "│┃┆▏▎▍▕▐▌": "|", "╭╮╰╯┌┐└┘├┤┬┴┼╋": "+", "≠": "#",
+    "≤": "<", "≥": ">", "≈": "~", "±": "~", "∞": "8", "§": "S", "ⁿ": "n",
+    "▁▂": "_", "▃▄▅": "=", "▆▇█▓▉▊▋▀": "#", "░▒": ":", "á": "a", "“”": '"',
 }  # fmt: skip
 _ASCII: dict[int, str] = {ord(old): new for olds, new in _STAND_INS.items() for old in olds}
 _ASCII |= {
@@ -99,6 +100,21 @@ def fit(value: float, width: int, decimals: int = 2) -> str:
     return _within(_scientific(value, 1), width) or ("≈0"[-width:] if abs(value) < 0.5 else "")
 
 
+def brief(value: float, width: int) -> str:
+    """As `num` writes it, or rounded further where that is too wide."""
+    return _within(num(value), width) or fit(value, width, 4)
+
+
+def signed(value: float) -> str:
+    return "+" * (value > 0) + num(value)
+
+
+def telling_apart(first: float, second: float) -> tuple[str, str]:
+    """Both with four digits, or with as many more as it takes to see that they differ."""
+    digits = next((d for d in range(4, 8) if num(first, d) != num(second, d)), 4)
+    return num(first, digits), num(second, digits)
+
+
 def _within(text: str, width: int) -> str:
     return text if len(text) <= width else ""
 
@@ -113,6 +129,11 @@ def count(number: float) -> str:
 
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def level_bar(share: float, width: int) -> str:
+    """A horizontal bar, padded to this width."""
+    return ("▆" * round(min(max(share, 0), 1) * width)).ljust(width)
 
 
 def sparkline(values: list[float], low: float, high: float) -> str:

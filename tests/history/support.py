@@ -1,6 +1,6 @@
 import tdsim
 from tdtui.simulator.frame import Frame, View
-from tdtui.simulator.picture import draw_stage
+from tdtui.simulator.picture import draw_simulator
 from tdtui.simulator.session import Session
 from tdtui.terminal.palette import DARK
 
@@ -19,7 +19,7 @@ def start(world="windy", versus=None, **choices):
 def canvas_of(session, size=(120, 40), palette=DARK, **view):
     deep = "cursor" in view
     finish(session.recall(deep=deep))
-    return draw_stage(Frame(session.learners(deep=deep)), View(**view), palette, *size)
+    return draw_simulator(Frame(session.learners(deep=deep)), View(**view), palette, *size)
 
 
 def picture(session, **view):

@@ -13,7 +13,7 @@ from tdtui.lessons.pictures import caption_for
 from tdtui.questions.lookahead import next_update
 from tdtui.simulator.frame import Frame
 from tdtui.simulator.panes.pages import subject_of
-from tdtui.simulator.picture import draw_stage
+from tdtui.simulator.picture import draw_simulator
 from tdtui.terminal.palette import DARK
 
 NUMBER = r"−?\d+(?:,\d{3})*(?:\.\d+|/\d+)?"
@@ -146,4 +146,4 @@ class Played:
         return figure(self.scene.figure, runs)
 
     def screen(self, width: int = 80, height: int = 24) -> str:
-        return draw_stage(Frame(self.session.learners()), self.view, DARK, width, height).text
+        return draw_simulator(Frame(self.session.learners()), self.view, DARK, width, height).text

@@ -4,7 +4,7 @@ import numpy as np
 
 from tdtui.simulator.frame import Learner
 from tdtui.terminal.boxes import pane
-from tdtui.terminal.canvas import Canvas, Line, pad, width_of
+from tdtui.terminal.canvas import Canvas, Line, Rect, pad, width_of
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, fit, num, plural
 
@@ -82,7 +82,7 @@ def _share_out(sections: list[list[Line]], height: int, palette: Palette) -> lis
         sizes[later_longest] -= 1
     lines: list[Line] = []
     for section, size in zip(sections, sizes, strict=True):
-        hidden: list[Line] = [[(f"… {len(section) - size + 1} more (w)", palette.dim)]]
+        hidden: list[Line] = [[(f"… {len(section) - size + 1} more", palette.dim)]]
         lines += section if size == len(section) else section[: size - 1] + hidden
     return lines
 
@@ -100,7 +100,22 @@ def inspector_sections(
     ]
 
 
+def inspector_place(width: int, height: int, world: Rect) -> Rect:
+    """The largest part of the screen that leaves the world in sight."""
+    right, below = world.x + world.width + 1, world.y + world.height
+    sides = (
+        Rect(right, 0, width - right, max(below, min(height, 20))),
+        Rect(0, 0, world.x - 1, height),
+        Rect(0, below, width, height - below),
+        Rect(0, 0, width, world.y),
+    )
+    usable = [side for side in sides if side.width >= COLUMN and side.height >= 7]
+    low = Rect(0, max(0, height - 7), width, 7)
+    return max(usable, key=lambda side: min(side.width, 80) * side.height, default=low)
+
+
 def draw_inspector(canvas: Canvas, learner: Learner, name: str, palette: Palette) -> None:
+    canvas.clear(palette.text)
     visits = learner.tables.visits.item(learner.world.state_index(name))
     aside = [[(plural(visits, "backup" if learner.planning else "visit"), palette.text)]]
     exact = learner.truth.solution
@@ -111,5 +126,4 @@ def draw_inspector(canvas: Canvas, learner: Learner, name: str, palette: Palette
     sections = inspector_sections(learner, name, width - abreast, palette)
     for column, group in enumerate([[section] for section in sections] if abreast else [sections]):
         place = inside.part(column * (width + abreast), 0, width - abreast, inside.height)
-        for y, line in enumerate(_share_out(group, inside.height, palette)):
-            place.line(0, y, line)
+        place.lines(0, _share_out(group, inside.height, palette))

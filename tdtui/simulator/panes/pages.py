@@ -6,12 +6,16 @@ from itertools import groupby, zip_longest
 
 from tdsim.experiments.estimators import Comparison, Stretch
 from tdsim.records import Step, Update
+from tdtui.simulator.close_up.fan import fan_lines
 from tdtui.simulator.frame import Learner, View
-from tdtui.simulator.panes.diagram import bellman_lines
+from tdtui.simulator.panes.equation import equation_lines
+from tdtui.simulator.panes.explanation import gloss_lines
 from tdtui.simulator.panes.inspector import inspector_sections
-from tdtui.simulator.panes.returns import why_no_update
-from tdtui.simulator.panes.terms import target_name, term_ink, term_name
-from tdtui.simulator.panes.update import equation_lines
+from tdtui.simulator.panes.pane import Gloss
+from tdtui.simulator.panes.terms import target_name, term_ink, term_name, why_no_update
+from tdtui.simulator.subject import Subject
+from tdtui.simulator.views.marks import Role
+from tdtui.simulator.views.world import ROLE_MEANINGS
 from tdtui.terminal.canvas import Ink, Line, pad, width_of, wrap
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, entry, num, plural, sub
@@ -57,22 +61,19 @@ def help_lines(keys: Sequence[tuple[str, str, str]], width: int, palette: Palett
         [span for cell in row for span in (*cell, (" " * (room - width_of(cell)), palette.text))]
         for row in zip_longest(*columns, fillvalue=BLANK)
     ]
-    signs = (
-        ("  ●  ", palette.agent, "The agent. Behind it ¹ ² ³ count back through the window."),
-        ("     ", palette.updated, "The state whose estimate is being updated."),
-        ("     ", palette.read, "A state whose estimate is read for the target."),
-        ("  ·  ", palette.unvisited, "Not visited yet."),
-        (" ←↑  ", palette.heat[0], "Greedy actions, ties included; ✳ if too many to show."),
-        (" ▃▅█ ", palette.estimate, "An eligibility trace. ◆ also updated now, ↻ by planning."),
-        ("  ▲  ", palette.accent, "Wind, one for each cell that it blows the agent."),
-    )
+    signs = [
+        Gloss("The agent.", " ● ", palette.agent),
+        *(Gloss(ROLE_MEANINGS[role], role.label, role.ink(palette)) for role in Role),
+        Gloss("The greedy actions, or a fixed policy's. ∙ if all tie, * if some do.", "← ↑ ◥"),
+        Gloss("Wind, one for each cell that it blows the agent.", "▲", palette.accent),
+    ]
     lines += [BLANK] * (width < 100) + [[("In the world", palette.title)]]
-    lines += [[(sign, ink), (f" {meaning}", palette.text)] for sign, ink, meaning in signs]
+    lines += gloss_lines(signs, width, palette)
     ideas = [
         ("In the panes  ", palette.title),
         ("reward  ", palette.reward),
-        ("bootstrap value  ", palette.bootstrap),
-        ("estimate  ", palette.estimate),
+        ("estimate read  ", palette.bootstrap),
+        ("estimate updated  ", palette.estimate),
         ("ratio  ", palette.ratio),
         ("target and δ", palette.accent),
     ]
@@ -87,7 +88,7 @@ def _update_in_full(step: Step, update: Update, palette: Palette) -> list[Line]:
         numbers = num(term.weight, 8), num(term.value, 8), num(term.amount, 8)
         terms.append(((term_name(term, update), term.kind, *numbers), term_ink(term, palette)))
     terms.append(
-        ((target_name(step, update), "", "", "", num(update.target, 8)), palette.accent.strong())
+        ((target_name(update), "", "", "", num(update.target, 8)), palette.accent.strong())
     )
     lines = [BLANK, *_table(terms, 2)]
     if update.ratios:
@@ -115,9 +116,9 @@ def full_lines(learner: Learner, view: View, width: int, palette: Palette) -> li
     step, update = learner.last, learner.update(view.update)
     if step is None:
         return prose(why_no_update(step, learner.settings), width, palette)
-    lines: list[Line] = list(equation_lines(learner, view, width, palette))
+    lines: list[Line] = list(equation_lines(Subject(learner, view, palette), width, 3))
     if step.backup:
-        return [*lines, BLANK, *bellman_lines(step.backup, palette, width)]
+        return [*lines, BLANK, *fan_lines(step.backup, MOST_LISTED, palette)]
     if update:
         lines += _update_in_full(step, update, palette)
     moments: list[tuple[Sequence[str], Ink]] = [
@@ -132,10 +133,10 @@ def full_lines(learner: Learner, view: View, width: int, palette: Palette) -> li
     if len(step.updates) > 1:
         traced = step.updates[0].trace is not None
         rows = [(("", "entry", "old", "target", "z" if traced else "ρ", "α", "new"), palette.dim)]
-        for index, u in enumerate(step.updates[:MOST_LISTED], 1):
+        for index, u in enumerate(learner.updates[:MOST_LISTED], 1):
             factor = u.rho if u.trace is None else u.trace
             numbers = num(u.old, 7), num(u.target, 7), num(factor), num(u.alpha), num(u.new, 7)
-            name = entry(u.state, u.action, u.table) + " ↻" * u.planned
+            name = entry(u.state, u.action, u.table) + " planned" * u.planned
             rows.append(
                 ((str(index), name, *numbers), palette.estimate if u is update else palette.text)
             )

@@ -2,100 +2,127 @@
 
 from collections.abc import Sequence
 
-from tdsim.methods.explanation import Family, Rule, Task
+from tdsim.methods.explanation import Family, Rule
 from tdsim.records import Ratio, Step, Update
-from tdsim.runtime.settings import Settings
-from tdtui.simulator.frame import Learner, View
-from tdtui.terminal.boxes import explain, pane
-from tdtui.terminal.canvas import Canvas, Line, pad
-from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import arrow, fit, num, span, sub
+from tdtui.simulator.panes.pane import IDLE, Gloss, Need, Pane, learns_from_steps, titled, wordings
+from tdtui.simulator.subject import Subject
+from tdtui.terminal.boxes import Row, first_that_fits, ledger
+from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.symbols import arrow, brief, num, span, sub
 
-COLUMN = 6
+TITLE = "Importance ratio"
 
 
-def _why_trivial(settings: Settings) -> str | None:
-    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
-        return "Planning needs no ratio. It averages over the model."
-    if settings.on_policy:
-        return "On-policy: ρ = 1"
+def _need(subject: Subject) -> Need:
+    settings = subject.learner.settings
     if not settings.explanation.uses_ratios:
-        title = settings.method.title
-        longer_would = "n" in settings.method.settings
-        when = " here" * (longer_would and settings.explanation.family is not Family.TREE)
-        return f"{title[0].upper()}{title[1:]} needs no ratio{when}."
-    return None
+        return IDLE
+    return Need(min(settings.n, 6) + 2, 2.5, 3, min(settings.n, 24) + 3)
 
 
-def _draw_factors(canvas: Canvas, ratios: Sequence[Ratio], palette: Palette) -> int:
-    """A column for each factor; the middle ones give way if there are too many."""
-    room = max(1, (canvas.width - 3) // COLUMN)
-    shown: list[Ratio | None] = list(ratios)
-    if len(ratios) > room:
-        room = max(2, (canvas.width - 6) // COLUMN)
-        shown = [*ratios[: room - room // 2], None, *ratios[-(room // 2) :]]
-    lines = [
-        ("π", palette.text, lambda r: fit(r.pi, 5, 3)),
-        ("b", palette.text, lambda r: fit(r.b, 5, 3)),
-        ("π/b", palette.ratio, lambda r: fit(r.rho, 5, 3)),
-    ]
-    if canvas.height > 4:
-        lines.insert(0, ("", palette.dim, lambda r: f"{sub(r.time % 1000)} {arrow(r.action)}"))
-    lines = lines[-max(1, canvas.height - 1) :]
-    for y, (label, ink, text) in enumerate(lines):
-        cells = ("  …" if r is None else " " + pad(text(r), COLUMN - 1, ">") for r in shown)  # type: ignore[no-untyped-call]
-        canvas.put(0, y, pad(label, 3) + "".join(cells), ink)
-    return len(lines)
+def product_name(update: Update, family: Family) -> str:
+    if family is Family.WHOLE_RETURN and update.time is not None and update.horizon:
+        return f"ρ{span(update.time, update.horizon - 1)}"
+    ratios = update.ratios
+    return f"ρ{span(ratios[0].time, ratios[-1].time)}" if len(ratios) > 1 else "ρ"
 
 
-def _summary(update: Update, settings: Settings, palette: Palette) -> Line:
-    ratios, strong = update.ratios, palette.ratio.strong()
-    if (
-        settings.explanation.family is Family.WHOLE_RETURN
-        and update.time is not None
-        and update.horizon
-    ):
-        return [(f"ρ{span(update.time, update.horizon - 1)} = {num(update.rho)}", strong)]
-    if settings.explanation.rule is not Rule.WEIGHTED_ERROR:
-        return [("each weights one step", palette.dim)]
-    times = span(ratios[0].time, ratios[-1].time) if len(ratios) > 1 else sub(ratios[0].time)
-    return [(f"ρ{times} = {num(update.rho)}", strong)]
-
-
-def _this_action(step: Step, palette: Palette) -> list[Line]:
-    assert step.action is not None and step.b is not None and step.pi is not None
-    kind = [("  exploratory", palette.warning)] if step.explored else []
-    chances = f"π = b = {num(step.b, 3)}"
-    if step.pi != step.b:
-        chances = f"π = {num(step.pi, 3)}, b = {num(step.b, 3)}"
-    return [
-        [(f"A{sub(step.t)} = {arrow(step.action)}", palette.text), *kind],
-        [(chances, palette.text)],
-    ]
-
-
-def draw_ratio(canvas: Canvas, learner: Learner, view: View, palette: Palette) -> None:
-    step, update, settings = learner.last, learner.update(view.update), learner.last_settings
-    footer: list[Line] = []
-    if not settings.on_policy:
-        footer = [[(f"π {settings.target} · b {settings.behavior}", palette.dim)]]
-        footer += [[(f"π {settings.target} b {settings.behavior}", palette.dim)]]
-    inside = pane(canvas, palette, "Importance ratio", footer=footer)
-    if reason := _why_trivial(settings):
-        y = explain(inside, reason, palette.dim if learner.planning else palette.ratio)
-        if update and update.branches:
-            weights = ", ".join(num(weight, 3) for _, weight in update.branches[:50])
-            inside.paragraph(y, f"π on the way: {weights}", palette.text)
-        elif step and step.action:
-            for offset, line in enumerate(_this_action(step, palette)):
-                inside.line(0, y + offset, line)
-    elif step is None or step.action is None:
-        explain(inside, "No step yet. ρ = π/b corrects for acting off-policy.", palette.dim)
-    elif update and update.ratios:
-        inside.line(
-            0, _draw_factors(inside, update.ratios, palette), _summary(update, settings, palette)
+def _factors(ratios: Sequence[Ratio], room: int, width: int, subject: Subject) -> list[Row]:
+    """A row for each; the later ones are counted if there are too many."""
+    palette, digits, over = subject.palette, *((6, " / ") if width >= 32 else (4, "/"))
+    rows = [
+        Row(
+            f"ρ{sub(ratio.time)} {arrow(ratio.action)}",
+            brief(ratio.rho, digits + 1),
+            palette.ratio,
+            f"{brief(ratio.pi, digits)}{over}{brief(ratio.b, digits)}",
         )
+        for ratio in ratios[:room]
+    ]
+    if len(ratios) > room > 0:
+        rows[-1] = Row(f"{len(ratios) - room + 1} more", "", palette.dim)
+    return rows
+
+
+def _latest(step: Step) -> Ratio:
+    return Ratio(step.t, step.state, step.action or "", step.pi or 0, step.b or 0, step.rho or 0)
+
+
+def _draw(canvas: Canvas, subject: Subject) -> None:
+    step, update, settings, palette = (
+        subject.step,
+        subject.update,
+        subject.settings,
+        subject.palette,
+    )
+    if not subject.explanation.uses_ratios:
+        texts = ("on-policy, ρ = 1", "ρ = 1") if settings.on_policy else ("none needed", "none")
+        titled(canvas, subject, TITLE, wordings(palette.dim, *texts))
+        return
+    whole = subject.explanation.rule is Rule.WEIGHTED_ERROR
+    if canvas.height < 3 or step is None or step.action is None:
+        texts = (f"ρ = {num(update.rho)}", brief(update.rho, 6)) if update and whole else ("", "")
+        titled(canvas, subject, TITLE, wordings(palette.ratio.strong(), *texts) * any(texts))
+        return
+    inside = titled(canvas, subject, TITLE, wordings(palette.dim, "ρ = π / b", "π/b"))
+    ratios = update.ratios if update else [_latest(step)]
+    rows = _factors(ratios, inside.height - 1, inside.width, subject)
+    if update is None:
+        last = Row("no update yet", "", palette.dim)
+    elif whole:
+        name = product_name(update, subject.explanation.family)
+        last = Row(f"= {name}", num(update.rho), palette.ratio.strong())
     else:
-        now = Ratio(step.t, step.state, step.action, step.pi or 0, step.b or 0, step.rho or 0)
-        text = "ρ = 1: nothing to correct" if update else "this step; no update yet"
-        inside.put(0, _draw_factors(inside, [now], palette), text, palette.dim)
+        last = Row("each weights one step" if ratios else "nothing to correct", "", palette.dim)
+    y = ledger(inside, palette, [*rows, last])
+    policies = f"π {settings.target}, b {settings.behavior}"
+    inside.line(0, y, first_that_fits(wordings(palette.dim, policies), inside.width))
+
+
+def _explain(subject: Subject) -> list[Gloss]:
+    step, update, settings, ink = (
+        subject.step,
+        subject.update,
+        subject.settings,
+        subject.palette.ratio,
+    )
+    if settings.on_policy:
+        return [
+            Gloss(
+                "The agent learns about the policy that it follows, "
+                "so there is nothing to correct: ρ = 1."
+            )
+        ]
+    glosses = [
+        Gloss(f"The agent acts by b ({settings.behavior}) but learns about π ({settings.target}).")
+    ]
+    if not subject.explanation.uses_ratios:
+        return [
+            *glosses,
+            Gloss("This target asks π itself what would come next, so it needs no ratio."),
+        ]
+    if step is None or step.action is None:
+        return [
+            *glosses,
+            Gloss("π's chance of an action over b's. It corrects for the difference.", "ρ", ink),
+        ]
+    ratio = update.ratios[0] if update and update.ratios else _latest(step)
+    what = f"{arrow(ratio.action)} in {ratio.state}"
+    often = "more often" if ratio.rho > 1 else "less often" if ratio.rho < 1 else "as often"
+    glosses += [
+        Gloss(f"The chance that π would take {what}: {num(ratio.pi, 3)}.", "π"),
+        Gloss(f"The chance that the agent had of taking it: {num(ratio.b, 3)}.", "b"),
+        Gloss(
+            f"π / b = {num(ratio.rho)}. π would do this {often}, and it counts accordingly.",
+            f"ρ{sub(ratio.time)}",
+            ink,
+        ),
+    ]
+    name = product_name(update, subject.explanation.family) if update else "ρ"
+    if update and name != "ρ" and subject.explanation.rule is Rule.WEIGHTED_ERROR:
+        text = f"The ratios of those times, multiplied: {num(update.rho)}. It scales the update."
+        glosses.append(Gloss(text, name, ink))
+    return glosses
+
+
+RATIO = Pane("ratio", _draw, _need, _explain, learns_from_steps)

@@ -1,71 +1,110 @@
 """The "n-step return" pane: the terms of the target, which add up to it."""
 
 from tdsim.methods.explanation import Family
-from tdsim.records import Backup, Step
-from tdsim.runtime.settings import Settings
-from tdtui.simulator.frame import Learner, View
-from tdtui.simulator.panes.terms import target_name, term_rows
-from tdtui.terminal.boxes import Row, explain, ledger, pane
-from tdtui.terminal.canvas import Canvas, Line
-from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import arrow, num, operand, plural, sub
+from tdsim.records import Term, TermKind, Update
+from tdtui.simulator.panes.pane import Gloss, Need, Pane, learns_from_steps, titled
+from tdtui.simulator.panes.terms import (
+    is_one_step,
+    target_name,
+    term_ink,
+    term_row,
+    term_rows,
+    why_no_update,
+)
+from tdtui.simulator.subject import Subject
+from tdtui.terminal.boxes import Row, ledger, sentences
+from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.symbols import arrow, num, plural, sub
+
+TITLE = "n-step return"
 
 
-def why_no_update(step: Step | None, settings: Settings) -> str:
-    if step is None:
-        return "No step yet. Press space to take one."
-    if settings.explanation.family is Family.WHOLE_RETURN and step.truncated:
-        return "Cut off, so the return is unknown. Monte Carlo learns nothing from this episode."
-    if settings.explanation.family is Family.WHOLE_RETURN:
-        return f"Monte Carlo updates when the episode ends ({plural(step.t + 1, 'step')} so far)."
-    return f"Waiting: {step.waiting} of {settings.n} rewards."
+def _need(subject: Subject) -> Need:
+    settings, explanation = subject.learner.settings, subject.learner.settings.explanation
+    each_step = 1
+    if explanation.family is Family.TREE:
+        each_step = min(subject.learner.world.width, 9)
+    elif explanation.family is Family.N_STEP and explanation.after_rewards is None:
+        each_step = 2 + subject.learner.tables.learns_q
+    rows = 4 + each_step * (settings.n - 1) + len(explanation.constants) * (settings.n == 1)
+    if explanation.family is Family.LAMBDA_RETURN:
+        rows = 8
+    return Need(min(rows, 13), 2.0 + (settings.n > 1), 4, min(rows, 28))
 
 
-def backup_rows(backup: Backup, palette: Palette) -> list[Row]:
-    best = max(action.q for action in backup.actions)
-    rows = []
-    for action in backup.actions:
-        name = f"q({arrow(action.action)})"
-        if action.pi is None or backup.improved_policy:
-            ink = palette.bootstrap.strong() if action.q == best else palette.dim
-            rows.append(Row(name + " max" * (action.q == best), num(action.q), ink))
-        elif action.pi:
-            working = f"{num(action.pi)} · {operand(action.q)}"
-            label = f"{num(action.pi, 3)}·{name}"
-            rows.append(Row(label, num(action.pi * action.q), palette.bootstrap, working))
-    return rows
-
-
-def _draw_backup(inside: Canvas, step: Step, backup: Backup, palette: Palette) -> None:
-    rows = backup_rows(backup, palette)
-    total = [Row("= G", num(u.target), palette.accent.strong()) for u in step.updates]
-    if len(rows) + len(total) > inside.height and len(rows) <= inside.height:
-        total = []  # the update pane has it
-    if len(rows) > inside.height:
-        kept = inside.height - len(total) - 1
-        rows.sort(key=lambda row: not row.ink.bold)
-        rows = [*rows[:kept], Row(f"{len(rows) - kept} more (w)", "", palette.dim)]
-    ledger(inside, palette, rows + total)
-
-
-def draw_return(canvas: Canvas, learner: Learner, view: View, palette: Palette) -> None:
-    step, update, settings = learner.last, learner.update(view.update), learner.last_settings
-    if step and step.backup:
-        hint = [[("one step, from the model", palette.dim)], [("from the model", palette.dim)]]
-        inside = pane(canvas, palette, "n-step return", footer=hint)
-        _draw_backup(inside, step, step.backup, palette)
-        return
-    if step is None or update is None:
-        inside = pane(canvas, palette, "n-step return")
-        y = explain(inside, why_no_update(step, settings), palette.dim)
-        if step and settings.explanation.family is not Family.WHOLE_RETURN:
-            latest = step.window[-(inside.height - y) :] if inside.height > y else ()
+def _draw(canvas: Canvas, subject: Subject) -> None:
+    step, update, palette = subject.step, subject.update, subject.palette
+    if update is None:
+        aside = [[("waiting", palette.dim)]] if step and step.waiting and canvas.height < 4 else []
+        inside = titled(canvas, subject, TITLE, aside)
+        y = sentences(inside, why_no_update(step, subject.settings), palette.dim)
+        if step and inside.height > y and subject.settings.n > 1:
+            latest = step.window[y - inside.height :]
             rows = [Row(f"R{sub(m.time + 1)}", num(m.reward), palette.reward) for m in latest]
             ledger(inside, palette, rows, y)
         return
-    rows, merged = term_rows(update, settings.gamma, canvas.height - 3, palette)
-    footer: list[Line] = [[("w shows every term", palette.dim)]] if merged else []
-    if update.planned:
-        footer = [[("planned, from the model", palette.dim)], [("planned", palette.dim)]]
-    total = Row(f"= {target_name(step, update)}", num(update.target), palette.accent.strong())
-    ledger(pane(canvas, palette, "n-step return", footer=footer), palette, [*rows, total])
+    total = Row(f"= {target_name(update)}", num(update.target), palette.accent.strong())
+    if canvas.height < 4:
+        titled(
+            canvas,
+            subject,
+            TITLE,
+            [[(f"G = {total.value}", total.ink)], [(total.value, total.ink)]],
+        )
+        return
+    inside = titled(canvas, subject, TITLE, [[("planned", palette.estimate)]] * update.planned)
+    rows = term_rows(update, subject.settings.gamma, inside.height - 1, palette)
+    ledger(inside, palette, [*rows, total])
+
+
+def _meaning(term: Term) -> str:
+    value, state, action = num(term.value), term.state, arrow(term.action or "")
+    return {
+        TermKind.REWARD: f"A reward that was really paid: {value}.",
+        TermKind.RETURN: f"All the later rewards, to the end of the episode: {value}.",
+        TermKind.STATE_VALUE: f"The estimate for {state}, {value}. It stands for all that follows.",
+        TermKind.ACTION_VALUE: (
+            f"The estimate for {action} in {state}, {value}. It stands for all that follows."
+        ),
+        TermKind.MAX_VALUE: f"The best estimate in {state}, {value}, whatever is done there next.",
+        TermKind.MEAN_VALUE: f"The estimates in {state}, averaged by π's chances: {value}.",
+        TermKind.OTHER_VALUE: f"One table picks {action} in {state}; the other says {value}.",
+        TermKind.LEAF: f"{action} was not taken in {state}, so its estimate, {value}, stands in.",
+        TermKind.CONTROL: f"A control variate. It takes noise out with the estimate {value}.",
+        TermKind.BONUS: f"A bonus of {value} for an action that has long gone untried.",
+    }.get(term.kind, f"A number that the method adds: {value}.")
+
+
+def about_target(update: Update) -> str:
+    """What G means, with this update's times."""
+    if update.returns:
+        kind = f"A weighted mean of the n-step returns from time {update.time}"
+    elif is_one_step(update):
+        kind = "The target"
+    elif update.terms[-1].kind == TermKind.RETURN:
+        kind = f"The return from time {update.time} to the end"
+    else:
+        steps = plural((update.horizon or 0) - (update.time or 0), "real step")
+        kind = f"The return from time {update.time} to time {update.horizon}, over {steps}"
+    return f"{kind}. The estimate moves towards it: {num(update.target)}."
+
+
+def _explain(subject: Subject) -> list[Gloss]:
+    update, palette, gamma = subject.update, subject.palette, subject.settings.gamma
+    glosses = [
+        Gloss("The return is the sum of the rewards to come. These rows add up to a guess at it.")
+    ]
+    if update is None:
+        return [*glosses, Gloss(why_no_update(subject.step, subject.settings))]
+    later = (
+        "Later rewards count in full." if gamma == 1 else "Each step of waiting multiplies by it."
+    )
+    terms = {term.kind: term for term in reversed(update.terms) if term.weight}
+    for term in sorted(terms.values(), key=update.terms.index):
+        label = term_row(term, update, gamma, palette).label
+        glosses.append(Gloss(_meaning(term), label, term_ink(term, palette)))
+    glosses.append(Gloss(f"The discount, {num(gamma)}. {later}", "γ"))
+    return [*glosses, Gloss(about_target(update), target_name(update), palette.accent)]
+
+
+RETURN = Pane("return", _draw, _need, _explain, learns_from_steps)

@@ -1,53 +1,49 @@
-"""The lines at the top and bottom of the screen: settings, position, status and keys."""
+"""What surrounds the panes: the settings and position, a lesson's caption, and notices."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tdsim.methods.catalogue import SETTINGS
+from tdsim.runtime.comparison import differences
 from tdsim.runtime.settings import Settings
-from tdtui.simulator.frame import Caption, Frame, Learner, Notice, View
-from tdtui.terminal.boxes import pane
+from tdtui.simulator.frame import Activity, Caption, Frame, Learner, Notice, View
 from tdtui.terminal.canvas import Canvas, Line, Span, width_of, wrap
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import count, num
 
 LETTERS = {setting.label: setting.letter for setting in SETTINGS.values() if setting.letter}
+POLICIES = {"behavior": "b", "target": "π"}
+NARROW = 64  # columns; below that the header takes two rows
 
 
-def learner_names(learners: Sequence[Learner]) -> list[str]:
-    """The method's name, with whatever tells two learners of one method apart."""
-    names = [learner.settings.title for learner in learners]
-    if len(set(names)) == len(names):
-        return names
-    first, second = (learner.settings.as_dict() for learner in learners)
-    labels = [option.label for option in SETTINGS.values()]
-    differing = [label for label in labels if first.get(label) != second.get(label)]
-    shown = ["epsilon"] if "epsilon" in differing else differing[:2]
-    return [
-        " ".join(
-            [name, *(f"{LETTERS.get(key, key)} {_text(values.get(key, '–'))}" for key in shown)]
-        )
-        for name, values in zip(names, (first, second), strict=True)
-    ]
-
-
-def _text(value: object) -> str:
-    return num(value) if isinstance(value, float) else str(value)
+def _setting(label: str, value: object) -> str:
+    if isinstance(value, tuple):
+        value = ",".join(value)
+    name = (LETTERS | POLICIES).get(label, label)
+    return f"{name} {num(value) if isinstance(value, float) else value}"
 
 
 def _title(settings: Settings) -> str:
     return ", ".join(filter(None, [settings.title, settings.explanation.variant]))
 
 
-def _status(frame: Frame, view: View, palette: Palette) -> Line:
-    speed = "flat out" if frame.speed is None else f"{count(frame.speed)}/s"
-    if frame.activity == "paused":
-        word = " driving " if view.driving else " paused "
-        return [(speed + " ", palette.dim), (word, palette.chip(palette.dim))]
-    if frame.activity == "working":
-        return [(" working ", palette.chip(palette.bootstrap))]
-    text = f" ▶ {count(frame.rate)}/s " if frame.speed is None and frame.rate else f" ▶ {speed} "
-    engine = "" if frame.engine == "interpreted" else frame.engine + " "
-    return [(engine, palette.dim), (text, palette.chip(palette.reward))]
+def learner_names(learners: Sequence[Learner]) -> list[str]:
+    """Each one's method, with every setting in which it differs from the other."""
+    if len(learners) == 1:
+        return [learners[0].settings.title]
+    first, second = (learner.settings for learner in learners)
+    differing, names = differences(first, second), []
+    for own, other in ((first, second), (second, first)):
+        values, title = own.as_dict(), _title(own)
+        only_own = [label for label in LETTERS if label in values and label not in other.as_dict()]
+        said = ["n"] * (own.n == 1 or f"{own.n}-step" in title) if own.n != other.n else []
+        labels = [
+            label
+            for label in (*differing, *only_own)
+            if label not in said and str(values[label]) not in own.explanation.variant.split(", ")
+        ]
+        names.append("  ".join([title, *(_setting(label, values[label]) for label in labels)]))
+    return names
 
 
 def position(learner: Learner) -> tuple[str, str]:
@@ -58,36 +54,84 @@ def position(learner: Learner) -> tuple[str, str]:
     return f"{'sweep' if learner.planning else 'episode'} {shown}", f"t {t:,}"
 
 
-def draw_header(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> None:
-    learner, compared = frame.learners[0], len(frame.learners) > 1
-    title = " vs ".join(learner_names(frame.learners)) if compared else _title(learner.settings)
-    others = [each.settings.as_dict() for each in frame.learners]
-    values = {k: v for k, v in others[0].items() if all(o.get(k, v) == v for o in others)}
-    steps = f"step {learner.steps:,}"
-    # Each field with its rank: the higher, the sooner it gives way in a narrow terminal.
-    fields = [(2, f"{LETTERS[k]} {_text(values[k])}") for k in LETTERS if k in values]
-    fields += [
-        (6, f"{key} {values[key]}") for key in ("planning", "visits", "traces") if key in values
-    ]
-    where = [steps] if compared else list(position(learner))
-    fields += [(0, where[0]), *((1, text) for text in where[1:]), *[(5, steps)] * (not compared)]
-    fields.append((3, f"seed {learner.settings.seed}"))
+class Field(NamedTuple):
+    rank: int  # the higher, the sooner it gives way in a narrow terminal
+    text: str  # a name, a space and a value
 
-    status = _status(frame, view, palette)
-    if canvas.width < 100 and frame.activity == "paused" and len(title) > 16:
-        status = status[-1:]
-    room = canvas.width - width_of(status) - width_of(title) - 3
+
+def _settings_fields(learners: Sequence[Learner]) -> list[Field]:
+    """Those that all the learners have in common."""
+    settings = learners[0].settings
+    values, *others = (learner.settings.as_dict() for learner in learners)
+    shared = {k: v for k, v in values.items() if all(other.get(k) == v for other in others)}
+    fields = [Field(2, _setting(label, shared[label])) for label in LETTERS if label in shared]
+    if not settings.on_policy and settings.explanation.uses_ratios:
+        fields += [
+            Field(3, _setting(label, shared[label]))
+            for label in POLICIES
+            if label in shared and not (label == "behavior" and "epsilon" in shared)
+        ]
+    return (
+        fields + [Field(3, _setting("planning", shared["planning"]))] * ("planning" in shared)
+        if "planning" in shared
+        else fields
+    )
+
+
+def _position_fields(learners: Sequence[Learner]) -> list[Field]:
+    first = learners[0]
+    steps = f"step {first.steps:,}"
+    episodes = " and ".join(dict.fromkeys(position(learner)[0].split()[1] for learner in learners))
+    where = f"{position(first)[0].split()[0]} {episodes}"
+    if len(learners) > 1:
+        return [Field(1, where), Field(0, steps)]
+    return [Field(0, where), Field(1, position(first)[1]), Field(5, steps)]
+
+
+def _status(frame: Frame, view: View, roomy: bool, palette: Palette) -> Line:
+    speed = "flat out" if frame.speed is None else f"{count(frame.speed)}/s"
+    if frame.activity is Activity.PAUSED:
+        if view.driving:
+            return [(" driving ", palette.chip(palette.accent))]
+        return [(f"{speed}  " * roomy, palette.dim), ("paused ", palette.dim.strong())]
+    if frame.activity is Activity.WORKING:
+        return [(" working ", palette.chip(palette.accent))]
+    text = f" ▶ {count(frame.rate)}/s " if frame.speed is None and frame.rate else f" ▶ {speed} "
+    engine = "" if frame.engine == "interpreted" else frame.engine + " "
+    return [(engine, palette.dim), (text, palette.chip(palette.accent))]
+
+
+def _draw_fields(
+    canvas: Canvas, title: str, fields: list[Field], status: Line, palette: Palette
+) -> None:
+    room = canvas.width - width_of(status) - width_of(title) - 1 + 2 * (not title)
     while fields and sum(len(text) + 2 for _, text in fields) > room:
-        fields.remove(max(reversed(fields), key=lambda field: field[0]))
+        fields.remove(max(reversed(fields), key=lambda field: field.rank))
     gap = "   " if sum(len(text) + 3 for _, text in fields) <= room else "  "
-    line: list[Span] = [(title, palette.accent.strong())]
+    line: list[Span] = [(title, palette.accent.strong())] * bool(title)
     for _, text in fields:
         name, value = text.split(" ", 1)
-        line += [(f"{gap}{name} ", palette.dim), (value, palette.text)]
-    if canvas.width < 34:
-        status = [(status[-1][0][:3] if "▶" in status[-1][0] else "", status[-1][1])]
-    canvas.part(1, 0, canvas.width - width_of(status) - 1, 1).line(0, 0, line)
+        line += [(f"{gap * bool(line)}{name} ", palette.dim), (value, palette.text)]
+    canvas.part(0, 0, canvas.width - width_of(status), 1).line(0, 0, line)
     canvas.right(0, status)
+
+
+def header_height(width: int, height: int) -> int:
+    return 2 if width < NARROW and height >= 28 else 1
+
+
+def draw_header(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> None:
+    learners = frame.learners
+    title = _title(learners[0].settings) if len(learners) == 1 else learners[0].world.title
+    settings, where = _settings_fields(learners), _position_fields(learners)
+    if len({learner.settings.seed for learner in learners}) == 1:
+        where.append(Field(4, f"seed {learners[0].settings.seed}"))
+    status = _status(frame, view, canvas.width >= 96, palette) if canvas.width >= 30 else []
+    if canvas.height > 1:
+        _draw_fields(canvas, title, [], status, palette)
+        _draw_fields(canvas.below(1), "", settings + where, [], palette)
+    else:
+        _draw_fields(canvas, title, settings + where, status, palette)
 
 
 def draw_notice(canvas: Canvas, notice: Notice, palette: Palette) -> None:
@@ -101,10 +145,11 @@ def draw_notice(canvas: Canvas, notice: Notice, palette: Palette) -> None:
 
 
 def caption_height(caption: Caption, width: int) -> int:
-    return len(wrap(caption.text, max(2, width - 4))) + 2
+    return len(wrap(caption.text, max(2, width - 2))) + 1
 
 
 def draw_caption(canvas: Canvas, caption: Caption, palette: Palette) -> None:
-    hint = [[(caption.hint, palette.accent)]] if caption.hint else []
-    inside = pane(canvas, palette, [(caption.title, palette.accent.strong())], footer=hint)
-    inside.paragraph(0, caption.text, palette.text)
+    canvas.fill(palette.band)
+    inside = canvas.part(1, 0, canvas.width - 2, canvas.height)
+    inside.put(0, 0, caption.title, palette.band._replace(fg=palette.accent.fg, bold=True))
+    inside.paragraph(1, caption.text, palette.band)

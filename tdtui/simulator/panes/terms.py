@@ -1,79 +1,133 @@
 """The terms of a target in the book's symbols, each in the colour of its idea."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from tdsim.records import Step, Term, Update
+from tdsim.methods.explanation import Family
+from tdsim.records import Step, Term, TermKind, Update
+from tdsim.runtime.settings import Settings
 from tdtui.terminal.boxes import Row
 from tdtui.terminal.canvas import Ink
 from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import entry, num, operand, span, sub, sup
+from tdtui.terminal.symbols import entry, num, operand, plural, span, sub, sup
 
-GROUPS = {"reward": "rewards", "leaf": "leaves", "control": "controls", "mean Q": "means V̄"}
+PLAIN_NUMBERS = (TermKind.REWARD, TermKind.RETURN, TermKind.BONUS, TermKind.CONSTANT)
+PLURALS = {
+    TermKind.REWARD: "rewards",
+    TermKind.LEAF: "leaves",
+    TermKind.CONTROL: "control terms",
+    TermKind.MEAN_VALUE: "means V̄",
+}
+
+
+def reads_estimate(term: Term) -> bool:
+    return term.kind not in PLAIN_NUMBERS
 
 
 def term_name(term: Term, update: Update | None = None) -> str:
     time = "" if term.time is None else sub(term.time)
     other = 3 - update.table if update and update.table else None
     return {
-        "reward": f"R{time}",
-        "return": f"G{time}",
-        "max Q": f"max Q({term.state})",
-        "mean Q": f"V̄({term.state})",
+        TermKind.REWARD: f"R{time}",
+        TermKind.RETURN: f"G{time}",
+        TermKind.BONUS: "bonus",
+        TermKind.CONSTANT: "constant",
+        TermKind.MAX_VALUE: f"max Q({term.state})",
+        TermKind.MEAN_VALUE: f"V̄({term.state})",
     }.get(term.kind) or entry(term.state, term.action, other)
 
 
+def term_symbol(term: Term, update: Update) -> str:
+    """As the book writes it in a one-step rule."""
+    return {
+        TermKind.REWARD: "R",
+        TermKind.RETURN: "G′",
+        TermKind.STATE_VALUE: "V(S′)",
+        TermKind.ACTION_VALUE: "Q(S′,A′)",
+        TermKind.MAX_VALUE: "max Q(S′,·)",
+        TermKind.MEAN_VALUE: "V̄(S′)",
+        TermKind.OTHER_VALUE: f"Q{sub(3 - (update.table or 1))}(S′,A*)",
+    }.get(term.kind) or term_name(term, update)
+
+
 def term_ink(term: Term, palette: Palette) -> Ink:
-    inks = {"reward": palette.reward, "return": palette.reward, "control": palette.ratio}
-    return inks.get(term.kind, palette.bootstrap)
+    if term.kind == TermKind.CONTROL:
+        return palette.ratio
+    return palette.bootstrap if reads_estimate(term) else palette.reward
 
 
-def target_name(step: Step, update: Update) -> str:
-    if update.time is None or update.horizon is None or step.backup:
+def is_one_step(update: Update) -> bool:
+    return update.time is None or update.horizon in (None, update.time + 1)
+
+
+def target_name(update: Update) -> str:
+    if update.time is None or update.horizon is None or is_one_step(update):
         return "G"
-    whole = update.terms[-1].kind == "return"
+    whole = update.terms[-1].kind == TermKind.RETURN or update.returns
     return f"G{sub(update.time)}" if whole else f"G{span(update.time, update.horizon)}"
+
+
+def why_no_update(step: Step | None, settings: Settings) -> str:
+    if step is None:
+        return "No step yet."
+    if settings.explanation.extra_updates:
+        return "No error was large enough to be worth an update."
+    if settings.explanation.family not in (Family.WHOLE_RETURN, Family.LAMBDA_RETURN):
+        return f"Waiting: {step.waiting} of {settings.n} rewards."
+    if step.truncated:
+        return "Cut off, so the return is unknown. Nothing is learned from this episode."
+    return f"Waiting for the episode to end. {plural(step.t + 1, 'step')} so far."
 
 
 def _discount(term: Term, update: Update, gamma: float) -> str:
     """γ² and the like, when that is all that the weight is."""
     later = 1 if term.time is None or update.time is None else term.time - update.time
-    power = later - (term.kind == "reward")
-    if abs(term.weight - gamma**power) > 1e-12 * gamma**power or term.kind in ("leaf", "control"):
+    power = later - (term.kind in (TermKind.REWARD, TermKind.BONUS, TermKind.CONSTANT))
+    other = abs(term.weight - gamma**power) > 1e-12 * gamma**power
+    if other or term.kind in (TermKind.LEAF, TermKind.CONTROL):
         return f"{num(term.weight, 3)}·"
     return "" if power == 0 else "γ " if power == 1 else f"γ{sup(power)} "
 
 
 def term_row(term: Term, update: Update, gamma: float, palette: Palette) -> Row:
-    label = _discount(term, update, gamma) + term_name(term, update)
+    name = term_name(term._replace(time=None) if is_one_step(update) else term, update)
     working = "" if term.weight == 1 else f"{num(term.weight)} · {operand(term.value)}"
-    return Row(label, num(term.amount), term_ink(term, palette), working)
+    ink = term_ink(term, palette) if term.weight else palette.dim
+    return Row(_discount(term, update, gamma) + name, num(term.amount), ink, working)
 
 
 def _group_row(terms: Sequence[Term], update: Update, gamma: float, palette: Palette) -> Row:
     if len(terms) == 1:
         return term_row(terms[0], update, gamma, palette)
-    label = f"{len(terms)} {GROUPS[terms[0].kind]}"
-    if terms[0].kind == "reward":
-        first, last = (term_row(terms[i], update, gamma, palette).label for i in (0, -1))
-        label = f"{first} + {'… + ' * (len(terms) > 2)}{last}".replace(" R", "R").replace(
-            "+R", "+ R"
-        )
-        label = label if "·" not in label and len(label) < 19 else f"{len(terms)} rewards"
-    total = sum(term.amount for term in terms)
-    return Row(label, num(total), term_ink(terms[0], palette))
+    total, kinds = num(sum(term.amount for term in terms)), {term.kind for term in terms}
+    if len(kinds) > 1:
+        return Row(f"{len(terms)} other terms", total, palette.text)
+    label = f"{len(terms)} {PLURALS.get(terms[0].kind, 'estimates')}"
+    if len({term.time for term in terms}) == 1:
+        label += f" of {terms[0].state}"
+    return Row(label, total, term_ink(terms[0], palette))
 
 
-def term_rows(update: Update, gamma: float, room: int, palette: Palette) -> tuple[list[Row], bool]:
-    """Rows that add up to the target, and whether terms had to be merged to fit."""
-    terms = update.terms
-    if len(terms) <= room:
-        return [term_row(term, update, gamma, palette) for term in terms], False
-    kinds = list(dict.fromkeys(term.kind for term in terms))
-    ordered = sorted(terms, key=lambda term: kinds.index(term.kind))
-    groups = [list(group) for _, group in groupby(ordered, key=lambda term: term.kind)]
-    rows = [_group_row(group, update, gamma, palette) for group in groups[:room]]
-    if len(groups) > room > 0:
-        rest = [term for group in groups[room - 1 :] for term in group]
-        rows[-1] = Row(f"{len(rest)} more terms", num(sum(t.amount for t in rest)), palette.text)
-    return rows, True
+def _groupings(terms: Sequence[Term], room: int) -> Iterator[list[list[Term]]]:
+    """The terms in ever fewer groups."""
+
+    def by(key: Callable[[int, Term], Hashable]) -> list[list[Term]]:
+        groups: dict[Hashable, list[Term]] = {}
+        for place, term in enumerate(terms):
+            groups.setdefault(key(place, term), []).append(term)
+        return list(groups.values())
+
+    yield [[term] for term in terms]
+    terms = [term for term in terms if term.weight] or terms[:1]
+    yield [[term] for term in terms]
+    yield by(lambda _, term: (term.kind, term.time))
+    rewards = [place for place, term in enumerate(terms) if term.kind == TermKind.REWARD]
+    apart = set(rewards[: max(0, room - len({term.kind for term in terms}))])
+    yield by(lambda place, term: place if place in apart else term.kind)
+    yield by(lambda _, term: reads_estimate(term))
+    yield [list(terms)]
+
+
+def term_rows(update: Update, gamma: float, room: int, palette: Palette) -> list[Row]:
+    """At most `room` rows that add up to the target. Terms are merged only as far as needed."""
+    groups = next((g for g in _groupings(update.terms, room) if len(g) <= room), [])
+    return [_group_row(group, update, gamma, palette) for group in groups]

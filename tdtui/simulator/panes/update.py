@@ -1,164 +1,96 @@
-"""The update equation, in symbols and with this step's numbers beneath them."""
+"""The "Update" pane: the rule with this step's numbers and, given room, the change itself."""
 
-from itertools import pairwise
-from typing import NamedTuple
-
-from tdsim.methods.explanation import Rule, Task
-from tdsim.records import Step, Update
-from tdsim.runtime.settings import Settings
-from tdtui.simulator.frame import Learner, View
-from tdtui.simulator.panes.returns import why_no_update
-from tdtui.simulator.panes.terms import target_name
-from tdtui.terminal.boxes import first_that_fits, pane
-from tdtui.terminal.canvas import Canvas, Ink, Line, pad, width_of
-from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import arrow, entry, num, operand, plural, sub
+from tdsim.methods.explanation import Rule
+from tdtui.simulator.close_up.change import LINE_ROWS, draw_large_change, draw_number_line
+from tdtui.simulator.panes.equation import equation_lines
+from tdtui.simulator.panes.pane import Gloss, Need, Pane, titled
+from tdtui.simulator.panes.returns import about_target
+from tdtui.simulator.panes.terms import target_name, why_no_update
+from tdtui.simulator.subject import Subject
+from tdtui.terminal.boxes import first_that_fits
+from tdtui.terminal.canvas import Canvas, Line, width_of
+from tdtui.terminal.digits import ROWS
+from tdtui.terminal.symbols import arrow, entry, num
 
 
-class Piece(NamedTuple):
-    symbol: str
-    number: str
-    ink: Ink
+def which_update(subject: Subject) -> Line:
+    total = len(subject.learner.updates)
+    place = f" {subject.view.update % max(1, total) + 1:,} of {total:,} "
+    return [(place, subject.palette.chip(subject.palette.estimate))] * (total > 1)
 
 
-def pieces_of(
-    step: Step | None, update: Update | None, settings: Settings, palette: Palette, digits: int = 4
-) -> list[Piece]:
-    """Without an update there are only the symbols."""
-    letter = "Q" if settings.method.task is Task.CONTROL else "V"
-    known = update or Update("", None, 0, 0, 0, 0, 0)
-    time = "" if known.time is None or known.trace is not None else sub(known.time)
-    table = sub(known.table) if known.table else ""
-    own = f"Q{table}(S{time},A{time})" if letter == "Q" else f"V(S{time})"
-    if settings.explanation.rule is Rule.TRACE or settings.method.task is Task.DYNAMIC_PROGRAMMING:
-        own = "Q(s,a)" if letter == "Q" else "V(s)"
-
-    def sign(text: str) -> Piece:
-        return Piece(text, text, palette.text)
-
-    head = [Piece(own, entry(known.state, known.action, known.table), palette.estimate), sign("←")]
-    tail = [
-        Piece("", "=", palette.text),
-        Piece("", num(known.new, digits), palette.estimate.strong()),
-    ]
-    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
-        target = settings.explanation.target
-        was = Piece("", f"(was {num(known.old, digits)})", palette.dim)
-        return [*head, Piece(target, num(known.new, digits), palette.estimate.strong()), was]
-    head += [Piece(letter + table, num(known.old, digits), palette.estimate), sign("+")]
-    head += [Piece("α", num(known.alpha, digits), palette.text), sign("·")]
-    if settings.explanation.rule is Rule.TRACE:
-        delta = Piece("δ", operand(step.td_error or 0, digits) if step else "", palette.accent)
-        trace = Piece("z", num(known.trace or 0, digits), palette.estimate)
-        return [*head, delta, sign("·"), trace, *tail]
-    if settings.explanation.rule is Rule.WEIGHTED_ERROR:
-        head += [Piece("ρ", num(known.rho, digits), palette.ratio), sign("·")]
-    name = target_name(step, update) if step and update else "G"
-    error = [Piece(name, num(known.target, digits), palette.accent), sign("−")]
-    error += [Piece(letter + table, operand(known.old, digits), palette.estimate)]
-    return [*head, sign("["), *error, sign("]"), *tail]
+def equation_number(subject: Subject) -> str:
+    improving = subject.step and subject.step.backup and subject.step.backup.improved_policy
+    return "4.9" if improving else subject.explanation.equation
 
 
-def _lines(pieces: list[Piece], gap: str) -> tuple[Line, Line]:
-    widths = [max(width_of(piece.symbol), width_of(piece.number)) for piece in pieces]
-    sized = list(zip(pieces, widths, strict=True))
-    return (
-        [(pad(piece.symbol, width) + gap, piece.ink) for piece, width in sized],
-        [(pad(piece.number, width) + gap, piece.ink) for piece, width in sized],
-    )
+def _definition(subject: Subject, symbols: Line) -> Line:
+    """What G or δ stands for, if the rule leaves that unsaid."""
+    explanation, used = subject.explanation, [text.strip() for text, _ in symbols]
+    if explanation.rule is Rule.TRACE:
+        return [(f"δ = {explanation.target} − {subject.letter}", subject.palette.accent)]
+    named = any(text.startswith("G") for text in used)
+    return [(f"G = {explanation.target}", subject.palette.accent)] * named
 
 
-def _improvement(step: Step, palette: Palette) -> tuple[Line, Line]:
-    assert step.backup and step.backup.improved_policy
-    shares = zip(step.backup.actions, step.backup.improved_policy, strict=True)
-    chosen = " ".join(arrow(action.action) for action, share in shares if share)
-    changes = plural(step.backup.policy_changes or 0, "state")
-    return (
-        [("π(s)", palette.estimate), (" ← argmax q(s,·)", palette.text)],
-        [
-            (f"π({step.state})", palette.estimate),
-            (f" ← {chosen}", palette.estimate.strong()),
-            (f"   {changes} changed in this sweep", palette.dim),
-        ],
-    )
-
-
-def equation_lines(learner: Learner, view: View, width: int, palette: Palette) -> tuple[Line, Line]:
-    step, update, settings = learner.last, learner.update(view.update), learner.last_settings
-    if step and step.backup and update is None:
-        return _improvement(step, palette)
-    if update is None:
-        pieces = [piece._replace(number="") for piece in pieces_of(None, None, settings, palette)]
-        return _lines(pieces, " ")[0], [(why_no_update(step, settings), palette.dim)]
-    for gap, digits in (("  ", 5), (" ", 4), (" ", 3)):
-        lines = _lines(pieces_of(step, update, settings, palette, digits), gap)
-        if width_of(lines[1]) + 24 * (gap == "  ") <= width:
-            return lines
-    if update.old == update.new:
-        change = f" stays at {num(update.new)}"
+def _draw(canvas: Canvas, subject: Subject) -> None:
+    has_title, gap = canvas.height >= 3, [("  ", subject.palette.text)]
+    lines = equation_lines(subject, canvas.width, canvas.height - has_title)
+    which, definition = which_update(subject), _definition(subject, lines[0])
+    asides = [line for line in ([*definition, *gap * bool(which), *which], which) if line]
+    if has_title:
+        canvas = titled(canvas, subject, f"Update ({equation_number(subject)})", asides)
     else:
-        digits = next((d for d in range(4, 7) if num(update.old, d) != num(update.new, d)), 7)
-        change = f" {num(update.old, digits)} ▸ {num(update.new, digits)}"
-    symbols = [
-        (piece.symbol + " ", piece.ink) for piece in pieces_of(step, update, settings, palette)
+        number = [(f"({equation_number(subject)})", subject.palette.dim)]
+        text = "".join(text for text, _ in lines[0]).rstrip()
+        wordings = asides if definition or which else [number]
+        canvas.right(0, first_that_fits(wordings, canvas.width - width_of(text) - 2))
+    y = canvas.lines(0, [[*line[:-1], (line[-1][0].rstrip(), line[-1][1])] for line in lines])
+    spare = canvas.height - y
+    if subject.update and spare > LINE_ROWS:
+        large = spare >= LINE_ROWS + ROWS + 1
+        gaps = spare - LINE_ROWS - ROWS * large
+        y += max(1, gaps // 3) if gaps > 1 or not large else 0
+        draw_number_line(canvas.part(0, y, canvas.width, LINE_ROWS), subject, subject.update)
+        if large:
+            y += LINE_ROWS + max(1, gaps // 3)
+            draw_large_change(canvas.part(0, y, canvas.width, ROWS), subject, subject.update)
+
+
+def explain_update(subject: Subject) -> list[Gloss]:
+    update, palette, explanation = subject.update, subject.palette, subject.explanation
+    glosses = [
+        Gloss(" ".join([explanation.idea, *(f"Here {text}." for text in explanation.where)]))
     ]
-    return symbols[:-2], [
-        (entry(update.state, update.action, update.table) + change, palette.estimate)
-    ]
+    if update is None:
+        return glosses + [Gloss(why_no_update(subject.step, subject.settings))] * (
+            not subject.learner.planning
+        )
+    name = entry(update.state, update.action, update.table)
+    what = f"taking {arrow(update.action)} in {update.state}" if update.action else update.state
+    change = f"It was {num(update.old)} and is now {num(update.new)}."
+    glosses.append(Gloss(f"What {what} is thought to be worth. {change}", name, palette.estimate))
+    if explanation.rule is Rule.ASSIGNMENT:
+        return [*glosses, Gloss("The model's chance of each reward r and next state s′.", "p")]
+    glosses.append(
+        Gloss(f"The step size. The estimate moves by {num(update.alpha)} of the error.", "α")
+    )
+    if explanation.rule is Rule.TRACE and subject.step:
+        error = f"The TD error of the latest step: {num(subject.step.td_error or 0)}."
+        glosses.append(Gloss(error, "δ", palette.accent))
+        glosses.append(
+            Gloss(f"This estimate's trace: {num(update.trace or 0)}.", "z", palette.estimate)
+        )
+        if update.correction is not None:
+            text = f"What dutch traces add for estimates that moved: {num(update.correction)}."
+            glosses.append(Gloss(text, "c", palette.ratio))
+        return glosses
+    if explanation.rule is Rule.WEIGHTED_ERROR:
+        text = f"How much likelier π was to act like this than b: {num(update.rho)}."
+        glosses.append(Gloss(text, "ρ", palette.ratio))
+    primes = "A prime means one step later: S′ is the next state, and A′ the next action."
+    glosses.append(Gloss(about_target(update), target_name(update), palette.accent))
+    return [*glosses, Gloss(primes, "S′")]
 
 
-def numbers_line(learner: Learner, view: View, width: int, palette: Palette) -> Line:
-    """The numbers alone, with no symbols above to line up with."""
-    step, update, settings = learner.last, learner.update(view.update), learner.last_settings
-    for digits in (4, 3) if update else ():
-        first, *rest = pieces_of(step, update, settings, palette, digits)
-        line = [(first.number, first.ink)]
-        for before, piece in pairwise([first, *rest]):
-            tight = before.number == "[" or piece.number == "]"
-            line.append((" " * (not tight) + piece.number, piece.ink))
-        if width_of(line) <= width:
-            return line
-    return equation_lines(learner, view, width, palette)[1]
-
-
-def _robbins_monro(settings: Settings, palette: Palette) -> list[Line]:
-    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
-        return []
-    first, second = ("yes" if met else "no" for met in settings.alpha.robbins_monro)
-    conditions = f"Σα infinite? {first}  Σα² finite? {second}"
-    return [[(f"Robbins–Monro: {conditions}", palette.dim)], [(conditions, palette.dim)]]
-
-
-def which_update(learner: Learner, view: View, palette: Palette) -> list[Line]:
-    step = learner.last
-    if step is None or len(step.updates) < 2:
-        return []
-    place = f"{view.update % len(step.updates) + 1} of {len(step.updates):,}"
-    chip = palette.chip(palette.estimate)
-    return [[(f" {place} ", chip), (" [ ] to walk through", palette.dim)], [(f" {place} ", chip)]]
-
-
-def draw_update(canvas: Canvas, learner: Learner, view: View, palette: Palette) -> None:
-    step, settings = learner.last, learner.last_settings
-    if canvas.height < 4:
-        end = canvas.line(1, 0, numbers_line(learner, view, canvas.width - 1, palette))
-        places = which_update(learner, view, palette)
-        canvas.right(0, first_that_fits(places, canvas.width - end - 3), 1)
-        return
-    explanation = settings.explanation
-    improving = bool(step and step.backup and step.backup.improved_policy)
-    title = [(f"Update ({'4.9' if improving else explanation.equation})", palette.title)]
-    if not learner.planning:
-        traced = settings.explanation.rule is Rule.TRACE
-        letter = "Q" if learner.tables.learns_q else "V"
-        text = f"δ = {explanation.target} − {letter}" if traced else f"G = {explanation.target}"
-        title += [(" · ", palette.dim), (text, palette.accent)]
-    aside, footer = which_update(learner, view, palette), _robbins_monro(settings, palette)
-    if step and step.traces_cut:
-        footer = [[(f"explored: {plural(step.traces_cut, 'trace')} cut", palette.warning)]]
-    if aside and width_of(title) + width_of(aside[-1]) + 9 > canvas.width:
-        aside, footer = [], aside
-    inside = pane(canvas, palette, title, aside=aside, footer=footer)
-    for y, line in enumerate(equation_lines(learner, view, inside.width + 1, palette)):
-        last_text, last_ink = line[-1]
-        inside.line(0, y, [*line[:-1], (last_text.rstrip(), last_ink)])
+UPDATE = Pane("update", _draw, lambda _: Need(3, 4.0, 1, 13), explain_update, lambda _: True)

@@ -1,114 +1,194 @@
-"""A walk or a chain: a bar for each estimate, against a line for its exact value."""
+"""A walk or a chain: a row of cells, and above each a bar beside one for its exact value."""
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from tdsim.methods.explanation import Task
-from tdsim.model.world import FloatArray, IntArray
-from tdtui.simulator.frame import Learner
-from tdtui.simulator.views.cell import arrows_text
-from tdtui.simulator.views.contents import faces_of, number_text
-from tdtui.simulator.views.grid import first_in_sight
-from tdtui.simulator.views.marks import Marks
-from tdtui.terminal.canvas import Canvas, Ink, Rect, pad
+from tdsim.model.world import FloatArray, IntArray, World
+from tdtui.simulator.views.cell import Cell, Entry, fixed
+from tdtui.simulator.views.contents import Contents
+from tdtui.simulator.views.drawing import COMFORTABLE, WITH_NUMBERS, Fit, Notes, in_part, in_sight
+from tdtui.simulator.views.grid import draw_cells
+from tdtui.simulator.views.modes import MODES, mode_for
+from tdtui.terminal.canvas import Canvas, Ink, Line, Rect, clip, pad, width_of
 from tdtui.terminal.palette import Palette
-from tdtui.terminal.scale import Scale, round_range
-from tdtui.terminal.symbols import BARS, num
+from tdtui.terminal.scale import round_range
+from tdtui.terminal.symbols import BARS, arrow, num, signed
 
-AXIS = 5  # columns for the labels
-
-
-def bars_in_sight(total: int, width: int, focus: int) -> range:
-    shown = max(1, min(total, (width - AXIS) // 2))
-    first = first_in_sight(focus, shown, total)
-    return range(first, first + shown)
+AXIS, NARROWEST, WIDEST, TALLEST = 5, 2, 14, 22
 
 
-def _bar(canvas: Canvas, zero: int, height: float, colour: str | None, paper: str | None) -> None:
-    """`zero` rows lie above the axis, and `height` is in rows."""
-    full, eighths = divmod(round(abs(height) * 8), 8)
-    solid = (" ", Ink(colour, colour)) if colour else ("█", Ink())
-    for row in range(full):
-        canvas.put(
-            0, zero - 1 - row if height > 0 else zero + row, solid[0] * canvas.width, solid[1]
-        )
-    if eighths and height > 0:
-        canvas.put(0, zero - 1 - full, BARS[eighths] * canvas.width, Ink(colour, paper))
-    elif eighths:  # Blocks only grow upward, so a hanging one is drawn in negative.
-        ink = Ink(paper, colour, reverse=colour is None)
-        canvas.put(0, zero + full, BARS[8 - eighths] * canvas.width, ink)
+class Axis(NamedTuple):
+    zero: int  # rows above the line of 0
+    rows: int
+    per_unit: float  # rows
 
 
-def _exact(learner: Learner, mode: str, states: IntArray) -> FloatArray:
-    solution = learner.truth.solution
-    return solution.v[states] if solution and mode in ("values", "q") else np.zeros(0)
-
-
-def draw_bars(
-    canvas: Canvas,
-    learner: Learner,
-    others: Sequence[Learner],  # they share the axis, so that heights can be compared
-    shown: range,
-    mode: str,
-    marks: Marks,
-    scale: Scale,
-    palette: Palette,
-) -> None:
-    world, states = learner.world, np.array(shown)
-    alike = (each for each in others if mode in each.modes and each.world.states == world.states)
-    everyone = [learner, *alike]
-    all_faces = [faces_of(each, mode, states, scale, palette) for each in everyone]
-    all_exact = [_exact(each, mode, states) for each in everyone]
-    faces, exact = all_faces[0], all_exact[0]
-    values = [face.value for each in all_faces for face in each.values() if face.actions]
-    low, high = round_range(np.concatenate([values, *all_exact]), fine=True)
-    slot = max(1, min(14, (canvas.width - AXIS) // len(shown)))
-    left = AXIS + (canvas.width - AXIS - slot * len(shown)) // 2
-    numbered, per_action = slot >= 4, mode in ("q", "q1", "q2", "policy") and slot >= 5
-    rows = max(2, canvas.height - 2 - numbered - per_action * (world.width - 1))
-    zero = min(max(round(rows * high / (high - low)), high > 0), rows - (low < 0))
+def _axis(values: FloatArray, rows: int) -> Axis:
+    low, high = round_range(values, fine=True)
+    zero = min(max(round(rows * high / (high - low)), 1), rows - (low < 0))
     per_unit = min(zero / high if high else math.inf, (rows - zero) / -low if low else math.inf)
+    return Axis(zero, rows, per_unit)
 
-    for y, value in {0: zero / per_unit, rows - 1: (zero - rows) / per_unit}.items():
-        canvas.put(0, y, pad(num(value, 2), AXIS - 1, ">"), palette.dim)
-    if 0 < zero < rows:
-        canvas.put(
-            0, zero - 1, pad("0", AXIS - 1, ">") + "▁" * (canvas.width - AXIS), palette.border
+
+def _draw_bar(canvas: Canvas, axis: Axis, value: float, ink: Ink, shaded: bool = False) -> None:
+    """It is as wide as the canvas. `ink` has its colour on the page's."""
+    if not math.isfinite(value):
+        return
+    full, eighths = divmod(round(abs(value) * axis.per_unit * 8), 8)
+    solid, fill = (" ", Ink(ink.fg, ink.fg)) if ink.fg else ("▒" if shaded else "█", ink)
+    rows = [axis.zero - 1 - row if value > 0 else axis.zero + row for row in range(full + 1)]
+    for y in rows[:-1]:
+        canvas.put(0, y, solid * canvas.width, fill)
+    if eighths and value > 0:
+        canvas.put(0, rows[-1], BARS[eighths] * canvas.width, ink)
+    elif eighths:  # Blocks only grow upward, so a hanging one is drawn in negative.
+        hanging = Ink(ink.bg, ink.fg, reverse=ink.fg is None)
+        canvas.put(0, rows[-1], BARS[8 - eighths] * canvas.width, hanging)
+
+
+def _end(world: World, state: int, palette: Palette) -> Cell:
+    """It says what reaching it pays."""
+    table = world.table
+    arriving = (table.next_state == state) & world.available.ravel()[table.pair]
+    rewards = set(table.reward[arriving].tolist())
+    return Cell(
+        palette.wall, fixed("end"), letter=signed(rewards.pop()) if len(rewards) == 1 else ""
+    )
+
+
+def _heights(contents: Contents, states: IntArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """By state and bar, the estimates and their exact values; then all that the axis must hold."""
+    subject, pairs = contents.subject, {}
+    for learner in subject.everyone:
+        if learner.world.states == contents.world.states:
+            mode = mode_for(learner, subject.view.mode)
+            shown = mode.shown(mode.numbers(learner, states)).reshape(len(states), -1)
+            exact = mode.shown(MODES["exact"].numbers(learner, states)).reshape(shown.shape)
+            pairs[learner] = shown, exact if mode.estimates else np.full(shown.shape, np.nan)
+    everything = np.concatenate([array.ravel() for pair in pairs.values() for array in pair])
+    return *pairs[subject.learner], everything
+
+
+@dataclass(frozen=True)
+class BarsDrawing:
+    states: int
+    ends: int  # how many of them are terminal
+    actions: int  # rows of action values in a cell; 0 for one value
+
+    def _slots(self, width: int) -> tuple[int, int, int]:
+        """Columns for the axis's labels, for a state and for an end."""
+        inner, least = max(1, self.states - self.ends), 7 if self.actions else NARROWEST
+        for axis, end in ((AXIS, None), (AXIS, 3), (0, 1)):
+            slot = (
+                (width - axis) // self.states
+                if end is None
+                else (width - axis - end * self.ends) // inner
+            )
+            if slot >= (6 if end is None else 4) + 2 * bool(self.actions):
+                break
+        slot = min(max(slot, least), WIDEST)
+        return axis, slot, min(end or slot, 8)
+
+    def _shown(self, width: int) -> int:
+        axis, slot, end = self._slots(width)
+        whole = axis + slot * (self.states - self.ends) + end * self.ends <= width
+        return self.states if whole else max(1, width // slot)
+
+    def fit(self, width: int, height: int) -> Fit | None:
+        bars = min(height - 1 - max(2, self.actions + 1), TALLEST)
+        if bars < 0:
+            return None
+        slot = self._slots(width)[1]
+        merit = (COMFORTABLE if slot >= 6 else WITH_NUMBERS if slot >= 4 else 7) + bars**0.5 * 1.2
+        size = bars + 1 + max(2, self.actions + 1)
+        return Fit(width, size, in_part(merit, self._shown(width) / self.states))
+
+    def draw(self, canvas: Canvas, contents: Contents) -> Notes:
+        world, palette = contents.world, contents.palette
+        margin, slot, end = self._slots(canvas.width)
+        shown = in_sight(contents.focus, self._shown(canvas.width), self.states, contents.updated)
+        widths = [end if world.terminal[state] else slot for state in shown]
+        states = np.array([state for state in shown if not world.terminal[state]], dtype=np.int64)
+        cells = contents.cells(states, entries=bool(self.actions))
+        cell_rows = max(2 + (canvas.height >= 14 and slot >= 7), self.actions + 1)
+        rows = canvas.height - 1 - cell_rows
+        x = margin + (canvas.width - margin - sum(widths)) // 2
+        places = {}
+        for state, width in zip(shown, widths, strict=True):
+            places[state] = Rect(x, rows + 1, width, cell_rows)
+            canvas.clickable(Rect(x, 0, width, canvas.height), "state", world.states[state])
+            x += width
+        signs = self._draw_bars(
+            canvas.part(0, 0, canvas.width, rows), contents, places, cells, margin
         )
-        canvas.put(AXIS - 2, zero - 1, "0", palette.dim)
 
-    for index, (state, face) in enumerate(faces.items()):
-        name, column = world.states[state], canvas.part(left + index * slot, 0, slot, canvas.height)
-        column.clickable(Rect(0, 0, slot, canvas.height), "state", name)
-        breadth = max(1, slot - 1 - (slot > 5))
-        trace = 0.0 if learner.tables.traces is None else float(learner.tables.traces[state].max())
-        badge, band = marks.badge(name, trace, palette.text, palette)
-        if not face.actions:
-            column.put(0, rows, pad("end" if slot > 3 else "■", breadth, "^"), palette.dim)
-            column.put(0, rows + 1, pad(badge, breadth, "^"), band)
-            continue
-        paper = marks.paper(name, face.ink if face.known else palette.wall, palette)
-        plot = column.part(0, 0, breadth, rows)
-        if math.isfinite(face.value):
-            _bar(plot, zero, face.value * per_unit, paper.bg, palette.text.bg)
-        if len(exact) and math.isfinite(exact[index]):
-            y = min(rows - 1, max(0, math.floor(zero - exact[index] * per_unit)))
-            behind = plot.inks[plot.y + y][plot.x] if y < plot.height and plot.width else paper
-            covered = behind.bg not in (None, palette.text.bg) and behind.fg == behind.bg
-            plot.put(0, y, "━" * breadth, paper if covered else palette.text)
-        label = name if len(name) < slot or (len(name) == slot and index % 2) else ""
-        inspected = palette.cursor if name == marks.cursor else None
-        named = inspected or marks.paper(name, palette.title, palette)
-        column.put(0, rows, pad(label, max(breadth, len(label)), "^"), named)
-        control = learner.settings.method.task is not Task.PREDICTION and slot > 2
-        pointers = arrows_text(face.best_actions, breadth - 1) if control else ""
-        column.put(0, rows + 1, pad((badge + pointers).strip(), breadth, "^"), band)
-        if per_action:
-            for row, (action, value) in enumerate(zip(face.actions, face.per_action, strict=False)):
-                text = arrows_text([action], 1) + number_text(mode, value, slot - 2)
-                column.put(0, rows + 2 + row, pad(text, slot - 1, "^"), palette.text)
-        elif numbered:
-            text = number_text(mode, face.value, min(6, slot - 1))
-            column.put(0, rows + 2, pad(text, max(breadth, len(text)), "^"), palette.text)
+        free = 0
+        for state, place in places.items():
+            name = world.states[state]
+            if state not in cells:
+                cell = _end(world, state, palette)._replace(marked=name == contents.agent)
+                cells[state] = contents.with_agent(cell, name)
+            elif (x := place.x + max(0, (slot - width_of(name) + 1) // 2)) >= free:
+                free = canvas.put(x, rows, clip(name, max(3, slot - 1)), palette.title) + 1
+        plain = {s: cell for s, cell in cells.items() if not _lists_actions(cell)}
+        draw_cells(canvas, {places[s]: c._replace(entries=()) for s, c in plain.items()}, palette)
+        for state in cells.keys() - plain.keys():
+            _draw_actions(canvas.part(*places[state]), cells[state], palette)
+        hidden = f"states {shown.start + 1}–{shown.stop} of {self.states}"
+        return Notes(hidden * (len(shown) < self.states), signs=signs)
+
+    def _draw_bars(
+        self, canvas: Canvas, contents: Contents, places: dict[int, Rect], cells: dict[int, Cell],
+        margin: int,
+    ) -> list[Line]:  # fmt: skip
+        palette = contents.palette
+        if canvas.height < 2 or not cells:
+            return []
+        values, exact, everything = _heights(contents, np.array(list(cells)))
+        axis = _axis(everything, canvas.height)
+        top, bottom = (num(rows / axis.per_unit, 2) for rows in (axis.zero, axis.zero - axis.rows))
+        first, last = min(places.values()), max(places.values())
+        line = " " * (last.x + last.width - first.x)
+        canvas.put(first.x, axis.zero - 1, line, palette.dim._replace(underline=True))
+        labels = {axis.rows - 1: bottom, 0: top, axis.zero - 1: "0"}
+        for y, label in labels.items() if margin else ():
+            canvas.put(first.x - margin, y, pad(label, margin - 1, ">"), palette.dim)
+
+        compared = bool(np.isfinite(exact).any())
+        for (state, cell), own, true in zip(cells.items(), values, exact, strict=True):
+            place = places[state]
+            parts: Sequence[Entry | Cell] = cell.entries or [cell]
+            each = max(1, (place.width - (place.width > 2)) // len(parts))
+            breadth = max(1, min(each - compared - (each > 4), 7))
+            x = place.x + (place.width - each * len(parts) + each - breadth - compared + 1) // 2
+            for part, value, truth in zip(parts, own.tolist(), true.tolist(), strict=False):
+                colour = part.ink.bg if part.marked else palette.heat[-1].bg
+                ink = palette.text._replace(fg=colour)
+                _draw_bar(canvas.part(x, 0, breadth, axis.rows), axis, value, ink)
+                if each > 1:
+                    _draw_bar(
+                        canvas.part(x + breadth, 0, 1, axis.rows), axis, truth, palette.dim, True
+                    )
+                x += each
+        signs = [f"{'█' if palette.text.fg else '▒'} exact"] * compared
+        signs += [f"bars from {bottom} to {top}"] * (not margin)
+        return [[(sign, palette.dim)] for sign in signs]
+
+
+def _lists_actions(cell: Cell) -> bool:
+    return bool(cell.entries) and (not cell.marked or any(entry.marked for entry in cell.entries))
+
+
+def _draw_actions(canvas: Canvas, cell: Cell, palette: Palette) -> None:
+    """A row for each action, and one more for the agent."""
+    width = canvas.width - 1
+    for y, entry in enumerate(cell.entries):
+        text = arrow(entry.action)[0] + pad(entry.text(min(7, width - 2)), width - 2, ">")
+        best = entry.marked or (entry.action in cell.arrows and not cell.tied)
+        canvas.put(1, y, text.center(width), entry.ink.strong(best))
+    if cell.agent:
+        canvas.put(1, len(cell.entries), "●".center(width), palette.agent)

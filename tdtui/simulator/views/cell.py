@@ -1,14 +1,22 @@
-"""One cell of a grid, at any size from two columns up."""
+"""One cell, at any size from two columns up. Its left and bottom edges take no room."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tdsim.model.layouts import MOVES, CellKind
-from tdtui.simulator.views.contents import Face, number_text
-from tdtui.terminal.canvas import Canvas, Ink, pad
-from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import ARROWS, fit, num
+from tdsim.model.layouts import MOVES
+from tdtui.terminal.boxes import first_that_fits
+from tdtui.terminal.canvas import Canvas, Ink, Line, width_of
+from tdtui.terminal.palette import Palette, blend
+from tdtui.terminal.symbols import arrow
 
 READING_ORDER = ("left", "up-left", "down-left", "up", "stay", "down", "up-right", "down-right")
+TIE, SOME_TIED = "∙", "*"
+
+Text = Callable[[int], str]  # a wording for so many columns, or nothing if none fits
+
+
+def fixed(text: str) -> Text:
+    return lambda width: text if width_of(text) <= width else ""
 
 
 class CellSize(NamedTuple):
@@ -16,128 +24,152 @@ class CellSize(NamedTuple):
     height: int
 
     @property
-    def spaced(self) -> bool:
-        """Whether there is room for gaps between the cells."""
+    def numbered(self) -> bool:
+        return self.width >= 4
+
+    @property
+    def roomy(self) -> bool:
+        """Whether arrows can stand around the number, each on its own side."""
         return self.width >= 7 and self.height >= 3
 
 
-class Look(NamedTuple):
-    """How one cell is marked."""
+class Entry(NamedTuple):
+    """One action's part of a cell."""
 
-    paper: Ink
-    badge: str
-    band: Ink  # of the row with the badge
-    updated_action: str | None = None
-    path_action: str | None = None
-    second_value: float | None = None  # Double Q-learning shows both tables
-    shows_q: bool = False  # a number for each action, where there is room
+    action: str
+    text: Text
+    ink: Ink
+    marked: bool = False
 
 
-def arrows_text(actions: list[str], width: int) -> str:
-    """Every tied action, or a star if they do not fit."""
-    ordered = sorted(actions, key=lambda a: READING_ORDER.index(a) if a in READING_ORDER else 9)
-    text = "".join(ARROWS.get(action, action) for action in ordered)
-    return text if len(text) <= width else "✳" if len(actions) > 1 else text[:1]
+class Cell(NamedTuple):
+    ink: Ink
+    text: Text = fixed("")
+    arrows: Sequence[str] = ()  # actions
+    tied: bool = False  # every action is as good, or as likely, as every other
+    sign: str = ""  # of its part in the update
+    letter: str = ""  # its name on the map
+    agent: bool = False
+    marked: bool = False  # its number is one that the panes use, and must be shown
+    note: Sequence[Line] = ()  # wordings for a spare row, the longest first
+    reward: str = ""  # what the agent has just been paid
+    entries: Sequence[Entry] = ()
+    extra: int = 0  # 1 if its number may cover its edge, -1 if it must leave the last column free
 
 
-def tile(canvas: Canvas, size: CellSize, paper: Ink, palette: Palette, lines: int = 0) -> Canvas:
-    """Paint the cell and give the part that text may use, which has at least `lines` rows."""
-    if not size.spaced:
-        canvas.fill(paper)
-        return canvas
-    inside = canvas.part(0, 0, size.width - 1, max(lines, size.height - 1))
-    inside.fill(paper)
-    if paper.bg and inside.height < size.height:
-        edge = "▂" if size.height == 3 else "▄"
-        canvas.put(0, size.height - 1, edge * inside.width, Ink(palette.text.bg, paper.bg))
-    return inside
+def arrows_text(cell: Cell, width: int) -> str:
+    if cell.tied:
+        return TIE
+    places = {action: place for place, action in enumerate(READING_ORDER)}
+    text = "".join(map(arrow, sorted(cell.arrows, key=lambda action: places.get(action, 9))))
+    if width_of(text) <= width:
+        return text
+    return SOME_TIED if len(cell.arrows) > 1 else text[: max(1, width)]
 
 
-def compass_width(actions: tuple[str, ...]) -> int:
-    """The cell width that a number for every action needs."""
-    return 15 if len(actions) > 4 else 10
+def edge_ink(ink: Ink, palette: Palette, *, bottom: bool) -> Ink:
+    """An underline has the colour of its text, so a blank that is to be an edge needs this."""
+    return Ink(palette.edge, ink.bg, underline=bottom, reverse=ink.reverse)
 
 
-def draw_landmark(
-    canvas: Canvas, size: CellSize, symbol: str, kind: CellKind, here: bool, palette: Palette
-) -> None:
-    """A wall, a goal or a hazard: a cell that has no value."""
-    if kind.wall:
-        tile(canvas, size, palette.wall, palette).fill(palette.wall, " " if palette.smooth else "▓")
+def paint(canvas: Canvas, ink: Ink, palette: Palette) -> None:
+    for y in range(canvas.height):
+        edge = edge_ink(ink, palette, bottom=y == canvas.height - 1)
+        canvas.put(0, y, "▏".ljust(canvas.width), edge)
+
+
+def _centred(canvas: Canvas, y: int, text: str, ink: Ink) -> int:
+    """Between the edge and the next cell's. Gives the column where the text starts."""
+    x = (canvas.width - width_of(text) + 1) // 2
+    canvas.put(x, y, text, ink)
+    return x
+
+
+def draw_agent(canvas: Canvas, x: int, y: int, width: int, palette: Palette) -> int:
+    """Gives the column after it."""
+    return canvas.put(x, y, "●".center(width), palette.agent)
+
+
+def _draw_line(canvas: Canvas, cell: Cell, palette: Palette) -> None:
+    """One row has no blanks to make an edge of, so the text itself is underlined."""
+    width = canvas.width
+    ink = cell.ink._replace(underline=True)
+    if palette.smooth and ink.fg and ink.bg and not (cell.marked or ink.bold):
+        ink = ink._replace(fg=blend(ink.fg, ink.bg, 0.25))
+    pointer = arrows_text(cell, 1 + (width >= 8 or width == 3)) if width != 4 else ""
+    lead = "●" if cell.agent else cell.letter or (cell.sign if width >= 8 else "")
+    room = width - len(pointer) - (bool(lead) or cell.extra < 1)
+    text = (cell.text(min(room, 6)) if room > 1 or not pointer else "") + pointer
+    canvas.put(0, 0, "▏".ljust(width), ink.strong(False))
+    canvas.put(
+        width - width_of(text) if pointer else (width - width_of(text) + 1) // 2, 0, text, ink
+    )
+    if lead and width_of(text) < width:
+        canvas.put(0, 0, lead, palette.agent if cell.agent else ink.strong())
+
+
+def _draw_small(canvas: Canvas, cell: Cell, palette: Palette) -> None:
+    """The number, and beneath it the arrows."""
+    width, y = canvas.width, (canvas.height - 2) // 2
+    text = cell.text(min(width - 1 + cell.extra, 7))
+    if width >= 4 or cell.marked or cell.ink.bold or cell.ink is palette.hazard:
+        _centred(canvas.part(0, 0, width - (cell.extra < 0), canvas.height), y, text, cell.ink)
+    left = 1
+    if cell.agent:
+        left = draw_agent(canvas, 0, y + 1, 3 if width >= 5 else min(2, width - 1), palette)
+    elif (sign := cell.sign or cell.letter) and (width >= 3 or not cell.arrows):
+        left = canvas.put(int(width >= 5), y + 1, sign, cell.ink.strong())
+    if cell.agent and cell.letter and not (cell.arrows or cell.tied):
+        canvas.put(left, y + 1, cell.letter, cell.ink.strong())
+    pointers = arrows_text(cell, width - left)
+    x = max(left + (cell.sign != "" and width - left > 2), (width - width_of(pointers) + 1) // 2)
+    canvas.put(min(x, width - width_of(pointers)), y + 1, pointers, cell.ink)
+
+
+def _draw_roomy(canvas: Canvas, cell: Cell, palette: Palette) -> None:
+    """Each arrow stands on the side of the number that it points to."""
+    width, middle = canvas.width, (canvas.height - 1) // 2
+    pointing = [] if cell.tied else [MOVES[a] for a in cell.arrows if a in MOVES and a != "stay"]
+    left, right = (0, -1) in pointing, (0, 1) in pointing
+    room = min(max(5, width - 4), width - 1 - 2 * left - 2 * right)
+    if cell.marked:  # its number matters more than a space beside it
+        room = width - 1 - left - right
+    text = cell.text(min(max(room, 3), 8))
+    space = int(width - 1 - len(text) >= 2 * (left + right))
+    x = max((width - len(text) + 1) // 2, 1 + left * (1 + space))
+    x = min(x, width - len(text) - right * (1 + space))
+    canvas.put(x, middle, text, cell.ink)
+    columns = {-1: max(0, x - 1 - space), 0: width // 2, 1: min(x + len(text) + space, width - 1)}
+    for action in () if cell.tied else cell.arrows:
+        down, across = MOVES.get(action, (0, 0))
+        if down or across:
+            canvas.put(columns[across], middle + down, arrow(action), cell.ink)
+
+    taken = {middle + down for down, _ in pointing} | {middle}
+    free = [y for y in range(canvas.height) if y not in taken]
+    above, below = ([y for y in free if (y < middle) == up] for up in (True, False))
+    free = [*above[-1:], *below]
+    if cell.agent:
+        y = free.pop() if free else canvas.height - 1
+        paid = f" {cell.reward} " if len(cell.reward) + 5 <= width else cell.reward
+        paid = paid if cell.reward and len(paid) + 3 <= width and y not in taken else ""
+        start = 0 if y in taken else (width - 3 - len(paid) + 1) // 2
+        canvas.put(draw_agent(canvas, start, y, 3, palette), y, paid, palette.chip(palette.reward))
+    elif free and (cell.tied or len(pointing) < len(cell.arrows)):
+        others = [action for action in cell.arrows if action not in MOVES or action == "stay"]
+        _centred(canvas, free.pop(), arrows_text(cell._replace(arrows=others), width - 1), cell.ink)
+    if free and (note := first_that_fits(cell.note, width)):
+        canvas.line((width - width_of(note) + 1) // 2, free[0], note)
+    elif canvas.chars[canvas.y][canvas.x + 1] == " ":
+        canvas.put(1, 0, cell.sign or cell.letter, cell.ink.strong())
+
+
+def draw_cell(canvas: Canvas, cell: Cell, palette: Palette) -> None:
+    """It fills the canvas."""
+    if not (canvas.width and canvas.height):
         return
-    bad = (kind.reward or 0) < -1 or (symbol == "H" and kind.terminal) or (kind.reward == -1)
-    ink = palette.hazard if bad or (kind.goto and not kind.reward) else palette.goal
-    inside = tile(canvas, size, ink, palette)
-    reward = "" if kind.reward is None else "+" * (kind.reward > 0) + num(kind.reward)
-    if kind.reward is not None and len(reward) > inside.width - (not size.spaced):
-        reward = fit(kind.reward, inside.width - (not size.spaced))
-    name = "▼" if kind.goto and bad else symbol
-    lines = [name, reward] if reward and inside.height > 1 and reward != symbol else [name]
-    top = (inside.height - len(lines)) // 2
-    for offset, text in enumerate(lines):
-        inside.put(0, top + offset, pad(text, inside.width, "^"), ink)
-    if here:
-        inside.put(0, inside.height - 1, pad("●", inside.width, "^"), palette.agent)
-
-
-def draw_state(
-    canvas: Canvas, size: CellSize, face: Face, look: Look, mode: str, palette: Palette
-) -> None:
-    wanted = mode in ("q", "q1", "q2", "policy")
-    roomy = size.height >= 4 and size.width >= compass_width(face.actions) + 4
-    if size.height >= 3 and (wanted or (roomy and mode == "values" and look.shows_q)):
-        inside = tile(canvas, size, look.paper, palette, 3)
-        if size.width >= compass_width(face.actions):
-            return _draw_compass(inside, face, look, mode)
-    _draw_plain(tile(canvas, size, look.paper, palette), size, face, look, mode)
-
-
-def _draw_plain(inside: Canvas, size: CellSize, face: Face, look: Look, mode: str) -> None:
-    width, height = inside.width, inside.height
-    room = width - (not size.spaced)
-    value = number_text(mode, face.value, min(room, 7)) if face.known else "·"
-    best = [look.path_action] if look.path_action else face.best_actions
-    if height == 1 or width < 4:
-        y = (height - 1) // 2
-        value = number_text(mode, face.value, width - 3) if face.known and width >= 6 else ""
-        pointer = arrows_text(best, 1 if value else width - 1) or "·"
-        text = look.badge + pad(value + pointer, width - 1, ">" if value else "<")
-        inside.put(0, y, text, look.band)
-        return
-    lines = [value]
-    if look.second_value is not None and height >= 3 and face.known:
-        lines.append(number_text(mode, look.second_value, min(room, 7)))
-    top = (height - len(lines)) // 2
-    for offset, text in enumerate(lines):
-        centred = size.spaced or len(text) < 3
-        shown = pad(text, width, "^") if centred else pad(text, room, ">")
-        inside.put(0, top + offset, shown, look.paper)
-    pointers = pad(arrows_text(best, width - 1), width, "^")
-    row = look.badge + (pointers[1:] if pointers[0] == " " else pointers[:-1])
-    inside.put(0, min(top + len(lines), height - 1), row, look.band.strong())
-
-
-def _draw_compass(inside: Canvas, face: Face, look: Look, mode: str) -> None:
-    width, top = inside.width, (inside.height - 3) // 2
-    diagonal = len(face.actions) > 4
-    room = min(6, (width - 2) // 3 if diagonal else (width - 1 - 2 * (width >= 13)) // 2)
-    banded = inside.height > 3 or not diagonal  # else every corner holds a number
-    if banded:
-        align = "^" if inside.height > 3 else "<"
-        inside.put(0, inside.height - 1, pad(look.badge, width, align), look.band)
-    if not face.known:
-        inside.put(width // 2, top + 1, "·", look.paper)
-    elif "stay" not in face.actions:
-        best = [look.path_action] if look.path_action else face.best_actions
-        space = max(1, width - 2 * room - 2)
-        inside.centre(top + 1, [(arrows_text(best, space), look.paper.strong())])
-    shown = zip(face.actions, face.per_action, face.best, strict=False)
-    for action, value, best_one in shown:
-        down, right = MOVES.get(action, (0, 0))
-        text = number_text(mode, value, room)
-        x = (0, (width - len(text)) // 2, width - len(text))[right + 1]
-        ink = look.band if banded and top + 1 + down == inside.height - 1 else look.paper
-        changed = action == look.updated_action
-        inside.put(x, top + 1 + down, text, ink._replace(bold=best_one, underline=changed))
-    if not banded and (look.badge != " " or look.path_action):
-        inside.put(room if "stay" in face.actions else width // 2, 1, look.badge, look.band)
+    if canvas.height == 1:
+        return _draw_line(canvas, cell, palette)
+    paint(canvas, cell.ink, palette)
+    roomy = CellSize(canvas.width, canvas.height).roomy
+    (_draw_roomy if roomy else _draw_small)(canvas, cell, palette)

@@ -1,151 +1,153 @@
-"""What each state shows in the chosen view, whatever shape the world is drawn in."""
+"""What each state's cell says in the chosen view, whatever shape the world is drawn in."""
 
+import copy
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Sequence, Set
+from functools import cached_property, partial
 
-import numpy as np
-
-from tdsim.model.world import BoolArray, FloatArray, IntArray
-from tdtui.simulator.frame import Learner
-from tdtui.terminal.canvas import Ink
-from tdtui.terminal.palette import Palette
-from tdtui.terminal.scale import Scale, round_range, round_up
-from tdtui.terminal.symbols import count, fit
-
-SAMPLE = 1500  # states that are looked at to set the scale
+from tdsim.model.world import IntArray
+from tdtui.simulator.subject import Subject
+from tdtui.simulator.views.cell import Cell, Entry, Text
+from tdtui.simulator.views.marks import Mark, Role, agent_of, marks_of, state_in_focus
+from tdtui.simulator.views.modes import Mode, has_fixed_policy, mode_for, scale_for
+from tdtui.terminal.canvas import Ink, Line
+from tdtui.terminal.symbols import arrow, brief, num
 
 
-class Face(NamedTuple):
-    value: float  # NaN if there is none to show
-    known: bool  # False until the agent has been there
-    ink: Ink
-    actions: tuple[str, ...]
-    per_action: list[float]
-    best: list[bool]
+class Contents:
+    def __init__(self, subject: Subject) -> None:
+        learner, view = subject.learner, subject.view
+        self.subject, self.world, self.palette = subject, learner.world, subject.palette
+        self.mode = mode_for(learner, view.mode)
+        self.scale = scale_for(learner, subject.everyone, view.mode, subject.palette)
+        self.marks = marks_of(learner, view, of_update=self.mode.estimates)
+        self.agent = agent_of(learner)
+        inspected = subject.everyone[min(view.focus, len(subject.everyone) - 1)] is learner
+        self.cursor = view.cursor if inspected else None
 
-    @property
-    def best_actions(self) -> list[str]:
-        return [action for action, best in zip(self.actions, self.best, strict=False) if best]
+    @cached_property
+    def focus(self) -> int:
+        return self.world.state_index(state_in_focus(self.subject.learner, self.subject.view))
 
+    @cached_property
+    def updated(self) -> int:
+        """The state to keep in sight with the focus, if both fit."""
+        update = self.subject.update
+        return self.world.numbers.get(update.state, self.focus) if update else self.focus
 
-class _Numbers(NamedTuple):
-    value: FloatArray
-    per_action: FloatArray
-    best: BoolArray
-    known: BoolArray
-
-
-def _numbers(learner: Learner, mode: str, states: IntArray) -> _Numbers:
-    tables, solution = learner.tables, learner.truth.solution
-    known = tables.touched_at(states)
-    everywhere = np.ones_like(known)
-    if mode in ("exact", "error"):
-        if solution is None:
-            q = np.full((len(states), learner.world.width), np.nan)
-            return _Numbers(q[:, 0], q, q > 0, ~everywhere)
-        v, q = solution.v[states], solution.q[states]
-        if mode == "exact":
-            return _Numbers(v, q, solution.best[states], everywhere)
-        errors = tables.estimate_at(states) - v, tables.q_at(states) - q
-        return _Numbers(*errors, tables.greedy_at(states) & known[:, None], everywhere)
-    if mode in ("q1", "q2") and tables.double:
-        q = np.where(learner.world.available[states], tables.double[mode == "q2"][states], np.nan)
-        top = np.fmax.reduce(q, axis=1)
-        return _Numbers(top, q, q == top[:, None], known)
-    if mode == "policy":
-        b = tables.policy_at(states, behavior=True)
-        return _Numbers(b.max(axis=1), b, (b == b.max(axis=1, keepdims=True)) & (b > 0), everywhere)
-    greedy = tables.greedy_at(states)
-    if mode == "visits":
-        updates = np.asarray(tables.table.counts).reshape(tables.entries.shape)[states]
-        per_action = updates if tables.learns_q else np.full(greedy.shape, np.nan)
-        return _Numbers(tables.visits[states].astype(float), per_action, greedy, known)
-    return _Numbers(tables.v_at(states), tables.q_at(states), greedy, known)
-
-
-def scale_for(learner: Learner, mode: str, palette: Palette) -> Scale:
-    if mode == "policy":
-        return Scale(0.0, 1.0, palette.heat)
-    if mode == "visits":
-        most = max(10, int(learner.tables.visits.max()))
-        return Scale(0.0, 10.0 ** math.ceil(math.log10(most)), palette.heat, logarithmic=True)
-    states = np.arange(0, len(learner.world.states), 1 + len(learner.world.states) // SAMPLE)
-    solution = learner.truth.solution
-    if mode == "error":
-        errors = abs(learner.tables.v_at(states) - solution.v[states]) if solution else np.zeros(1)
-        limit = round_up(float(np.nan_to_num(errors).max())) or 1.0
-        return Scale(-limit, limit, palette.diverging)
-    values = learner.tables.v_at(states)[learner.tables.touched_at(states)]
-    if solution is not None:
-        # The exact values give a scale that holds still, as long as the estimates are near it.
-        low, high = round_range(solution.v[states], fine=True)
-        near = (values >= low - (high - low) / 2) & (values <= high + (high - low) / 2)
-        largest_reward = abs(learner.world.table.reward[:: 1 + len(learner.world.states) // SAMPLE])
-        within_reach = high - low <= 60 * max(float(np.median(largest_reward)), 0.1)
-        grown = abs(values).max(initial=0) > (high - low) / 3
-        if mode == "exact" or (near.sum() >= len(values) / 2 and (within_reach or grown)):
-            return Scale(low, high, palette.heat)
-    return Scale(*round_range(values), palette.heat)
-
-
-def shared_scale(learners: Sequence[Learner], mode: str, palette: Palette) -> Scale | None:
-    """So that a colour means the same on both sides, unless that would wash one side out."""
-    if not all(mode in learner.modes for learner in learners):
-        return None
-    scales = [scale_for(learner, mode, palette) for learner in learners]
-    low, high = min(scale.low for scale in scales), max(scale.high for scale in scales)
-    if high - low > 5 * min(scale.high - scale.low for scale in scales):
-        return None
-    return scales[0]._replace(low=low, high=high)
-
-
-def faces_of(
-    learner: Learner, mode: str, states: IntArray, scale: Scale, palette: Palette
-) -> dict[int, Face]:
-    if not len(states):
-        return {}
-    world, numbers = learner.world, _numbers(learner, mode, states)
-    rows = zip(states.tolist(), *(array.tolist() for array in numbers), strict=True)
-    names: dict[tuple[int, ...], tuple[str, ...]] = {}
-    faces = {}
-    for (state, value, per_action, best, known), ids in zip(
-        rows, map(tuple, world.action_ids[states].tolist()), strict=True
-    ):
-        if ids not in names:
-            names[ids] = tuple(world.action_names[i] for i in ids if i >= 0)
-        ink = scale.ink(value) if known and math.isfinite(value) else palette.unvisited
-        faces[state] = Face(value, known, ink, names[ids], per_action, best if known else [])
-    return faces
-
-
-def number_text(mode: str, value: float, width: int) -> str:
-    if mode == "visits" and math.isfinite(value):
-        text = str(int(value)) if value < 10**width else count(value)
-        return text if len(text) <= width else ""
-    return fit(value, width, 3 if mode == "policy" or abs(value) < 1 else 2)
-
-
-def mode_title(learner: Learner, mode: str) -> str:
-    """Says what the numbers are."""
-    learns_q, solution = learner.tables.learns_q, learner.truth.solution
-    if mode in ("exact", "error"):
-        if solution is None:
-            return "no exact values"
-        return solution.label if mode == "exact" else f"error against {solution.label}"
-    return {
-        "values": (
-            "Q₁ and Q₂"
-            if learner.tables.double and learner.world.layout is None
-            else "max (Q₁+Q₂)/2"
-            if learner.tables.double
-            else "max Q"
+    def narrowed(self, mode: Mode, roles: Set[Role]) -> "Contents":
+        """The same with other numbers, and only some kinds of mark."""
+        other = copy.copy(self)
+        kept = (
+            (state, [m for m in marks if m.role in roles]) for state, marks in self.marks.items()
         )
-        if learns_q
-        else "V",
-        "q": "Q" if learns_q else "Q by lookahead",
-        "q1": "Q₁",
-        "q2": "Q₂",
-        "policy": "π(a|s)" if learner.settings.on_policy or learner.planning else "b(a|s)",
-        "visits": "backups" if learner.planning else "visits",
-    }[mode]
+        other.mode, other.marks = mode, {state: marks for state, marks in kept if marks}
+        return other
+
+    def marks_in(self, mode: Mode, state: str) -> list[Mark]:
+        """The cell under the cursor has none, so that it shows the value that it has now."""
+        marks = self.marks.get(state, []) if state != self.cursor else []
+        return [mark for mark in marks if not mode.table or mark.table in (None, mode.table)]
+
+    def cells(
+        self, states: IntArray, mode: Mode | None = None, *, entries: bool = False
+    ) -> dict[int, Cell]:
+        """For states that have actions. With `entries`, each cell has a part for each action."""
+        world, mode = self.world, mode or self.mode
+        states = states[~world.terminal[states]]
+        if not len(states):
+            return {}
+        numbers = mode.numbers(self.subject.learner, states)
+        fixed_policy, cells = has_fixed_policy(self.subject.learner), {}
+        for state, ids, value, per_action, pointed, known in zip(
+            states.tolist(),
+            world.action_ids[states].tolist(),
+            *(array.tolist() for array in numbers),
+            strict=True,
+        ):
+            actions = [world.action_names[i] for i in ids if i >= 0]
+            arrows = [action for action, is_one in zip(actions, pointed, strict=False) if is_one]
+            if not (known or fixed_policy) or len(actions) == 1:
+                arrows = []
+            tied = len(arrows) == len(actions)
+            cell = Cell(self._ink(value, known), self._text(mode, value), arrows, tied)
+            if entries:
+                parts = zip(actions, per_action, strict=False)
+                each = [Entry(a, self._text(mode, q), self._ink(q, known)) for a, q in parts]
+                cell = cell._replace(entries=each)
+            name = world.states[state]
+            if name in self.marks or name in (self.agent, self.cursor):
+                cell = self.with_agent(self._with_marks(cell, self.marks_in(mode, name)), name)
+            cells[state] = cell
+        return cells
+
+    def with_agent(self, cell: Cell, state: str) -> Cell:
+        """And with the cursor."""
+        palette, step = self.palette, self.subject.step
+        if state == self.agent:
+            paid = f"R {num(step.reward, 3)}" if step and step.reward is not None else ""
+            ink = cell.ink if cell.marked else palette.agent
+            cell = cell._replace(ink=ink, agent=True, reward=paid, sign="")
+        if state == self.cursor:
+            entries = [entry._replace(ink=palette.cursor) for entry in cell.entries]
+            cell = cell._replace(ink=palette.cursor, entries=entries)
+        return cell
+
+    def _ink(self, value: float, known: bool) -> Ink:
+        return self.scale.ink(value) if known and math.isfinite(value) else self.palette.unvisited
+
+    def _text(self, mode: Mode, value: float) -> Text:
+        span = self.scale.high - self.scale.low
+        return lambda width: mode.write(value, width, span)
+
+    def _marked_text(self, mark: Mark, value: float) -> Text:
+        """The equation's own numbers are written as it writes them."""
+        in_equation = mark.role in (Role.UPDATED, Role.READ)
+        return partial(brief, value) if in_equation else self._text(self.mode, value)
+
+    def _with_marks(self, cell: Cell, marks: Sequence[Mark]) -> Cell:
+        if not marks:
+            return cell
+        first = marks[0]
+        ink = first.role.ink(self.palette, first.strength)
+        sign = "" if first.role is Role.PASSED and ink.bg else first.role.sign
+        entries = [self._marked_entry(entry, marks) for entry in cell.entries]
+        cell = cell._replace(ink=ink, sign=sign, entries=entries)
+        if first.value is not None:
+            text = self._marked_text(first, first.value)
+            cell = cell._replace(text=text, marked=True, note=self._note(marks, ink))
+        if first.actions and not (entries and first.value is not None):
+            everything = len(first.actions) == len(self.world.actions(first.state)) > 1
+            cell = cell._replace(arrows=first.actions, tied=everything)
+        return cell
+
+    def _marked_entry(self, entry: Entry, marks: Sequence[Mark]) -> Entry:
+        for mark in marks:
+            if entry.action in mark.actions:
+                entry = entry._replace(ink=mark.role.ink(self.palette, mark.strength))
+                if mark.value is None:
+                    return entry
+                value = mark.row[mark.actions.index(entry.action)] if mark.row else mark.value
+                return entry._replace(text=self._marked_text(mark, value), marked=True)
+        return entry
+
+    def _note(self, marks: Sequence[Mark], ink: Ink) -> list[Line]:
+        """What the updated entry was or, if the same cell was also read, what was read."""
+        first, plain = marks[0], ink.strong(False)
+        if first.role is Role.READ:
+            return [[(first.role.label, plain)]]
+        if first.role is not Role.UPDATED or first.old is None:
+            return []
+        for mark in marks[1:2]:
+            if mark.role is Role.READ and mark.value is not None:
+                action = f"{arrow(mark.actions[0])} " if len(mark.actions) == 1 else ""
+                long, short = brief(mark.value, 8), brief(mark.value, 5)
+                texts = (
+                    f"read {action}{long}",
+                    f"read {action}{short}",
+                    action + long,
+                    action + short,
+                )
+                return [[(text, self.palette.read)] for text in texts]
+        olds = [old for width in (8, 5, 4) if (old := brief(first.old, width))]
+        return [[(text, plain)] for old in olds for text in (f"was {old}", f"{old} ▸")]

@@ -1,161 +1,142 @@
-"""A gridworld: its heat map, arrows, agent and wind."""
+"""A gridworld."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from tdsim.model.layouts import GridLayout
-from tdtui.simulator.frame import Learner
-from tdtui.simulator.views.cell import CellSize, Look, compass_width, draw_landmark, draw_state
-from tdtui.simulator.views.contents import faces_of
-from tdtui.simulator.views.marks import Marks
-from tdtui.terminal.canvas import Canvas, Ink, Rect, pad
+from tdsim.model.layouts import CellKind, GridLayout
+from tdtui.simulator.views.cell import Cell, draw_cell, fixed
+from tdtui.simulator.views.compass import draw_compass, is_compass
+from tdtui.simulator.views.contents import Contents
+from tdtui.simulator.views.drawing import Fit, Notes
+from tdtui.simulator.views.legend import ramp
+from tdtui.simulator.views.viewport import GridShape, Viewport, fit_grid
+from tdtui.terminal.canvas import Canvas, Line, Rect
 from tdtui.terminal.palette import Palette
-from tdtui.terminal.scale import Scale
+from tdtui.terminal.symbols import signed
+
+SPILLED = 4  # columns that a marked number gets, however narrow its cell
 
 
-class GridFit(NamedTuple):
-    cell: CellSize
-    rows: int  # how many are in sight
-    columns: int
-    wind_row: bool
-    whole: bool
-
-    @property
-    def width(self) -> int:
-        return self.columns * self.cell.width
-
-    @property
-    def height(self) -> int:
-        return self.rows * self.cell.height + self.wind_row
-
-
-def fit_grid(layout: GridLayout, width: int, height: int, smallest: CellSize) -> GridFit:
-    """The largest cells with which the grid fits, or else the smallest, and scrolling."""
-    rows, columns = layout.shape
-    wind_row = any(layout.wind) and height > 2
-    height -= wind_row
-    across, down = min(width // columns, 22), min(height // rows, 9)
-    across, down = min(across, max(8, down * 3 + 1)), min(down, max(2, (across + 1) // 2))
-    if across < 4 and height // rows < 2:
-        down = 1
-    cell = CellSize(max(across, smallest.width), max(down, smallest.height))
-    shown = max(1, min(rows, height // cell.height)), max(1, min(columns, width // cell.width))
-    return GridFit(cell, *shown, wind_row, shown == layout.shape)
+def landmark(symbol: str, kind: CellKind, palette: Palette) -> Cell:
+    """A wall, a goal or a hazard: a cell that has no value."""
+    if kind.wall:
+        sign = "" if kind.changes_at is None else symbol[0]
+        return Cell(palette.wall, lambda width: sign or "#" * width * (not palette.wall.bg))
+    reward = kind.reward
+    bad = (reward or 0) <= -1 or (symbol == "H" and kind.terminal) or (kind.goto and not reward)
+    ink = palette.hazard if bad else palette.goal
+    name = "▼" if kind.goto and bad else symbol
+    if reward is None or signed(reward) == symbol:
+        return Cell(ink, lambda width: name if len(name) <= width else name[:1])
+    return Cell(
+        ink, lambda width: fixed(signed(reward))(width) or name[:1], letter=name[:1] * kind.terminal
+    )
 
 
-def smallest_cell(actions: tuple[str, ...], mode: str) -> CellSize:
-    if mode in ("q", "q1", "q2", "policy"):
-        return CellSize(compass_width(actions), 3)
-    return CellSize(2, 1)
+def letter_of(symbol: str, kind: CellKind) -> str:
+    """The start, and cells that the map singles out, keep their letter."""
+    ordinary = kind == CellKind() and symbol == "F"  # FrozenLake's ice
+    return "S" if kind.start else symbol[0] if symbol.isalpha() and not ordinary else ""
 
 
-def first_in_sight(focus: int, shown: int, total: int) -> int:
-    """Scrolls by half a screen at a time, keeping the focus away from the edges."""
-    stride = max(1, shown // 2)
-    return max(0, min((focus - shown // 4) // stride * stride, total - shown))
+def _making_room(cells: Mapping[Rect, Cell]) -> dict[Rect, Cell]:
+    """A marked number may cover its cell's edge, if the number before it stands back."""
+    result, ends = dict(cells), {(place.x + place.width, place.y): place for place in cells}
+    for place, cell in cells.items():
+        if not cell.marked or place.width >= 7:
+            continue
+        before, width = ends.get((place.x, place.y)), place.width
+        stands_back = before is None or (not cells[before].marked and cells[before].text(width - 2))
+        if stands_back or not cell.text(width - 1):
+            result[place] = result[place]._replace(extra=1)
+            if before and not cells[before].marked and len(cell.text(width)) == width:
+                result[before] = result[before]._replace(extra=-1)
+    return result
 
 
-class Viewport(NamedTuple):
-    fit: GridFit
-    top: int
-    left: int
+def draw_cells(canvas: Canvas, cells: Mapping[Rect, Cell], palette: Palette) -> None:
+    for place, cell in _making_room(cells).items():
+        actions = [entry.action for entry in cell.entries]
+        # A mark on the state's own value has no triangle to go in.
+        whole = cell.marked and not any(entry.marked for entry in cell.entries)
+        draw = draw_compass if is_compass(actions) and not whole else draw_cell
+        draw(canvas.part(*place), cell, palette)
+    _spill(canvas, cells, palette)
 
-    @classmethod
-    def around(cls, layout: GridLayout, fit: GridFit, row: int, column: int) -> "Viewport":
-        rows, columns = layout.shape
-        top = first_in_sight(row, fit.rows, rows)
-        return cls(fit, top, first_in_sight(column, fit.columns, columns))
 
-    def describe(self, layout: GridLayout) -> str:
-        firsts, sizes = (self.top, self.left), (self.fit.rows, self.fit.columns)
-        spans = zip(("rows", "columns"), firsts, sizes, layout.shape, strict=True)
-        return ", ".join(
-            f"{name} {first}–{first + size - 1} of {total}"
-            for name, first, size, total in spans
-            if size < total
+def _spill(canvas: Canvas, cells: Mapping[Rect, Cell], palette: Palette) -> None:
+    """Where cells are too narrow for numbers, those of the update reach over their neighbours."""
+    inks = (palette.updated, palette.read)
+    narrow = [(place, cell) for place, cell in cells.items() if place.width < SPILLED]
+    wanted = [(place, cell) for place, cell in narrow if cell.marked and cell.ink in inks]
+    taken = {place: range(place.x, place.x + place.width) for place, _ in wanted}
+    for place, cell in sorted(wanted, key=lambda pair: inks.index(pair[1].ink)):
+        beside = cell.agent and place.height == 1  # the agent keeps the first column
+        text = "●" * beside + cell.text(SPILLED)
+        others = [span for at, span in taken.items() if at.y == place.y and at != place]
+        for x in (place.x, min(place.x, place.x + place.width - len(text))):
+            span = range(x, x + max(len(text), place.width))
+            inside = x >= 0 and span.stop <= canvas.width
+            if inside and all(s.stop <= span.start or s.start >= span.stop for s in others):
+                canvas.put(x, place.y, text.rjust(place.width), cell.ink)
+                canvas.put(x, place.y, "●" * beside, palette.agent)
+                taken[place] = span
+                break
+
+
+def _changes(layout: GridLayout, palette: Palette) -> list[Line]:
+    """The walls that are yet to move."""
+    moving = {symbol: kind for symbol, kind in layout.kinds.items() if kind.changes_at is not None}
+    texts = [
+        f"{symbol} {'opens' if kind.wall else 'closes'}"
+        for symbol, kind in moving.items()
+        if any(symbol in row for row in layout.rows)
+    ]
+    steps = {kind.changes_at for kind in moving.values()}
+    when = f" at step {min(steps):,}" if len(steps) == 1 else " later"  # type: ignore[type-var]
+    return [[(", ".join(texts) + when, palette.dim)]] * bool(texts)
+
+
+@dataclass(frozen=True)
+class GridDrawing:
+    shape: GridShape
+
+    def fit(self, width: int, height: int) -> Fit:
+        return fit_grid(self.shape, width, height).size
+
+    def draw(self, canvas: Canvas, contents: Contents) -> Notes:
+        world, layout, palette = contents.world, contents.world.layout, contents.palette
+        assert isinstance(layout, GridLayout)
+        fitted = fit_grid(self.shape, canvas.width, canvas.height)
+        viewport = Viewport.around(
+            fitted, *layout.cells[[contents.focus, contents.updated]].tolist()
         )
-
-    def cells(self, canvas: Canvas) -> Iterator[tuple[int, int, Canvas]]:
-        """The row, column and place of each cell in sight."""
-        fit, (width, height) = self.fit, self.fit.cell
-        x, y = (canvas.width - fit.width + fit.cell.spaced) // 2, (canvas.height - fit.height) // 2
-        for row in range(fit.rows):
-            for column in range(fit.columns):
-                place = canvas.part(x + column * width, y + row * height, width, height)
-                yield self.top + row, self.left + column, place
-
-
-def draw_wind(canvas: Canvas, layout: GridLayout, viewport: Viewport, ink: Ink) -> None:
-    fit = viewport.fit
-    if not fit.wind_row:
-        return
-    x, y = (canvas.width - fit.width) // 2, (canvas.height - fit.height) // 2 + fit.height - 1
-    for column in range(fit.columns):
-        wind = layout.wind[viewport.left + column]
-        text = ("▲" if wind > 0 else "▼") * abs(wind) + "±1" * (layout.gusts and wind != 0)
-        if len(text) >= fit.cell.width + (fit.cell.width == 2):
-            text = f"{text[0]}{abs(wind)}"
-        if column == 0 and not wind and fit.cell.width >= 4:
-            text = "wind"
-        canvas.put(x + column * fit.cell.width, y, pad(text, fit.cell.width, "^"), ink)
-
-
-def draw_cursor(place: Canvas, size: CellSize, palette: Palette) -> None:
-    """Recolours the cell, and leaves what it says."""
-    ink = palette.cursor
-    for y in range(place.y, place.y + min(place.height, size.height)):
-        for x in range(place.x, place.x + min(place.width, size.width - size.spaced)):
-            old = place.inks[y][x]
-            if size.spaced and y == place.y + size.height - 1 and old.fg == palette.text.bg:
-                place.inks[y][x] = old._replace(bg=ink.bg)  # the gap below the cell
-            elif old.bg != palette.agent.bg or not palette.agent.bg:
-                place.inks[y][x] = ink.strong(old.bold)
-
-
-def draw_grid(
-    canvas: Canvas,
-    learner: Learner,
-    viewport: Viewport,
-    mode: str,
-    marks: Marks,
-    scale: Scale,
-    palette: Palette,
-) -> None:
-    world, layout, size = learner.world, learner.world.layout, viewport.fit.cell
-    assert isinstance(layout, GridLayout)
-    top, left = viewport.top, viewport.left
-    block = layout.state_at[top : top + viewport.fit.rows, left : left + viewport.fit.columns]
-    states = block[block >= 0]
-    states = states[~world.terminal[states]]
-    faces, tables = faces_of(learner, mode, states, scale, palette), learner.tables
-    traces = {}
-    if tables.traces is not None:
-        traces = dict(zip(states.tolist(), tables.traces[states].max(axis=1).tolist(), strict=True))
-    numbers, shows_q = block.tolist(), tables.learns_q and not tables.double
-
-    for row, column, place in viewport.cells(canvas):
-        state, kind = numbers[row - top][column - left], layout.kind(row, column)
-        name, symbol = world.states[state] if state >= 0 else "", layout.rows[row][column]
-        if (face := faces.get(state)) is None:
-            draw_landmark(place, size, symbol, kind, name == marks.agent, palette)
-        else:
-            checkered = not (face.known or size.spaced) and (row + column) % 2
-            usual = palette.tint(face.ink, palette.wall, 0.16)._replace(fg=face.ink.fg)
-            paper = marks.paper(name, usual if checkered else face.ink, palette)
-            badge, band = marks.badge(name, traces.get(state, 0.0), paper, palette)
-            if badge == " " and symbol != "." and (kind.start or symbol.isalpha()):
-                badge = "S" if kind.start else symbol[0]
-            second = None
-            if tables.double and mode == "values" and size.height >= 4:
-                first, second = (float(q[state, : len(face.actions)].max()) for q in tables.double)
-                face = face._replace(value=first)
-            if kind.exit_reward is not None and not face.known:
-                face = face._replace(known=True, best=[True], per_action=[face.value])
-            action = marks.updated_action if name == marks.updated else None
-            look = Look(paper, badge, band, action, marks.path.get(name), second, shows_q)
-            draw_state(place, size, face, look, mode, palette)
-        if name:
-            place.clickable(Rect(0, 0, *size), "state", name)
-            if name == marks.cursor:
-                draw_cursor(place, size, palette)
-    draw_wind(canvas, layout, viewport, palette.accent)
+        canvas, rows, columns = viewport.centred(canvas), viewport.rows, viewport.columns
+        block = layout.state_at[rows.start : rows.stop, columns.start : columns.stop]
+        of_states = contents.cells(block[block >= 0], entries=contents.mode.per_action)
+        cells, agent_at = (
+            {},
+            contents.agent and layout.cells[world.numbers[contents.agent]].tolist(),
+        )
+        for (row, column, place), state in zip(
+            viewport.places(), block.ravel().tolist(), strict=True
+        ):
+            symbol, kind = layout.rows[row][column], layout.kind(row, column)
+            name = world.states[state] if state >= 0 else ""
+            if [row, column] == agent_at:  # which may be a wall that has just closed
+                name = contents.agent or ""
+            if (cell := of_states.get(state)) is None:
+                cell = landmark(symbol, kind, palette)
+                cell = contents.with_agent(cell._replace(marked=name == contents.agent), name)
+            elif symbol != ".":
+                cell = cell._replace(letter=letter_of(symbol, kind))
+            cells[place] = cell
+            if name:
+                canvas.clickable(place, "state", name)
+        viewport.draw_names(canvas, palette, wind=layout.wind)
+        draw_cells(canvas, cells, palette)
+        signs: list[Line] = [[("▲ wind" + " ±1" * layout.gusts, palette.accent)]] * self.shape.windy
+        return Notes(
+            viewport.describe(),
+            signs=[*signs, *_changes(layout, palette), ramp(contents.scale, palette)],
+        )

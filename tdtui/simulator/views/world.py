@@ -1,129 +1,165 @@
-"""The world in its box, drawn in the way that suits it, with a key to the colours."""
+"""The world, drawn in the way that suits it, between its title and its legend."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
-from tdsim.methods.explanation import Task
-from tdsim.model.layouts import GridLayout, LineLayout
-from tdtui.simulator.frame import Learner, View
-from tdtui.simulator.views.bars import bars_in_sight, draw_bars
-from tdtui.simulator.views.contents import mode_title, scale_for
-from tdtui.simulator.views.graph import draw_graph, numbers_width, plan_graph
-from tdtui.simulator.views.grid import Viewport, draw_grid, fit_grid, smallest_cell
-from tdtui.simulator.views.marks import Marks, marks_of
-from tdtui.simulator.views.table import draw_table, rows_in_sight
-from tdtui.terminal.boxes import pane
-from tdtui.terminal.canvas import Canvas, Line, Span, width_of
-from tdtui.terminal.palette import Palette
-from tdtui.terminal.scale import Scale
-from tdtui.terminal.symbols import count, num, plural
+from tdsim.model.layouts import BlackjackLayout, GamblerLayout, GridLayout, LineLayout, TaxiLayout
+from tdtui.simulator.frame import Learner
+from tdtui.simulator.panes.pane import Gloss
+from tdtui.simulator.subject import Subject
+from tdtui.simulator.views.arrays import TwoArrays
+from tdtui.simulator.views.bars import BarsDrawing
+from tdtui.simulator.views.blackjack import BlackjackDrawing
+from tdtui.simulator.views.compass import smallest_compass
+from tdtui.simulator.views.contents import Contents
+from tdtui.simulator.views.drawing import Drawing, Fit, Notes
+from tdtui.simulator.views.gambler import GamblerDrawing
+from tdtui.simulator.views.graph import GraphDrawing
+from tdtui.simulator.views.graph_plan import MOST_STATES
+from tdtui.simulator.views.grid import GridDrawing
+from tdtui.simulator.views.legend import agent_chip, move_lines, role_lines, route_notes
+from tdtui.simulator.views.marks import Role
+from tdtui.simulator.views.modes import has_fixed_policy, mode_for
+from tdtui.simulator.views.table import TableDrawing
+from tdtui.simulator.views.taxi import TaxiDrawing
+from tdtui.simulator.views.viewport import OVERVIEW, GridShape
+from tdtui.terminal.boxes import first_that_fits, heading
+from tdtui.terminal.canvas import Canvas, Line, width_of
 
-LARGEST_ALWAYS_ROUTED = 2500  # states; in a larger world the route is found only on request
-
-Painter = Callable[[str, Marks, Scale, Palette], None]
-
-
-def route_notes(learner: Learner, view: View, palette: Palette) -> list[Line]:
-    """How the greedy policy fares from the start, in wordings of falling length."""
-    world = learner.world
-    quiet = learner.settings.method.task is Task.PREDICTION or not learner.episodes
-    quiet |= len(world.states) > LARGEST_ALWAYS_ROUTED or not isinstance(world.layout, GridLayout)
-    quiet |= learner.truth.solution is not None and learner.truth.best_length is None
-    if quiet and not view.path:
-        return []
-    route, best = learner.route, learner.truth.best_length
-    where, ink = world.states[route.last_state], palette.dim
-    if route.end == "loops":
-        loop = [world.states[state] for state in route.loop]
-        texts = [f"greedy path loops: {' → '.join([*loop, loop[0]])}"]
-        texts += [f"greedy path loops at {where}", f"loops at {where}", "loops"]
-        ink = palette.warning if best else ink
-    elif route.end == "unexplored":
-        texts = [f"greedy path stops at unvisited {where}", f"path stops at {where}"]
-    else:
-        steps, versus = len(route.moves), f", best {best}" * bool(best)
-        texts = [f"greedy path {plural(steps, 'step')}{versus}", f"path {steps}{versus}"]
-    if not world.deterministic:  # it follows each action's likeliest outcome
-        texts = [text.replace("greedy path", "likeliest greedy path") for text in texts[:1]] + texts
-    return [[(text, ink)] for text in texts]
+LEGEND_MERIT = (0.0, 2.0, 2.8)  # by its number of lines
 
 
-def _legends(learner: Learner, scale: Scale, extra: list[Span], palette: Palette) -> list[Line]:
-    show = count if scale.logarithmic else num
-    inks = [scale.inks[round(i / 7 * (len(scale.inks) - 1))] for i in range(8)]
-    ramp = [(f"{show(scale.low)} ", palette.dim), *((" ", ink) for ink in inks)]
-    ramp = [*ramp, (f" {show(scale.high)}", palette.dim)] if len(scale.inks) > 1 else []
-    roles = [("updated", palette.updated), (" ", palette.dim), ("read", palette.read)]
-    roles = roles if learner.last else []
-    agent = [("●", palette.agent), (" agent ", palette.dim)] * (not learner.planning)
-    gap = [("  ", palette.dim)]
-    return [
-        [*agent, *roles, *gap, *extra, *gap * bool(extra), *ramp],
-        [*roles, *gap, *(extra or ramp)],
-        extra or ramp,
+@dataclass(frozen=True)
+class WorldShape:
+    """All that decides how much room a world takes."""
+
+    drawings: tuple[Drawing, ...]
+    legend_lines: int
+
+    def fit(self, width: int, height: int) -> Fit:
+        return _best(self, width, height)[0]
+
+
+@lru_cache(maxsize=2048)
+def _best(shape: WorldShape, width: int, height: int) -> tuple[Fit, Drawing, int]:
+    """The size with title and legend, the drawing, and the lines of legend."""
+    options = [
+        (Fit(fit.width, fit.height + 1 + lines, fit.merit + LEGEND_MERIT[lines]), drawing, lines)
+        for lines in range(min(shape.legend_lines, max(0, height - 3)) + 1)
+        for drawing in shape.drawings
+        if (fit := drawing.fit(width, max(1, height - 1 - lines)))
     ]
+    return max(options, key=lambda option: option[0].merit)
 
 
-def _choose_drawing(
-    inside: Canvas,
-    learner: Learner,
-    others: Sequence[Learner],
-    mode: str,
-    marks: Marks,
-    palette: Palette,
-) -> tuple[Painter, list[Span]]:
-    """A painter, and a note of what is out of sight or needs explaining."""
-    world, layout = learner.world, learner.world.layout
-    focus = world.numbers.get(marks.focus or "", world.state_index(learner.state))
-    total = len(world.states)
+def world_shape(learner: Learner, view: str) -> WorldShape:
+    world, layout, mode = learner.world, learner.world.layout, mode_for(learner, view)
+    table = TableDrawing(len(world.states))
+    drawings: tuple[Drawing, ...] = (table,)
     if isinstance(layout, GridLayout):
-        fit = fit_grid(layout, inside.width, inside.height, smallest_cell(world.action_names, mode))
-        viewport = Viewport.around(layout, fit, *layout.cells[focus].tolist())
-        note = [] if fit.whole else [(viewport.describe(layout), palette.text)]
-        return partial(draw_grid, inside, learner, viewport), note
-    if isinstance(layout, LineLayout) and inside.height >= 5:
-        shown = bars_in_sight(total, inside.width, focus)
-        painter = partial(draw_bars, inside, learner, others, shown)
-        if len(shown) == total:
-            return painter, [("━ exact", palette.text)] * (mode in ("values", "q"))
-    else:
-        plan = plan_graph(world, numbers_width(learner, mode), inside.width)
-        if plan and plan.width <= inside.width and plan.height <= inside.height:
-            return partial(draw_graph, inside, learner, plan), [("rewards", palette.reward)]
-        shown = rows_in_sight(total, inside.height, focus)
-        painter = partial(draw_table, inside, learner, shown)
-    text = f"states {shown.start + 1}–{shown.stop} of {total}"
-    return painter, [(text, palette.text)] * (len(shown) < total)
+        smallest = smallest_compass(world.action_names) if mode.per_action else OVERVIEW
+        drawings = (GridDrawing(GridShape(*layout.shape, smallest, any(layout.wind))),)
+    elif isinstance(layout, TaxiLayout) and not mode.per_action:
+        drawings = (TaxiDrawing(layout), table)
+    elif isinstance(layout, BlackjackLayout) and not mode.per_action:
+        drawings = (BlackjackDrawing(layout), table)
+    elif isinstance(layout, GamblerLayout):
+        drawings = (GamblerDrawing(layout.goal), table)
+    elif isinstance(layout, LineLayout):
+        actions, ends = world.width * mode.per_action, int(world.terminal.sum())
+        drawings = (BarsDrawing(len(world.states), ends, actions), table)
+    elif len(world.states) <= MOST_STATES:
+        columns = (mode.name,) * (learner.tables.learns_q or mode.per_action)
+        both = learner.tables.double and mode.estimates and not mode.table
+        drawings = (GraphDrawing(world, ("q1", "q2") if both else columns), table)
+    if learner.tables.previous is not None and mode.name == "values":
+        drawings = (TwoArrays(drawings[0]), *drawings)
+    return WorldShape(drawings, 1 if learner.planning else 2)
 
 
-def draw_world(
-    canvas: Canvas,
-    learner: Learner,
-    view: View,
-    palette: Palette,
-    *,
-    name: Line | None = None,
-    inspected: bool = True,
-    scale: Scale | None = None,
-    others: Sequence[Learner] = (),
+def _add_right(canvas: Canvas, y: int, used: int, wanted: list[Line]) -> None:
+    """As many of the notes as fit at the right end of a row. Those are taken off the list."""
+    margin = 0
+    while wanted and used + width_of(wanted[0]) + margin + 1 <= canvas.width:
+        canvas.right(y, wanted[0], margin)
+        margin += width_of(wanted.pop(0)) + 2
+
+
+def _draw_legend(canvas: Canvas, contents: Contents, notes: list[Line]) -> None:
+    subject, roles = contents.subject, role_lines(contents)
+    rows = [roles]
+    if canvas.height > 1:
+        rows = [move_lines(subject), roles]
+    elif contents.agent:
+        moves, gap = move_lines(subject), [(" ", subject.palette.text)]
+        rows = [[[*moves[-2], *gap, *gap, *line] for line in roles[:2]]]
+        rows[0] += [[*agent_chip(subject.palette), *line] for line in roles]
+    for y, wordings in enumerate(rows):
+        line = first_that_fits(wordings, canvas.width + 1) or wordings[-1]
+        line = line[:-1] if line and line[-1][0] == " " else line
+        _add_right(canvas, y, canvas.line(0, y, line), notes)
+
+
+def draw_world(canvas: Canvas, subject: Subject, name: Line | None = None) -> None:
+    learner, contents = subject.learner, Contents(subject)
+    fit, drawing, lines = _best(
+        world_shape(learner, subject.view.mode), canvas.width, canvas.height
+    )
+    canvas = canvas.part(0, 0, canvas.width, max(fit.height, canvas.height - 1))
+    notes = drawing.draw(canvas.part(0, 1, canvas.width, canvas.height - 1 - lines), contents)
+    if lines:
+        _draw_legend(canvas.below(canvas.height - lines), contents, [*filter(None, notes.signs)])
+    _draw_title(canvas, contents, notes, name, has_legend=lines > 0)
+
+
+def _draw_title(
+    canvas: Canvas, contents: Contents, notes: Notes, name: Line | None, has_legend: bool
 ) -> None:
-    mode = view.mode if view.mode in learner.modes else "values"
-    marks = marks_of(learner, view, inspected=inspected)
-    scale = scale or scale_for(learner, mode, palette)
-    boxed = canvas.width >= 4 and canvas.height >= 3
-    inside = canvas.part(1, 1, canvas.width - 2, canvas.height - 2) if boxed else canvas
-    painter, note = _choose_drawing(inside, learner, others, mode, marks, palette)
+    subject, palette, mode = contents.subject, contents.palette, contents.mode
+    learner, what = subject.learner, mode.title(subject.learner)
+    if has_fixed_policy(learner) and mode.estimates and learner.world.width > 1:
+        what += f" of π = {learner.settings.target}"
+    asides: Sequence[Line] = route_notes(subject)
+    if mode.needs_exact and learner.truth.solution is None:
+        asides = [[(learner.truth.missing_because, palette.warning)], *asides]
+    if said := notes.hidden or notes.caption:
+        note = (said, palette.text)
+        asides = [*([*aside, ("  ", palette.text), note] for aside in asides), [note]]
+    elif not has_legend and not (subject.view.path and asides):
+        agent = agent_chip(palette) * bool(contents.agent)
+        asides = [[*agent, *line] for line in role_lines(contents)]
+    own = name or [(learner.world.title, palette.title)]
+    titles: list[Line] = [[*own, (f"  {what}", palette.dim)], own]
+    if not (name or mode.name == "values"):
+        titles[1] = [(what, palette.title)]
+    room = canvas.width - min(map(width_of, asides), default=0) - 2
+    heading(canvas, palette, first_that_fits(titles, room) or titles[-1], asides)
 
-    heading = name or [(learner.world.title, palette.title)]
-    what = (mode_title(learner, mode), palette.text)
-    title = [*heading, (" · ", palette.dim), what]
-    if width_of(title) > canvas.width - 6:
-        title = list(heading) if mode == "values" else [what]
-    routes, legends = route_notes(learner, view, palette), _legends(learner, scale, note, palette)
-    if mode in ("exact", "error") and learner.truth.solution is None:
-        routes = [[(learner.truth.missing_because, palette.warning)], *routes]
-    room = canvas.width - width_of(title) - 9
-    if routes and view.path and width_of(routes[min(1, len(routes) - 1)]) > room and not note:
-        legends, routes = routes, []
-    pane(canvas, palette, title, aside=routes, footer=legends)
-    painter(mode, marks, scale, palette)
+
+ROLE_MEANINGS = {
+    Role.UPDATED: "The estimate that has just changed, with its new value.",
+    Role.READ: "An estimate that was used to work the change out.",
+    Role.PATH: "Where the best-looking actions lead from the start.",
+    Role.PLANNED: "Changed by replaying a remembered step.",
+    Role.ALSO_UPDATED: "Also changed in this step.",
+    Role.TRACED: "Changed too, by less the longer ago it was visited.",
+    Role.PASSED: "The agent came through here, by the action shown.",
+}
+
+
+def explain_world(subject: Subject) -> list[Gloss]:
+    contents, learner, palette = Contents(subject), subject.learner, subject.palette
+    glosses = [Gloss(f"A number is {contents.mode.meaning}.")]
+    if isinstance(learner.world.layout, GridLayout):
+        example = learner.world.states[contents.focus]
+        row, column = learner.world.layout.cells[contents.focus].tolist()
+        glosses.append(Gloss(f"The cell in row {row} and column {column}.", example))
+    if learner.world.width > 1:
+        whose = "π's likeliest" if has_fixed_policy(learner) else "The best-looking"
+        glosses.append(Gloss(f"{whose} actions. A dot means that they all tie.", "← → ∙"))
+    if contents.agent:
+        glosses.append(Gloss(f"The agent, now at {contents.agent}.", " ● ", palette.agent))
+    roles = {mark.role for marks in contents.marks.values() for mark in marks[:2]}
+    shown = (role for role in Role if role in roles)
+    return glosses + [Gloss(ROLE_MEANINGS[role], role.label, role.ink(palette)) for role in shown]

@@ -1,0 +1,307 @@
+"""The backup diagram of a sampled update, lying on its side, with this step's numbers.
+
+States are cards, in the colours that they have in the world. As in the book, ● is an action.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from tdsim.model.layouts import MOVES
+from tdtui.simulator.close_up.nodes import Leaf, Node, nodes_of, row_at_the_time
+from tdtui.simulator.subject import Subject
+from tdtui.simulator.views.cell import Cell, CellSize, Entry
+from tdtui.simulator.views.compass import draw_compass, is_compass
+from tdtui.terminal.boxes import first_that_fits
+from tdtui.terminal.canvas import Canvas, Line, clip, width_of
+from tdtui.terminal.palette import Palette
+from tdtui.terminal.symbols import arrow, brief, num
+
+LONGEST_LINK, STUB, GAP = 26, 7, 9
+
+
+class Style(NamedTuple):
+    card: CellSize
+    link: int  # its least length
+    terse: bool = False
+    compass: bool = False
+
+
+COMPASSES = [Style(CellSize(3 * rows + 2, rows), 12, compass=True) for rows in (13, 9, 7)]
+CARDS = [
+    Style(CellSize(19, 7), 14),
+    Style(CellSize(15, 5), 12),
+    Style(CellSize(11, 5), 9),
+    Style(CellSize(13, 3), 10),
+    Style(CellSize(9, 3), 9),
+    Style(CellSize(8, 3), 7, terse=True),
+    Style(CellSize(7, 2), 6, terse=True),
+]
+
+
+def _leaf_line(leaf: Leaf, terse: bool, last: bool, palette: Palette) -> Line:
+    ink = palette.text if leaf.used else palette.dim
+    fork = ("╰" if last else "├") + ("─ " if leaf.control else "● ") * (not terse)
+    weight, value, used = "", brief(leaf.value, 5 if terse else 6), palette.read
+    if leaf.weight is not None:
+        weight = brief(leaf.weight, 4 + (leaf.weight < 0)) + ("×" if terse else " × ")
+        used = (palette.ratio if leaf.control else palette.bootstrap).strong()
+    return [
+        (fork, palette.dim),
+        (f"{arrow(leaf.label)} {weight}", ink),
+        (value, used if leaf.used else ink),
+        (f" {leaf.note}" * bool(leaf.note), palette.dim),
+    ]
+
+
+def _leaf_columns(node: Node, style: Style, rows: int, palette: Palette) -> list[list[Line]]:
+    """The last state's leaves may stand in several columns. Another's are cut short."""
+    leaves = [] if style.compass or rows < 1 else node.leaves
+    if len(leaves) > rows > 0 and (
+        node.reward is not None or len(leaves) > 3 * rows or style.terse
+    ):
+        leaves = sorted(leaves, key=lambda leaf: (not leaf.used, -abs(leaf.weight or 0)))
+        lines = [_leaf_line(leaf, style.terse, False, palette) for leaf in leaves[: rows - 1]]
+        return [[*lines, [(f"╰ {len(leaves) - rows + 1} more", palette.dim)]]]
+    columns = [leaves[i : i + rows] for i in range(0, len(leaves), max(1, rows))]
+    return [[_leaf_line(leaf, style.terse, leaf is c[-1], palette) for leaf in c] for c in columns]
+
+
+def _notes(node: Node, style: Style, palette: Palette) -> list[Line]:
+    """What stands under an action."""
+    if (ratio := node.ratio) is None:
+        return []
+    digits = style.link - 3 if style.terse else 5
+    rho = [(f"ρ {brief(ratio.rho, digits)}", palette.ratio.strong())]
+    if style.card.height < 3:
+        return [rho]
+    return [
+        *(
+            [(f"{n} {brief(x, digits)}", palette.text)]
+            for n, x in (("π", ratio.pi), ("b", ratio.b))
+        ),
+        rho,
+    ]
+
+
+class Slot(NamedTuple):
+    node: Node
+    card: int  # its width
+    width: int
+    notes: list[Line]
+    leaves: list[list[Line]]
+
+    @property
+    def below(self) -> int:
+        return len(self.notes) + max(map(len, self.leaves), default=0)
+
+
+def _slot(node: Node, style: Style, rows: int, palette: Palette) -> Slot:
+    """`rows` are free beneath the card."""
+    if node.skipped:
+        return Slot(node, 0, GAP, [], [])
+    card = min(max(style.card.width, width_of(node.state) + 1), max(style.card.width, 16))
+    notes = _notes(node, style, palette)
+    leaves = _leaf_columns(node, style, rows - len(notes), palette)
+    link = max(
+        style.link if node.reward is not None else STUB,
+        min(width_of(arrow(node.action or "")), 10) + 3,
+    )
+    hanging = 1 + sum(max(map(width_of, column)) + 1 for column in leaves)
+    return Slot(
+        node,
+        card,
+        max(card + link * bool(node.action or node.reward is not None), hanging),
+        notes,
+        leaves,
+    )
+
+
+def _bands(slots: list[Slot], width: int) -> list[list[Slot]]:
+    bands: list[list[Slot]] = [[]]
+    for slot in slots:
+        if bands[-1] and sum(each.width for each in bands[-1]) + slot.width > width:
+            bands.append([])
+        bands[-1].append(slot)
+    return bands
+
+
+def _band_rows(band: list[Slot], style: Style) -> int:
+    return 1 + style.card.height + style.compass + max(slot.below for slot in band)
+
+
+def _shortened(nodes: list[Node], kept: int) -> list[Node]:
+    """The first so many and the last, with the steps between them counted."""
+    hidden = sum(node.skipped or 1 for node in nodes[kept:-1])
+    return [*nodes[:kept], Node("", skipped=hidden), nodes[-1]] if hidden else nodes
+
+
+def _attempts(nodes: list[Node], compass: bool) -> Iterator[tuple[Style, list[Node], int]]:
+    """Styles, nodes and the most bands, from the fullest drawing to the smallest."""
+    for style in (*COMPASSES * compass, *CARDS[:-1]):
+        yield style, nodes, 1
+    for style in CARDS[4:] if len(nodes) < 60 else ():
+        yield style, nodes, 9
+    for kept in range(min(len(nodes) - 1, 12), 0, -1):
+        yield from ((style, _shortened(nodes, kept), 1) for style in CARDS[-2:])
+
+
+def _lay_out(
+    nodes: list[Node], compass: bool, width: int, height: int, palette: Palette
+) -> tuple[Style, list[list[Slot]]]:
+    for whole in (True, False):  # first with every leaf, and then with as many as fit
+        for style, shown, most in _attempts(nodes, compass):
+            rows = height - 1 - style.card.height
+            slots = [_slot(node, style, rows, palette) for node in shown]
+            bands = _bands(slots, width)
+            all_leaves = style.compass or all(
+                sum(map(len, s.leaves)) == len(s.node.leaves) for s in slots
+            )
+            fits = sum(_band_rows(band, style) for band in bands) <= height
+            if len(bands) <= most and fits and (not whole or (all_leaves and shown is nodes)):
+                return style, bands
+    return style, bands
+
+
+def _draw_card(canvas: Canvas, node: Node, palette: Palette) -> None:
+    mark = node.mark
+    ink = mark.role.ink(palette) if mark else palette.passed if node.live else palette.unvisited
+    ink = palette.wall if node.terminal else palette.agent if node.agent and not mark else ink
+    canvas.fill(ink._replace(reverse=ink.reverse or not ink.bg))
+    ink = canvas.inks[canvas.y][canvas.x]
+    lines = [clip(node.state, canvas.width)]
+    if mark and mark.value is not None:
+        prefix = f"{arrow(mark.actions[0])} " if len(mark.actions) == 1 and not mark.row else ""
+        prefix = prefix if width_of(prefix) <= canvas.width - 5 else ""
+        lines.append(prefix + brief(mark.value, canvas.width - width_of(prefix)))
+    lines += [mark.role.label] if mark else ["the end"] * node.terminal
+    lines = lines[: canvas.height]
+    for y, text in enumerate(lines, (canvas.height - len(lines)) // 2):
+        canvas.centre(y, [(text, ink.strong(text is not lines[0] or len(lines) == 1))])
+
+
+def _draw_compass(canvas: Canvas, node: Node, subject: Subject) -> None:
+    """All the state's action values, with the one that matters in colour, and its name below."""
+    palette, mark = subject.palette, node.mark
+    if not (mark and mark.value is not None):
+        return _draw_card(canvas.part(0, 0, canvas.width, canvas.height - 1), node, palette)
+    ink, row = mark.role.ink(palette), row_at_the_time(subject, node.state, mark.table)
+    row |= dict(zip(mark.actions, mark.row or [mark.value], strict=False))
+    quiet = palette.heat[len(palette.heat) // 8], palette.heat[len(palette.heat) * 3 // 8]
+    entries = [
+        Entry(action, partial(brief, value), ink, True)
+        if action in mark.actions
+        else Entry(
+            action,
+            partial(brief, value),
+            quiet[
+                MOVES[action] in ((0, 1), (0, -1), (1, 0), (-1, 0))
+                if len(row) > 4
+                else MOVES[action][0] == 0
+            ],
+        )
+        for action, value in row.items()
+    ]
+    cell = Cell(quiet[0], entries=entries)
+    draw_compass(canvas.part(0, 0, canvas.width, canvas.height - 1), cell, palette, edges=False)
+    texts = f"{mark.role.label} {mark.name}", mark.role.label
+    canvas.part(0, canvas.height - 1, canvas.width, 1).fill(ink)
+    canvas.centre(
+        canvas.height - 1, first_that_fits([[(text, ink)] for text in texts], canvas.width)
+    )
+
+
+def _draw_link(canvas: Canvas, node: Node, style: Style, planned: bool, palette: Palette) -> None:
+    """The canvas is as high as the card, with the row above it."""
+    y, width = 1 + (style.card.height - 1) // 2, canvas.width
+    live = node.live and node.onward != 0
+    ink = palette.text if live else palette.dim
+    if node.reward is None:
+        canvas.put(0, y, "─" * (width // 2) + "●", ink)
+    else:
+        canvas.put(0, y, ("─" if live and not planned else "╌") * (width - 1) + "▶", ink)
+        canvas.put((width - 1) // 2, y, "●" * bool(node.action), ink)
+        paid = [f"R = {num(node.reward)}", f"R {num(node.reward)}", brief(node.reward, width - 2)]
+        canvas.centre(
+            y + 1,
+            first_that_fits(
+                [[(t, palette.reward.strong() if live else ink)] for t in paid], width - 2
+            ),
+        )
+    if node.action:
+        name, prime = arrow(node.action), "′" * (node.symbol == "S′")
+        texts = [f"A{prime} {name} explored"] * node.explored + [
+            f"A{prime} {name}",
+            clip(name, width),
+        ]
+        chosen = palette.warning if node.explored else ink
+        canvas.centre(y - 1, first_that_fits([[(t, chosen.strong())] for t in texts], width))
+    if node.onward is not None and y > 1:
+        weight = f"× {brief(node.onward, 5)}" if node.onward else "cut"
+        texts = [f"π = {num(node.onward, 3)}" + ", cut" * (not node.onward)] * (node.ratio is None)
+        ink = palette.ratio if node.onward else palette.warning
+        canvas.centre(y - 2, first_that_fits([[(t, ink)] for t in (*texts, weight)], width))
+
+
+def _draw_slot(canvas: Canvas, slot: Slot, style: Style, subject: Subject) -> None:
+    node, palette, rows = slot.node, subject.palette, style.card.height
+    if node.skipped:
+        canvas.centre((rows - 1) // 2, [(f"{node.skipped:,} more", palette.dim)])
+        canvas.put(0, 1 + (rows - 1) // 2, "╌" * (canvas.width - 1) + "▶", palette.dim)
+        return
+    top = canvas.part(0, 0, slot.card, 1)
+    symbol = [(node.symbol + f" {node.state}" * style.compass, palette.title)]
+    agent = [(" ", palette.text), (" ● ", palette.agent)] * node.agent
+    labels = [
+        [*symbol, *agent, (" agent" * node.agent, palette.text)],
+        [*symbol, *agent],
+        agent[1:],
+    ]
+    top.centre(0, first_that_fits(labels, top.width))
+    if style.compass:
+        _draw_compass(canvas.part(0, 1, slot.card, rows + 1), node, subject)
+    else:
+        _draw_card(canvas.part(0, 1, slot.card, rows), node, palette)
+    link = canvas.part(slot.card, 0, canvas.width, canvas.height)
+    if node.action or node.reward is not None:
+        _draw_link(link, node, style, bool(subject.update and subject.update.planned), palette)
+    y = max(1 + rows * bool(slot.leaves), 3 + (rows - 1) // 2)
+    y = link.lines(
+        y, slot.notes, max(0, (link.width - max(map(width_of, slot.notes), default=0)) // 2)
+    )
+    x = 1
+    for column in slot.leaves:
+        for row in range(1 + rows, y):
+            canvas.put(x, row, "│", palette.dim)
+        canvas.lines(max(y, 1 + rows), column, x)
+        x += max(map(width_of, column)) + 1
+
+
+def _suits_compass(subject: Subject, nodes: list[Node]) -> bool:
+    """One step between cells with four moves each, where no weights have to be shown."""
+    world = subject.learner.world
+    states = [node.state for node in nodes if not node.terminal]
+    weighted = any(leaf.weight is not None for node in nodes for leaf in node.leaves)
+    if len(nodes) != 2 or weighted or subject.letter != "Q" or not subject.update:
+        return False
+    return all(s in world.numbers and is_compass(world.actions(s)) for s in states)
+
+
+def draw_chain(canvas: Canvas, subject: Subject) -> None:
+    nodes = nodes_of(subject)
+    compass = _suits_compass(subject, nodes)
+    style, bands = _lay_out(nodes, compass, canvas.width, canvas.height, subject.palette)
+    spare_rows = canvas.height - sum(_band_rows(band, style) for band in bands)
+    gap = int(spare_rows >= len(bands))
+    y = max(0, spare_rows - gap * (len(bands) - 1)) // 2
+    widest = max(sum(slot.width for slot in band) for band in bands)
+    for band in bands:
+        links = sum(slot.node.reward is not None for slot in band)
+        spare = canvas.width - widest
+        longer = min(spare // max(1, links), LONGEST_LINK - style.link) if len(bands) == 1 else 0
+        x = max(0, spare - longer * links) // 2
+        for slot in band:
+            width = slot.width + longer * (slot.node.reward is not None)
+            _draw_slot(canvas.part(x, y, width, canvas.height), slot, style, subject)
+            x += width
+        y += _band_rows(band, style) + gap

@@ -1,0 +1,141 @@
+"""The states of a sampled update, in order, each with what the update took from it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from tdsim.records import Ratio, Step, Term, TermKind, Update
+from tdtui.simulator.panes.terms import reads_estimate
+from tdtui.simulator.subject import Subject
+from tdtui.simulator.views.marks import Mark, Role, agent_of, read, written
+from tdtui.terminal.symbols import sub
+
+
+class Leaf(NamedTuple):
+    """An estimate that hangs from a state."""
+
+    label: str  # an action, or a symbol
+    value: float
+    weight: float | None = None
+    used: bool = True
+    note: str = ""
+    control: bool = False  # a control variate, and not an action
+
+
+@dataclass
+class Node:
+    state: str
+    time: int | None = None
+    action: str | None = None  # the one taken there
+    explored: bool = False
+    reward: float | None = None  # the one that followed
+    symbol: str = ""  # S, S′ or S₃
+    mark: Mark | None = None
+    terminal: bool = False
+    agent: bool = False
+    ratio: Ratio | None = None
+    onward: float | None = None  # a tree's weight for all that follows the action
+    live: bool = True  # False beyond a cut
+    leaves: list[Leaf] = field(default_factory=list)
+    skipped: int = 0  # if not 0, this stands for so many steps that are not drawn
+
+
+def _spine(step: Step, update: Update | None) -> list[Node]:
+    if update and update.planned:
+        ahead = [term for term in update.terms if reads_estimate(term)]
+        first = Node(update.state, None, update.action, reward=update.terms[0].value)
+        return [first, Node((ahead or update.terms)[0].state, terminal=not ahead)]
+    since = update.time if update and update.time is not None else 0
+    nodes = [
+        Node(m.state, m.time, m.action, m.explored, m.reward)
+        for m in step.window
+        if m.time >= since
+    ]
+    if (
+        update and nodes and since < (nodes[0].time or 0)
+    ):  # a long episode's record has only its end
+        first = Node(update.state, since, update.action, reward=update.terms[0].value)
+        missing = (nodes[0].time or 0) - since - 1
+        nodes = [first, *[Node("", skipped=missing)] * bool(missing), *nodes]
+    last = Node(step.next_state or "", step.t + 1, terminal=step.terminated, agent=True)
+    reads_action = update is None or any(
+        term.time == last.time and term.kind == TermKind.ACTION_VALUE for term in update.terms
+    )
+    if reads_action:
+        last.action, last.explored = step.next_action, step.next_explored
+    return [*nodes, last]
+
+
+def _leaves(subject: Subject, term: Term, node: Node, reach: float) -> list[Leaf]:
+    """`reach` is the weight of the node itself, so that a leaf shows π and not the product."""
+    if term.kind == TermKind.LEAF:
+        chance = term.weight / reach if reach else 0.0
+        return [Leaf(term.action or "", term.value, chance, bool(term.weight))]
+    if term.kind == TermKind.CONTROL:
+        return [Leaf(subject.letter, term.value, term.weight, bool(term.weight), control=True)]
+    world = subject.learner.world
+    if term.kind == TermKind.MEAN_VALUE and node.reward is not None:
+        return [Leaf("V̄", term.value, term.weight, bool(term.weight))]
+    actions = world.actions(term.state) if term.state in world.numbers else ()
+    parts = zip(actions, term.row, term.shares, strict=False)
+    if term.kind == TermKind.MEAN_VALUE:
+        return [Leaf(action, q, share, share > 0) for action, q, share in parts]
+    note = "max" if term.kind == TermKind.MAX_VALUE else "picked"
+    return [Leaf(action, q, None, share > 0, note * (share > 0)) for action, q, share in parts]
+
+
+def _annotate(subject: Subject, nodes: list[Node], step: Step, update: Update) -> None:
+    at, world = {node.time: node for node in nodes if not node.skipped}, subject.learner.world
+    nodes[0].mark = written(Role.UPDATED, update)
+    if update.trace is not None and update is not subject.learner.update(0):
+        nodes[0].mark = written(Role.TRACED, subject.learner.updates[0])
+    for ratio in update.ratios:
+        if ratio.time in at:
+            at[ratio.time].ratio = ratio
+    for time, weight in update.branches:
+        at[time].onward = weight
+    reach, reaches = 1.0, {}
+    for node in nodes:
+        reaches[node.time], node.live = reach, reach > 0 or not update.branches
+        reach *= subject.settings.gamma * (1.0 if node.onward is None else node.onward)
+    for term in filter(reads_estimate, update.terms):
+        node = at.get(term.time, nodes[-1])
+        node.leaves += _leaves(subject, term, node, reaches[node.time])
+        if term.weight and node.mark is None:
+            mark = read(term, update, world)
+            whole = node is nodes[-1] and term.kind != TermKind.CONTROL
+            node.mark = mark if whole else Mark(Role.READ, node.state)
+
+
+def nodes_of(subject: Subject) -> list[Node]:
+    step, update = subject.step, subject.update
+    if step is None:
+        return [Node(agent_of(subject.learner) or "", symbol="S", agent=True)]
+    nodes = _spine(step, update)
+    for place, node in enumerate(nodes):
+        node.symbol = "S" + ("′" * place if len(nodes) == 2 else sub(node.time or 0))
+    if update:
+        _annotate(subject, nodes, step, update)
+    return nodes
+
+
+def row_at_the_time(subject: Subject, state: str, table: int | None) -> dict[str, float]:
+    """A state's action values as they were before the update on show."""
+    learner, step = subject.learner, subject.step
+    if state not in learner.world.numbers or not (step and learner.tables.learns_q):
+        return {}
+    index, tables = learner.world.state_index(state), learner.tables
+    values = (
+        tables.double[table - 1][index]
+        if table and tables.double
+        else tables.q_at(np.array([index]))[0]
+    )
+    row = dict(zip(learner.world.actions(state), values.tolist(), strict=False))
+    traced = subject.update and subject.update.trace is not None
+    for update in reversed(step.updates):
+        if (update.state, update.table) == (state, table) and update.action:
+            row[update.action] = update.old
+        if update is subject.update and not traced:
+            break
+    return row

@@ -1,0 +1,123 @@
+"""The close-up: the diagram above, the target beneath it, and then the change."""
+
+from collections.abc import Callable
+
+from tdsim.methods.explanation import Family, Rule
+from tdtui.simulator.close_up.chain import draw_chain
+from tdtui.simulator.close_up.change import LINE_ROWS, draw_large_change, draw_number_line
+from tdtui.simulator.close_up.fan import draw_fan
+from tdtui.simulator.close_up.mixture import draw_mixture
+from tdtui.simulator.close_up.target import target_lines
+from tdtui.simulator.panes.changes import draw_changes
+from tdtui.simulator.panes.equation import improved_actions, symbols_line
+from tdtui.simulator.panes.pane import Gloss
+from tdtui.simulator.panes.sweep import explain_backup
+from tdtui.simulator.subject import Subject
+from tdtui.terminal.canvas import Canvas, Rect, width_of
+from tdtui.terminal.digits import ROWS
+
+LIST_WIDTH, LEAST_LIST = 64, 3
+# What a family shows between the target and the change.
+LISTS: dict[Family, Callable[[Canvas, Subject], None]] = {
+    Family.TRACES: draw_changes,
+    Family.LAMBDA_RETURN: draw_mixture,
+}
+
+
+def diagram_rows(subject: Subject) -> int:
+    """The rows in which this method's diagram is whole, at its smallest."""
+    world, explanation = subject.learner.world, subject.learner.settings.explanation
+    if explanation.family is Family.SWEEP:
+        return max(3, min(world.width, 9))
+    plain = explanation.after_rewards is not None or explanation.family is not Family.N_STEP
+    sums_actions = (
+        explanation.family is Family.TREE
+        or "V̄" in explanation.target
+        or "max" in explanation.target
+    )
+    return (
+        4 + 3 * explanation.uses_ratios + max(min(world.width, 4) * sums_actions, 2 * (not plain))
+    )
+
+
+def draw_diagram(canvas: Canvas, subject: Subject) -> None:
+    step = subject.step
+    if not (canvas.width and canvas.height):
+        return
+    if step and step.backup:
+        draw_fan(canvas, subject, step, step.backup)
+    elif step or not subject.learner.planning:
+        draw_chain(canvas, subject)
+
+
+def explain_diagram(subject: Subject) -> list[Gloss]:
+    if subject.learner.planning:
+        return explain_backup(subject)
+    palette, update = subject.palette, subject.update
+    glosses = [
+        Gloss("Time runs from left to right. What is learned flows back the other way."),
+        Gloss("The state whose estimate changes, with its new value.", "updated", palette.updated),
+        Gloss("An estimate that goes into the target.", "read", palette.read),
+        Gloss("An action A, and the reward R that followed it.", "─●─▶"),
+    ]
+    if update and update.ratios:
+        glosses.append(
+            Gloss(
+                "That action's chance under π, under b, and the one over the other.",
+                "π b ρ",
+                palette.ratio,
+            )
+        )
+    if update and update.branches:
+        glosses.append(
+            Gloss("An action that was not taken: its chance under π, times its estimate.", "├●")
+        )
+    return glosses
+
+
+def _rows(subject: Subject, width: int, height: int) -> list[int]:
+    """For the diagram, the target, a list, the number line and the large digits; then the gaps."""
+    explanation, least = subject.explanation, diagram_rows(subject)
+    listed = LEAST_LIST * (explanation.family in LISTS)
+    long = explanation.family in (Family.N_STEP, Family.TREE) or width < 70
+    target = 1 + long + (explanation.rule is Rule.WEIGHTED_ERROR)
+    large = 2 * ROWS if height >= 36 and width >= 110 else ROWS
+    for line, digits in ((LINE_ROWS, large), (0, ROWS), (0, 1)):
+        spare = height - least - target - listed - line - digits
+        if spare >= 0:
+            break
+    gap = min(max(0, spare // 3), 1 + (height >= 36))
+    spare -= gap * (3 + bool(listed))
+    more = max(0, min(spare * 2 // 3 + 1, spare, 9)) * bool(listed)
+    return [max(1, least + spare - more), target, listed + more, line, digits, gap]
+
+
+def draw_close_up(canvas: Canvas, subject: Subject) -> dict[str, Rect]:
+    """Gives the places of the parts that can be explained."""
+    step, update, palette = subject.step, subject.update, subject.palette
+    *heights, gap = _rows(subject, canvas.width, canvas.height)
+    parts, y = [], int(heights[0] > diagram_rows(subject) + 1)
+    heights[0] -= y
+    for rows in heights:
+        parts.append(canvas.part(0, y, canvas.width, rows))
+        y += rows + gap * bool(rows)
+    diagram, target, listed, line, digits = parts
+    draw_diagram(diagram, subject)
+    lines = target_lines(subject, target.width, target.height)
+    target.lines(0, lines, max(0, (target.width - max(map(width_of, lines))) // 2))
+    if update:
+        if draw_list := LISTS.get(subject.explanation.family):
+            draw_list(
+                listed.part((listed.width - LIST_WIDTH) // 2, 0, LIST_WIDTH, listed.height), subject
+            )
+        draw_number_line(line, subject, update)
+        draw_large_change(digits, subject, update)
+    elif step and step.backup:
+        line.centre(1, [(f" π({step.state}) ← {improved_actions(step.backup)} ", palette.updated)])
+    else:
+        line.centre(1, symbols_line(subject, line.width))
+    top = target.y - canvas.y
+    return {
+        "diagram": Rect(0, 0, canvas.width, top),
+        "update": Rect(0, top, canvas.width, canvas.height - top),
+    }

@@ -1,0 +1,126 @@
+"""The sum that makes an update's target, in a line or two."""
+
+from collections.abc import Iterator
+
+from tdsim.methods.explanation import Rule
+from tdsim.records import Backup, Step, Term, Update
+from tdtui.simulator.panes.sweep import takes_best
+from tdtui.simulator.panes.td_error import error_text
+from tdtui.simulator.panes.terms import term_ink, term_rows, why_no_update
+from tdtui.simulator.subject import Subject
+from tdtui.terminal.canvas import Ink, Line, Span, width_of, wrap, wrap_line
+from tdtui.terminal.palette import Palette
+from tdtui.terminal.symbols import num, operand
+
+MOST_WRITTEN_OUT = 24  # terms
+
+
+def _added(terms: list[Line], palette: Palette, sign: str = "+") -> list[Line]:
+    return [
+        [(f" {sign} " if place else " = ", palette.text), *term] for place, term in enumerate(terms)
+    ]
+
+
+def _product(term: Term, first: bool, palette: Palette) -> Line:
+    weight = "" if term.weight == 1 else f"{(num if first else operand)(term.weight, 3)}·"
+    value = (num if first and not weight else operand)(term.value)
+    return [(weight, palette.text), (value, term_ink(term, palette))]
+
+
+def _sums(subject: Subject, update: Update) -> Iterator[list[Line]]:
+    """The terms with their weights, and then merged more and more."""
+    palette, terms = subject.palette, [term for term in update.terms if term.weight]
+    if len(terms) <= MOST_WRITTEN_OUT:
+        yield _added([_product(term, term is terms[0], palette) for term in terms], palette)
+    for room in (len({term.kind for term in terms}), 2):
+        rows = term_rows(update, subject.settings.gamma, room, palette)
+        yield _added(
+            [[(row.value, row.ink), (f" ({row.label})", palette.dim)] for row in rows], palette
+        )
+    yield []
+
+
+def _backup_sums(backup: Backup, palette: Palette) -> Iterator[list[Line]]:
+    if takes_best(backup):
+        yield [[(f" = max({', '.join(num(action.q) for action in backup.actions)})", palette.text)]]
+    else:
+        used = [action for action in backup.actions if action.pi]
+        yield _added(
+            [[(f"{num(a.pi or 0, 3)}·{operand(a.q)}", palette.text)] for a in used], palette
+        )
+    yield []
+
+
+def _fitted(
+    head: Line,
+    formula: str,
+    sums: Iterator[list[Line]],
+    result: Span,
+    rows: int,
+    width: int,
+    ink: Ink,
+) -> list[Line]:
+    """With the formula and the fullest sum that fit."""
+    indent = [(" " * min(width_of(head), width // 10), ink)]
+    for terms in sums:
+        numbers, named = (
+            [*terms, [(" = ", ink), result]],
+            [*head, (f" = {formula}" * bool(formula), ink)],
+        )
+        versions: tuple[list[Line], ...] = (
+            [[span for piece in (named, *numbers) for span in piece]],
+            [named, *wrap_line([indent, *numbers], width, indent)],
+            wrap_line([head, *numbers], width, indent),
+        )
+        for lines in versions:
+            if len(lines) <= rows and max(map(width_of, lines)) <= width:
+                return lines
+    return lines
+
+
+def target_lines(subject: Subject, width: int, rows: int) -> list[Line]:
+    step, update, palette, explanation = (
+        subject.step,
+        subject.update,
+        subject.palette,
+        subject.explanation,
+    )
+    if step and step.backup and not update:
+        return [[("π now takes the actions with the largest q", palette.text)]]
+    if step is None or update is None:
+        return [
+            [(text, palette.dim)] for text in wrap(why_no_update(step, subject.settings), width)
+        ]
+    accent, weighted = palette.accent.strong(), explanation.rule is Rule.WEIGHTED_ERROR
+    if explanation.rule is Rule.TRACE:
+        less = [(" − ", palette.text), (operand(step.estimate or 0), palette.estimate)]
+        sums = ([*terms, less] for terms in _sums(subject, update) if terms)
+        formula = f"{explanation.target} − {subject.letter}"
+        return _fitted(
+            [("TD error δ", accent)],
+            formula,
+            sums,
+            (error_text(step), accent),
+            rows,
+            width,
+            palette.text,
+        )
+    formula, result = explanation.target, (num(update.target), accent)
+    if step.backup:
+        formula = "max q" if takes_best(step.backup) else "Σ π q"
+    terms = _backup_sums(step.backup, palette) if step.backup else _sums(subject, update)
+    lines = _fitted(
+        [("target G", accent)], formula, terms, result, max(1, rows - weighted), width, palette.text
+    )
+    return lines + _ratio_line(subject, step, update, width) if weighted else lines
+
+
+def _ratio_line(subject: Subject, step: Step, update: Update, width: int) -> list[Line]:
+    palette, ink = subject.palette, subject.palette.ratio
+    factors: list[Line] = [[(num(ratio.rho, 3), ink)] for ratio in update.ratios]
+    # The record of a whole episode's ratio has only its first factor.
+    products = [_added(factors, palette, "×")] * (len(factors) > 1)
+    result = num(update.rho), ink.strong()
+    return _fitted(
+        [("ratio  ρ", ink.strong())], "", iter([*products, []]), result, 1, width, palette.text
+    )

@@ -1,0 +1,163 @@
+"""The update rule in symbols, with this step's numbers lined up beneath them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tdsim.methods.explanation import Family, Rule
+from tdsim.records import Backup, Step, Update
+from tdtui.simulator.panes.terms import (
+    is_one_step,
+    reads_estimate,
+    target_name,
+    term_ink,
+    term_symbol,
+    why_no_update,
+)
+from tdtui.simulator.subject import Subject
+from tdtui.terminal.canvas import Ink, Line, pad, width_of
+from tdtui.terminal.symbols import arrow, entry, num, operand, sub, telling_apart
+
+NO_UPDATE = Update("", None, 0, 0, 0, 0, 0)
+
+
+class Piece(NamedTuple):
+    symbol: str
+    number: str
+    ink: Ink
+    tight: bool = False  # no space before it
+
+
+def _is_plain(subject: Subject, update: Update) -> bool:
+    """Whether the target is short enough to be written out inside the rule."""
+    one_step = subject.explanation.family is Family.ONE_STEP and is_one_step(update)
+    weights = (subject.settings.gamma if reads_estimate(term) else 1 for term in update.terms)
+    return one_step and all(t.weight == w for t, w in zip(update.terms, weights, strict=True))
+
+
+def _target(subject: Subject, update: Update, digits: int, written_out: bool) -> list[Piece]:
+    palette = subject.palette
+    if not (written_out and _is_plain(subject, update)):
+        return [Piece(target_name(update), num(update.target, digits), palette.accent, True)]
+    if not update.terms:
+        return [Piece(subject.explanation.target, "", palette.accent, True)]
+    pieces: list[Piece] = []
+    for term in update.terms:
+        first, discounted = not pieces, reads_estimate(term)
+        pieces += [Piece("+", "+", palette.text)] * (not first)
+        pieces += [Piece("γ ", f"{num(term.weight, digits)}·", palette.text)] * discounted
+        number = (num if first else operand)(term.value, digits)
+        pieces.append(
+            Piece(term_symbol(term, update), number, term_ink(term, palette), first or discounted)
+        )
+    return pieces
+
+
+def rule_pieces(subject: Subject, digits: int = 4, *, written_out: bool = False) -> list[Piece]:
+    """From the entry to the result. Without an update, only the symbols mean anything."""
+    step, update, palette = subject.step, subject.update or NO_UPDATE, subject.palette
+    rule, letter = (
+        subject.explanation.rule,
+        subject.letter + sub(update.table or 0) * bool(update.table),
+    )
+    own = letter + ("(S,A)" if subject.letter == "Q" else "(S)")
+    own = letter + own[len(letter) :].lower() if rule in (Rule.TRACE, Rule.ASSIGNMENT) else own
+    again = own if written_out else letter
+
+    def sign(text: str, tight: bool = False) -> Piece:
+        return Piece(text, text, palette.text, tight)
+
+    def factor(symbol: str, value: float, ink: Ink) -> Piece:
+        return Piece(f"{symbol} ", f"{operand(value, digits)}·", ink, symbol != "α")
+
+    pieces = [
+        Piece(own, entry(update.state, update.action, update.table), palette.estimate),
+        sign("←"),
+    ]
+    result = Piece("", num(update.new, digits), palette.estimate.strong())
+    if rule is Rule.ASSIGNMENT:
+        was = "{}  (it was {})".format(*telling_apart(update.new, update.old))
+        return [*pieces, Piece(subject.explanation.target, was, palette.accent)]
+    pieces += [Piece(again, num(update.old, digits), palette.estimate), sign("+")]
+    pieces.append(factor("α", update.alpha, palette.text))
+    if rule is Rule.TRACE:
+        pieces.append(factor("δ", (step and step.td_error) or 0, palette.accent))
+        pieces.append(Piece("z", operand(update.trace or 0, digits), palette.estimate, True))
+        if update.correction is not None:
+            pieces += [sign("+"), Piece("c", operand(update.correction, digits), palette.ratio)]
+    else:
+        pieces += [factor("ρ", update.rho, palette.ratio)] * (rule is Rule.WEIGHTED_ERROR)
+        pieces += [sign("[", True), *_target(subject, update, digits, written_out), sign("−")]
+        pieces += [Piece(again, operand(update.old, digits), palette.estimate), sign("]", True)]
+    return [*pieces, Piece("", "=", palette.text), result]
+
+
+def _line(pieces: list[Piece], texts: list[str]) -> Line:
+    while texts and not texts[-1].strip():
+        texts = texts[:-1]
+    spans = zip(pieces, texts, strict=False)
+    return [(" " * (i > 0 and not p.tight) + text, p.ink) for i, (p, text) in enumerate(spans)]
+
+
+def _aligned(pieces: list[Piece]) -> list[Line]:
+    widths = [max(width_of(piece.symbol), width_of(piece.number)) for piece in pieces]
+    rows = ([piece.symbol for piece in pieces], [piece.number for piece in pieces])
+    return [
+        _line(pieces, [pad(text, w) for text, w in zip(row, widths, strict=True)]) for row in rows
+    ]
+
+
+def symbols_line(subject: Subject, width: int) -> Line:
+    if subject.step and subject.step.backup and subject.update is None:
+        return [("π(s)", subject.palette.estimate), (" ← argmax q(s,·)", subject.palette.text)]
+    for written_out in (True, False):
+        pieces = rule_pieces(subject, written_out=written_out)
+        if width_of(line := _line(pieces, [piece.symbol for piece in pieces])) <= width:
+            break
+    return line
+
+
+def improved_actions(backup: Backup) -> str:
+    shares = zip(backup.actions, backup.improved_policy or (), strict=True)
+    return " ".join(arrow(action.action) for action, share in shares if share)
+
+
+def _without_update(subject: Subject, step: Step | None) -> Line:
+    if step and step.backup:
+        chosen = f"π({step.state}) ← {improved_actions(step.backup)}"
+        return [(chosen, subject.palette.estimate.strong())]
+    return [(why_no_update(step, subject.settings), subject.palette.dim)]
+
+
+def change_line(update: Update, ink: Ink) -> Line:
+    old, new = telling_apart(update.old, update.new)
+    change = (" stays at ", new) if update.old == update.new else (f" {old} ▸ ", new)
+    return [
+        (entry(update.state, update.action, update.table) + change[0], ink),
+        (change[1], ink.strong()),
+    ]
+
+
+def _forms(subject: Subject, update: Update, width: int) -> Iterator[list[Line]]:
+    """Ways to write it all, the clearest first."""
+    for written_out, digits in ((True, 4), (False, 4), (False, 3)):
+        yield _aligned(rule_pieces(subject, digits, written_out=written_out))
+    symbols, change = symbols_line(subject, width), change_line(update, subject.palette.estimate)
+    sums = [
+        rule_pieces(subject, digits, written_out=out)
+        for out, digits in ((True, 4), (False, 4), (False, 3))
+    ]
+    for pieces in sums:
+        yield [symbols, _line(pieces, [piece.number for piece in pieces])]
+    for pieces in sums:
+        yield [symbols, _line(pieces[1:-2], [piece.number for piece in pieces[1:-2]]), change]
+    yield [symbols, change]
+
+
+def equation_lines(subject: Subject, width: int, rows: int = 2) -> list[Line]:
+    """The symbols and then the numbers, in at most so many rows."""
+    if (update := subject.update) is None:
+        return [symbols_line(subject, width), _without_update(subject, subject.step)][-rows:]
+    for lines in _forms(subject, update, width):
+        if len(lines) <= max(rows, 2) and all(width_of(line) <= width for line in lines):
+            break
+    return lines[-rows:]

@@ -1,0 +1,79 @@
+"""Blackjack: the book's two tables of hands, and the hand that is being played."""
+
+from dataclasses import dataclass
+
+from tdsim.model.layouts import BlackjackLayout, Ending, Hand
+from tdtui.simulator.views.contents import Contents
+from tdtui.simulator.views.drawing import Fit, Notes
+from tdtui.simulator.views.grid import draw_cells
+from tdtui.simulator.views.legend import ramp
+from tdtui.simulator.views.viewport import GridFit, GridShape, Viewport, fit_grid
+from tdtui.terminal.canvas import Canvas
+
+SHAPE = GridShape(
+    len(BlackjackLayout.TOTALS), len(BlackjackLayout.DEALER_CARDS), whole=True, margin=2
+)
+GAP = 2
+
+
+def _card(number: int) -> str:
+    return "A" if number == 1 else str(number)
+
+
+def _describe(state: Hand | Ending) -> str:
+    if isinstance(state, Hand):
+        held = (
+            "a natural"
+            if state.natural
+            else f"{'soft' if state.usable_ace else 'hard'} {state.total}"
+        )
+        return f"{held}, dealer shows {_card(state.dealer_card)}"
+    if state is Ending.BUST:
+        return "the player is bust"
+    return f"the dealer has {state.dealer_total}" if state.dealer_total else "the dealer is bust"
+
+
+def _fitted(width: int, height: int) -> tuple[GridFit, bool]:
+    """Each table, under a title of its own; and whether the two stand side by side."""
+    abreast = fit_grid(SHAPE, (width - GAP) // 2, height - 1)
+    stacked = fit_grid(SHAPE, width, height // 2 - 1)
+    return (abreast, True) if abreast.size.merit >= stacked.size.merit else (stacked, False)
+
+
+@dataclass(frozen=True)
+class BlackjackDrawing:
+    layout: BlackjackLayout
+
+    def fit(self, width: int, height: int) -> Fit | None:
+        fitted, abreast = _fitted(width, height)
+        across, down, merit = fitted.size
+        size = (2 * across + GAP, down + 1) if abreast else (across, 2 * down + 2)
+        # Even without numbers its shape says more than a list of hands does.
+        return Fit(*size, merit + 6) if fitted.share == 1 else None
+
+    def draw(self, canvas: Canvas, contents: Contents) -> Notes:
+        layout, world, palette = self.layout, contents.world, contents.palette
+        fitted, abreast = _fitted(canvas.width, canvas.height)
+        viewport = Viewport(fitted, 0, 0)
+        names = (
+            [str(total) for total in reversed(layout.TOTALS)],
+            [*map(_card, layout.DEALER_CARDS)],
+        )
+        width, height = canvas.width // (1 + abreast), canvas.height // (2 - abreast)
+        for place, ace in enumerate((True, False)):
+            half = canvas.part(
+                place * width * abreast, place * height * (not abreast), width, height
+            )
+            title = "usable ace" if ace else "no usable ace"
+            half.centre(0, [(title, palette.title), (", dealer shows", palette.dim)])
+            half, states = viewport.centred(half.below(1)), layout.table(ace)[::-1]
+            of_states, cells = contents.cells(states.ravel()), {}
+            for row, column, spot in viewport.places():
+                cell = of_states[states.item(row, column)]
+                cells[spot] = cell._replace(arrows=[action[0].upper() for action in cell.arrows])
+                half.clickable(spot, "state", world.states[states.item(row, column)])
+            viewport.draw_names(half, palette, names)
+            draw_cells(half, cells, palette)
+        playing = layout.states[world.numbers[contents.agent]] if contents.agent else None
+        signs = [[("H hit, S stick", palette.dim)], ramp(contents.scale, palette)]
+        return Notes(caption=_describe(playing) if playing else "", signs=signs)

@@ -1,0 +1,34 @@
+"""Numbers three rows high, or six, to be read from the back of a hall."""
+
+from tdtui.terminal.canvas import Canvas, Ink
+
+ROWS = 3
+_CHARACTERS = "0123456789-.e"
+_PIXELS = (
+    "### .#. ### ### #.# ### ### ### ### ### .. . ...",
+    "#.# ##. ..# ..# #.# #.. #.. ..# #.# #.# .. . ###",
+    "#.# .#. ### .## ### ### ### ..# ### ### ## . ###",
+    "#.# .#. #.. ..# ..# ..# #.# ..# #.# ..# .. . #..",
+    "### ### ### ### ..# ### ### ..# ### ### .. # ###",
+)
+_GLYPHS = dict(zip(_CHARACTERS, zip(*(row.split() for row in _PIXELS), strict=True), strict=True))
+
+
+def large_width(number: str, scale: int = 1) -> int | None:
+    """None if it has a character with no large form."""
+    if not set(number) <= _GLYPHS.keys():
+        return None
+    return scale * (sum(len(_GLYPHS[character][0]) + 1 for character in number) - 1)
+
+
+def draw_large(canvas: Canvas, x: int, number: str, ink: Ink, scale: int = 1) -> None:
+    """A pixel is half a row high, times the scale."""
+    rows = [".".join(_GLYPHS[character][y] for character in number) for y in range(len(_PIXELS))]
+    halves = [row for row in [*rows, "." * len(rows[0])] for _ in range(scale)]
+    # A filled background leaves no seams between the columns, as █ does in many fonts.
+    solid = (" ", Ink(ink.fg, ink.fg)) if ink.fg else ("█", ink)
+    top = ("▄", Ink(ink.bg, ink.fg)) if ink.fg else ("▀", ink)
+    spans = {"##": solid, "#.": top, ".#": ("▄", ink), "..": (" ", ink)}
+    for y in range(ROWS * scale):
+        pairs = zip(halves[2 * y], halves[2 * y + 1], strict=True)
+        canvas.line(x, y, [spans[upper + lower] for upper, lower in pairs for _ in range(scale)])
