@@ -1,0 +1,1 @@
+"""Tables as people, spreadsheets and pandas save them. Start at `reading.read_sheet`."""
