@@ -4,6 +4,7 @@ import string
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from enum import StrEnum
 from itertools import chain, count
 from typing import Any, NamedTuple
 
@@ -15,11 +16,28 @@ from tdsim.worlds.limits import MAX_SIDE
 
 Cell = tuple[int, int]  # row, column
 LONGEST_HISTORY = 1000
-_STANDARD_SYMBOLS = {"wall": "#", "start": "S", "goal": "G", "hole": "H", "cliff": "C"}
+
+
+class Role(StrEnum):
+    FREE = "free"
+    WALL = "wall"
+    START = "start"
+    GOAL = "goal"
+    HOLE = "hole"
+    CLIFF = "cliff"
+
+
+_STANDARD_SYMBOLS = {
+    Role.WALL: "#",
+    Role.START: "S",
+    Role.GOAL: "G",
+    Role.HOLE: "H",
+    Role.CLIFF: "C",
+}
 
 
 class Brush(NamedTuple):
-    """`name` is free, wall, start, goal, hole or cliff; any other brush brings its own cell."""
+    """Its name is a `Role`, unless it brings its own kind of cell."""
 
     name: str
     kind: CellKind | None = None
@@ -66,14 +84,14 @@ def resolve_brush(grid: Grid, brush: Brush) -> tuple[Grid, str]:
     """The symbol to paint. A map keeps its own: F for free in FrozenLake, and its G's reward."""
     if brush.kind is not None:
         return _with_symbol(grid, brush.kind)
-    if brush.name == "free":
+    if brush.name == Role.FREE:
         own = (symbol for symbol in "F_" if grid.kinds.get(symbol) == CellKind())
         used = (symbol for symbol in own if any(symbol in row for row in grid.rows))
         return (grid, symbol) if (symbol := next(used, "")) else _with_symbol(grid, CellKind())
-    symbol = _STANDARD_SYMBOLS[brush.name]
+    symbol = _STANDARD_SYMBOLS[Role(brush.name)]
     wanted = STANDARD_CELLS[symbol]
     if wanted.goto:
-        grid, start = resolve_brush(grid, Brush("start"))
+        grid, start = resolve_brush(grid, Brush(Role.START))
         wanted = replace(wanted, goto=start)
     if symbol in grid.kinds and _role(grid.kinds[symbol]) == _role(wanted):
         return grid, symbol
@@ -99,7 +117,7 @@ def paint(described: GridDescription, cells: Iterable[Cell], brush: Brush) -> Gr
     grid, symbol = resolve_brush(described.grid, brush)
     cells = list(cells)
     if brush.alone:
-        grid, free = resolve_brush(grid, Brush("free"))
+        grid, free = resolve_brush(grid, Brush(Role.FREE))
         grid, cells = _put(grid, cells_of(grid, symbol), free), cells[-1:]
     return replace(described, grid=_put(grid, cells, symbol))
 
@@ -122,7 +140,7 @@ def set_reward(described: GridDescription, cell: Cell, reward: float | None) -> 
     if kind == old:
         return described
     if kind == CellKind():
-        return paint(described, [cell], Brush("free"))
+        return paint(described, [cell], Brush(Role.FREE))
     # The only goal stays G, and whatever leads to a cell goes on leading to it.
     leads_here = any(symbol in (other.goto, other.jump) for other in grid.kinds.values())
     if symbol != "." and (symbol in STANDARD_CELLS or leads_here) and _census(grid)[symbol] == 1:
@@ -144,7 +162,7 @@ def set_wind(described: GridDescription, columns: Iterable[int], strength: int) 
 def resize(described: GridDescription, height: int, breadth: int) -> GridDescription:
     """Rows come and go at the bottom, and columns on the right."""
     check_shape(height, breadth)
-    grid, free = resolve_brush(described.grid, Brush("free"))
+    grid, free = resolve_brush(described.grid, Brush(Role.FREE))
     blank = (free,) * breadth
     rows = tuple(row[:breadth] + blank[len(row) :] for row in grid.rows[:height])
     wind = (*grid.wind, *[0] * breadth)[:breadth]

@@ -1,25 +1,24 @@
 """Painting a grid with keys and mouse. What becomes of the grid is the editor's business."""
 
-import re
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from enum import StrEnum
 from functools import partial
 from typing import Any
 
 from textual import events
 
-from tdsim import parsing
-from tdsim.errors import InputError, quoted
+from tdsim.errors import InputError
 from tdsim.model.layouts import MOVE_SETS
-from tdsim.worlds import checks
 from tdsim.worlds.description import GridDescription
+from tdsim.worlds.limits import MAX_SIDE
 from tdtui.editor import changes as editing
+from tdtui.editor import prompts
 from tdtui.editor.changes import Brush, Cell, Draft
 from tdtui.editor.picture import BRUSHES, EditorPicture, viewport_of
 from tdtui.editor.solver import find_optimum, is_quick
 from tdtui.screens.background import run_in_background
-from tdtui.screens.dialogs import Prompt
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.frame import Notice
 
@@ -27,10 +26,12 @@ LEFT_BUTTON = 1
 SETTLE = 0.25  # seconds without a change before a slow solve is begun
 
 
-def _two_numbers(text: str, example: str) -> Cell:
-    if not (match := re.fullmatch(r"r?(\d{1,9}) *(?:[x×*,c ]|by) *(\d{1,9})", text.lower())):
-        raise InputError(f"Type two numbers, such as {example}, not {quoted(text)}.")
-    return int(match[1]), int(match[2])
+class Spot(StrEnum):
+    """What the editor's picture marks for the mouse."""
+
+    CELL = "cell"
+    WIND = "wind"
+    BRUSH = "brush"
 
 
 class PaintingScreen(DrawnScreen):
@@ -85,10 +86,9 @@ class PaintingScreen(DrawnScreen):
         if self.shown.notice:
             self.look(notice=None)
 
-    def change(self, described: GridDescription | None) -> None:
-        if described:
-            self.draft.apply(described)
-            self.look()
+    def change(self, described: GridDescription) -> None:
+        self.draft.apply(described)
+        self.look()
 
     def _paint(self, cells: list[Cell], brush: Brush, stroke: object = None) -> None:
         self.draft.apply(editing.paint(self.draft.current, cells, brush), stroke)
@@ -146,7 +146,7 @@ class PaintingScreen(DrawnScreen):
         try:
             self.change(editing.resize(self.draft.current, height + rows, breadth + columns))
         except InputError:
-            self.tell("A map has 1 to 300 rows and columns.", problem=True)
+            self.tell(f"A map has 1 to {MAX_SIDE} rows and columns.", problem=True)
 
     def action_undo(self) -> None:
         self.look(notice=None if self.draft.undo() else Notice("There is nothing to undo."))
@@ -160,66 +160,33 @@ class PaintingScreen(DrawnScreen):
     # Typed values
 
     def action_reward(self) -> None:
-        described, (row, column) = self.draft.current, self.shown.cursor
-        kind = described.grid.kinds[described.grid.rows[row][column]]
-        if kind.wall:
+        grid, (row, column) = self.draft.current.grid, self.shown.cursor
+        if grid.kinds[grid.rows[row][column]].wall:
             return self.tell("A wall is never entered, so it has no reward.", problem=True)
 
-        def parse(text: str) -> GridDescription:
-            reward = checks.reward("The reward", text) if text else None
-            return editing.set_reward(described, (row, column), reward)
+        def apply(changed: GridDescription) -> None:
+            self.change(changed)
+            self.action_pick_up()
 
-        def apply(changed: GridDescription | None) -> None:
-            if changed:
-                self.change(changed)
-                self.action_pick_up()
+        prompts.reward(self.draft.current, self.shown.cursor).open(self.app, apply)
 
-        present = editing.reward_of(kind)
-        hint = (
-            f"What entering r{row}c{column} pays, in place of the step reward. Leave it empty "
-            "for the step reward. The cell becomes the brush."
-        )
-        hint = hint if kind.exit_reward is None else f"What the exit at r{row}c{column} pays."
-        text = "" if present is None else parsing.plain(present)
-        self.app.push_screen(Prompt("Reward", hint, parse, text), apply)
+    def action_slip(self) -> None:
+        prompts.slip(self.draft.current).open(self.app, self.change)
 
-    def action_rule(self, name: str) -> None:
-        now = self.draft.current
-        rules = partial(editing.with_rules, now)
-        prompts: dict[str, tuple[str, str, Callable[[str], GridDescription]]] = {
-            "Slip": (
-                "The chance of going at right angles to a move, half to each side: 0.2, or 2/3.",
-                parsing.plain(now.grid.slip),
-                lambda text: rules(slip=checks.probability("The slip", text)),
-            ),
-            "Step reward": (
-                "What a step pays, unless the cell that it enters has a reward of its own.",
-                parsing.plain(now.grid.step_reward),
-                lambda text: rules(step_reward=checks.reward("The step reward", text)),
-            ),
-            "Discount": (
-                "γ, from 0 to 1.",
-                parsing.plain(now.gamma),
-                lambda text: replace(now, gamma=parsing.number("γ", text, 0, 1)),
-            ),
-            "Size": (
-                "Rows by columns. They come and go at the bottom and on the right.",
-                "{}x{}".format(*editing.shape_of(now)),
-                lambda text: editing.resize(now, *_two_numbers(text, "7x10")),
-            ),
-            "Name": (
-                "The simulator shows it above the map.",
-                now.title,
-                lambda text: replace(now, title=checks.prose("The name", text)),
-            ),
-        }
-        hint, text, parse = prompts[name]
-        self.app.push_screen(Prompt(name, hint, parse, text), self.change)
+    def action_step_reward(self) -> None:
+        prompts.step_reward(self.draft.current).open(self.app, self.change)
+
+    def action_discount(self) -> None:
+        prompts.discount(self.draft.current).open(self.app, self.change)
+
+    def action_size(self) -> None:
+        prompts.size(self.draft.current).open(self.app, self.change)
+
+    def action_title(self) -> None:
+        prompts.title(self.draft.current).open(self.app, self.change)
 
     def action_jump(self) -> None:
-        hint = "A row and a column, counting from 0: r3c7."
-        prompt = Prompt("Go to", hint, partial(_two_numbers, example="r3c7"))
-        self.app.push_screen(prompt, lambda cell: self.look(cursor=cell or self.shown.cursor))
+        prompts.cell().open(self.app, lambda cell: self.look(cursor=cell))
 
     # Mouse
 
@@ -232,11 +199,11 @@ class PaintingScreen(DrawnScreen):
         (kind, name), left = self._spot(event), event.button == LEFT_BUTTON
         self._drag = None
         self.look(notice=None, pen_down=False)
-        if kind == "cell":
+        if kind == Spot.CELL:
             row, column = map(int, name.split())
             self.shown = replace(self.shown, cursor=(row, column))
             self._drag = partial(self._drag_brush, self.shown.brush if left else BRUSHES["x"])
-        elif kind == "wind":
+        elif kind == Spot.WIND:
             self.shown = replace(self.shown, cursor=(self.shown.cursor[0], int(name)))
             strength = editing.wind_at(self.draft.current, int(name)) + (1 if left else -1)
             self._drag = partial(self._drag_wind, strength)
@@ -252,21 +219,21 @@ class PaintingScreen(DrawnScreen):
         self._drag = None
 
     def _drag_brush(self, brush: Brush, kind: str, name: str) -> None:
-        if kind == "cell":
+        if kind == Spot.CELL:
             row, column = map(int, name.split())
             self._paint(
                 editing.cells_between(self.shown.cursor, (row, column)), brush, self._stroke
             )
 
     def _drag_wind(self, strength: int, kind: str, name: str) -> None:
-        if kind in ("cell", "wind"):
+        if kind in (Spot.CELL, Spot.WIND):
             (row, start), end = self.shown.cursor, int(name.split()[-1])
             columns = range(min(start, end), max(start, end) + 1)
             self.draft.apply(editing.set_wind(self.draft.current, columns, strength), self._stroke)
             self.look(cursor=(row, end))
 
     def clicked(self, kind: str, name: str) -> None:
-        if kind == "brush":
+        if kind == Spot.BRUSH:
             self.look(brush=BRUSHES[name])
 
     def on_mouse_scroll_down(self) -> None:

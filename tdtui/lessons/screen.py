@@ -17,6 +17,7 @@ from tdtui.screens.drawn import command
 from tdtui.screens.page import PageScreen
 from tdtui.screens.picture import Picture
 from tdtui.simulator.frame import Activity, Caption, View
+from tdtui.simulator.run_screen import notes_on
 from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session, Work
 from tdtui.terminal.hints import Hints
@@ -122,8 +123,9 @@ class LessonScreen(SimulatorScreen):
     def _show_scene(self, lesson: Lesson, index: int) -> None:
         self._last_picture = self.shared_picture()
         self.set_timer(BLINK, partial(self._drop_last_picture, self._last_picture))
-        self.lesson, self.index, self.notice = lesson, index, None
+        self.lesson, self.index = lesson, index
         session = self.scene.start()
+        self.notice = notes_on(session)
         self.playback.replace(session)
         self._set_up(session)
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from tdsim.errors import TdsimError
-from tdsim.history.timeline import RECENT
 from tdtui.screens.background import ONE_AT_A_TIME
 from tdtui.simulator.frame import Activity, Frame, Notice
 from tdtui.simulator.session import Session, Work
@@ -205,7 +204,7 @@ class Playback:
         if self._speed is None:
             while time.monotonic() < started + FRAME_SECONDS and not self._jobs:
                 yield from session.hurry()
-            yield from session.step(RECENT)  # these are the steps that the frame explains
+            yield from session.step_in_detail()
             rate = (session.timelines[0].steps - before) / (time.monotonic() - self._due)
             self._rate = rate if rate > 4 * self._rate else 0.9 * self._rate + 0.1 * rate
             self._due = time.monotonic()

@@ -39,7 +39,7 @@ class SimulatorPicture:
         return draw_simulator(frame, self.view, palette, width, height)
 
 
-def _notes_on(session: Session) -> Notice | None:
+def notes_on(session: Session) -> Notice | None:
     return Notice(" ".join(session.world.notes)) if session.world.notes else None
 
 
@@ -48,7 +48,7 @@ class RunScreen(DrawnScreen):
         super().__init__()
         self.frame = self._newest = Frame(session.learners(solved=False))
         self.view = view or View(path=session.compares_routes)
-        self.notice = _notes_on(session)
+        self.notice = notes_on(session)
         self.playback = Playback(session, self._receive, self.crash)
         self._requests = 0
         self._next_background_frame = 0.0
@@ -139,7 +139,7 @@ class RunScreen(DrawnScreen):
 
     def switch_to(self, session: Session) -> None:
         self.playback.replace(session)
-        self.notice = _notes_on(session)
+        self.notice = notes_on(session)
         self.look(
             cursor=None,
             driving=False,

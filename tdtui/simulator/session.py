@@ -20,11 +20,11 @@ Work = Iterator[None]  # a long move, which may be abandoned at any yield
 
 
 def _depth(timeline: Timeline, deep: bool) -> int:
-    """As many steps as can be replayed in a blink."""
+    """How many of the latest steps to have in detail. They must be quick to replay."""
     settings = timeline.simulation.settings
     cost = settings.n + 20 * (settings.explanation.rule is Rule.TRACE)
     cost += settings.explanation.extra_updates
-    return max(RECENT, 500 // cost) if deep else RECENT
+    return max(RECENT, 500 // cost) if deep and cost < 256 else max(2, min(RECENT, 6000 // cost))
 
 
 def _is_file(name: str) -> bool:
@@ -110,7 +110,7 @@ class Session:
 
     def step(self, count: int = 1) -> Work:
         """Negative to go back."""
-        return self._each(lambda timeline: timeline.go_to(timeline.steps + count))
+        return self._each(lambda each: each.go_to(each.steps + count, _depth(each, False)))
 
     def hurry(self) -> Work:
         """One slice of running flat out, the same number of steps for each learner."""
@@ -119,6 +119,10 @@ class Session:
         taken = self.timelines[0].steps - before
         if len(self.timelines) > 1:
             yield from self._each(lambda other: other.go_to(other.steps + taken, recall=0), only=1)
+
+    def step_in_detail(self) -> Work:
+        """After `hurry`, which records nothing, the steps for a frame to explain."""
+        return self.step(max(_depth(timeline, False) for timeline in self.timelines))
 
     def finish_episode(self) -> Work:
         return self._each(lambda each: each.go_to_episode(each.simulation.episodes + 1))
