@@ -9,9 +9,8 @@ from tdsim.model.world import World
 from tdsim.runtime.settings import resolve
 from tdsim.worlds.description import GridDescription, build_world, describe
 from tdtui.editor.file import unnamed_file
-from tdtui.editor.screen import EditorScreen
+from tdtui.editor.screen import EDITED, EditorScreen
 from tdtui.editor.unsaved_world import UnsavedWorld
-from tdtui.simulator.command_line import can_be_loaded
 from tdtui.simulator.frame import Notice
 from tdtui.simulator.run_screen import RunScreen
 from tdtui.simulator.saving import SavedRun
@@ -39,9 +38,13 @@ def _painted_worlds(screen: RunScreen) -> list[PaintedWorld]:
     return [work for work in screen.unsaved if isinstance(work, PaintedWorld)]
 
 
+def _was_painted(world: World) -> bool:
+    return world.name.endswith(EDITED) and isinstance(world.layout, GridLayout)
+
+
 def note_saved_run(screen: RunScreen, run: SavedRun) -> None:
-    """A saved run holds only the worlds of its past, and may replace a file that held more."""
-    painted, last = _painted_worlds(screen), run.last_world
+    """A run that was rewound and then changed has lost a world, and may replace its file."""
+    painted, last = _painted_worlds(screen), run.opened_with
     for each in painted:
         if each.world in run.worlds:
             if each.at_risk:
@@ -49,7 +52,7 @@ def note_saved_run(screen: RunScreen, run: SavedRun) -> None:
         elif each.place == run.path.resolve():
             each.keep(each.described, guest=False)
     known = [*run.worlds, *(each.world for each in painted)]
-    if run.replaced_a_file and last not in known and not can_be_loaded(last):
+    if run.replaced_a_file and last not in known and _was_painted(last):
         PaintedWorld(screen, last, describe(last))  # it came from the file that was opened
 
 

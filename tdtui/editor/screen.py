@@ -24,6 +24,7 @@ from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session
 from tdtui.terminal.hints import Hints
 
+EDITED = " (edited)"  # ends the name of a world that is in no file
 BACK = Action("Change", "close", "W", "W", "Back to the editor")
 
 
@@ -133,7 +134,7 @@ class EditorScreen(PaintingScreen):
         described = replace(self.draft.current, title=title, notes=())
         in_file = self.file.content is not None and not self.draft.unsaved
         # A name that cannot be loaded tells the command line that it does not reproduce the world.
-        name = str(self.file.path) if in_file else f"{title} (edited)"
+        name = str(self.file.path) if in_file else title + EDITED
         try:
             if self._hand_over is None:
                 return self._try(build_world(described, name))

@@ -17,6 +17,7 @@ FRAME_SECONDS = 1 / 30
 PATIENCE = 0.25  # seconds after which a long move shows its progress, and a key may cut it short
 
 CUT_SHORT = Notice("That key cut the last move short.")
+CONVERGED = "The values have converged, so the run has stopped after sweep {:,}."
 
 Command = Callable[[Session], Work | Notice | None]
 
@@ -200,20 +201,26 @@ class Playback:
 
     def _tick(self, session: Session) -> Work:
         """One frame's worth of running."""
-        started, before = time.monotonic(), session.timelines[0].steps
-        if self._speed is None:
-            while time.monotonic() < started + FRAME_SECONDS and not self._jobs:
-                yield from session.hurry()
-            yield from session.step_in_detail()
-            rate = (session.timelines[0].steps - before) / (time.monotonic() - self._due)
-            self._rate = rate if rate > 4 * self._rate else 0.9 * self._rate + 0.1 * rate
-            self._due = time.monotonic()
-            return
-        period = max(FRAME_SECONDS, 1 / self._speed)
+        yield from self._paced(session, self._speed) if self._speed else self._flat_out(session)
+        if session.converged:
+            sweeps = max(timeline.simulation.episodes for timeline in session.timelines)
+            self._running, self._notice = False, Notice(CONVERGED.format(sweeps))
+
+    def _flat_out(self, session: Session) -> Work:
+        deadline, before = time.monotonic() + FRAME_SECONDS, session.timelines[0].steps
+        while time.monotonic() < deadline and not (self._jobs or session.converged):
+            yield from session.run(None)
+        yield from session.run(session.steps_in_detail)
+        rate = (session.timelines[0].steps - before) / max(1e-9, time.monotonic() - self._due)
+        self._rate = rate if rate > 4 * self._rate else 0.9 * self._rate + 0.1 * rate
+        self._due = time.monotonic()
+
+    def _paced(self, session: Session, speed: int) -> Work:
+        started, period = time.monotonic(), max(FRAME_SECONDS, 1 / speed)
         self._due = max(self._due + period, started)
-        owed, self._owed = divmod(self._owed + self._speed * period + 1e-9, 1)
+        owed, self._owed = divmod(self._owed + speed * period + 1e-9, 1)
         steps = min(int(owed), self._most_steps)
-        yield from session.step(steps)
+        yield from session.run(steps)
         # Dear steps are taken more slowly than was asked, so that keys get their turn.
         slow = time.monotonic() - started > 2 * FRAME_SECONDS
         self._most_steps = max(1, steps // 2) if slow else max(self._most_steps, 4 * steps)

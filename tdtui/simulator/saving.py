@@ -21,7 +21,7 @@ class SavedRun(NamedTuple):
     path: Path
     replaced_a_file: bool
     worlds: list[World]  # those that the file holds
-    last_world: World  # which it lacks if the run was rewound past that change
+    opened_with: World  # the latest world of the run as it was opened
 
 
 def _stem(screen: RunScreen) -> str:
@@ -67,7 +67,7 @@ def save_run(screen: RunScreen, then: Callable[[SavedRun], object]) -> None:
 
     def write(path: Path, overwrite: bool, session: Session) -> SavedRun:
         write_file(path, session.to_bytes(), overwrite=overwrite)
-        return SavedRun(path, overwrite, session.worlds_so_far(), session.last_world())
+        return SavedRun(path, overwrite, session.worlds(), session.opened_with)
 
     def saved(run: SavedRun) -> None:
         screen.tell(f"Saved. To go on from here: tdtui open {run.path}")

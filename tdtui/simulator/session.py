@@ -27,14 +27,14 @@ def _depth(timeline: Timeline, deep: bool) -> int:
     return max(RECENT, 500 // cost) if deep and cost < 256 else max(2, min(RECENT, 6000 // cost))
 
 
-def _is_file(name: str) -> bool:
+def is_file(name: str) -> bool:
     return os.path.isfile(name)  # noqa: PTH113 (Path's raises on a long name)
 
 
 def _with_suffix_if_meant(name: str) -> str:
     """Saving adds it to a bare name."""
     saved = name + SAVED_RUN_SUFFIX
-    return saved if _is_file(saved) and not _is_file(name) else name
+    return saved if is_file(saved) and not is_file(name) else name
 
 
 class Session:
@@ -42,6 +42,7 @@ class Session:
         self.timelines = timelines
         self.world_words = list(world_words)  # options such as --size that made the world
         self._watched: tuple[tuple[str, str | None], ...] = ()
+        self.opened_with = self.worlds()[-1]
 
     @classmethod
     def start(
@@ -84,10 +85,12 @@ class Session:
             return cls.open(Path(name))
         return cls.start(load_world(name), {})
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, *, private_paths: bool = False) -> bytes:
         from tdsim.history.saved import to_bytes
 
-        return to_bytes(self.timelines, {"world_words": self.world_words})
+        return to_bytes(
+            self.timelines, {"world_words": self.world_words}, private_paths=private_paths
+        )
 
     @property
     def world(self) -> World:
@@ -100,8 +103,10 @@ class Session:
 
     # Moving
 
-    def _each(self, move: Callable[[Timeline], Work | None], only: int | None = None) -> Work:
-        for timeline in self.timelines if only is None else [self.timelines[only]]:
+    def _each(
+        self, move: Callable[[Timeline], Work | None], only: Sequence[Timeline] | None = None
+    ) -> Work:
+        for timeline in self.timelines if only is None else only:
             try:
                 yield from move(timeline) or ()
             except (DivergedError, InputError) as error:
@@ -112,17 +117,33 @@ class Session:
         """Negative to go back."""
         return self._each(lambda each: each.go_to(each.steps + count, _depth(each, False)))
 
-    def hurry(self) -> Work:
-        """One slice of running flat out, the same number of steps for each learner."""
-        before = self.timelines[0].steps
-        yield from self._each(Timeline.hurry, only=0)
-        taken = self.timelines[0].steps - before
-        if len(self.timelines) > 1:
-            yield from self._each(lambda other: other.go_to(other.steps + taken, recall=0), only=1)
+    def run(self, steps: int | None) -> Work:
+        """So many steps for each learner or, with None, one slice with no records.
 
-    def step_in_detail(self) -> Work:
-        """After `hurry`, which records nothing, the steps for a frame to explain."""
-        return self.step(max(_depth(timeline, False) for timeline in self.timelines))
+        It ends early if that brings dynamic programming to convergence.
+        """
+        leader = next((t for t in self.timelines if not t.simulation.converged), None)
+        if leader is None:
+            return
+        before = leader.steps
+
+        def lead(timeline: Timeline) -> Work:
+            for _ in timeline.go_to(before + (steps or 0), _depth(timeline, False)):
+                if timeline.simulation.converged:
+                    return
+                yield
+
+        def follow(timeline: Timeline) -> Work:
+            depth = 0 if steps is None else _depth(timeline, False)
+            return timeline.go_to(timeline.steps + leader.steps - before, depth)
+
+        yield from self._each(Timeline.hurry if steps is None else lead, [leader])
+        yield from self._each(follow, [each for each in self.timelines if each is not leader])
+
+    @property
+    def steps_in_detail(self) -> int:
+        """How many of the latest steps a frame explains."""
+        return max(_depth(timeline, False) for timeline in self.timelines)
 
     def finish_episode(self) -> Work:
         return self._each(lambda each: each.go_to_episode(each.simulation.episodes + 1))
@@ -150,10 +171,11 @@ class Session:
         if self.world.terminal[self.world.state_index(state)]:
             raise InputError(f"{state} is terminal, so its value never changes.")
         before = leader.steps
-        yield from self._each(lambda timeline: timeline.go_to_next_change(state), only=learner)
-        if len(self.timelines) > 1:
-            taken = leader.steps - before
-            yield from self._each(lambda other: other.go_to(other.steps + taken), only=1 - learner)
+        yield from self._each(lambda timeline: timeline.go_to_next_change(state), [leader])
+        others = [each for each in self.timelines if each is not leader]
+        yield from self._each(
+            lambda other: other.go_to(other.steps + leader.steps - before), others
+        )
 
     def recall(self, *, deep: bool = False) -> Work:
         """Have the latest steps in detail; with `deep`, enough for a state's recent history."""
@@ -219,16 +241,15 @@ class Session:
 
     # Looking
 
-    def worlds_so_far(self) -> list[World]:
-        """Those that a saved run would hold."""
-        first = self.timelines[0]
-        return [first.origin[0], *(change.world for _, change in first.changes)]
+    @property
+    def converged(self) -> bool:
+        return all(timeline.simulation.converged for timeline in self.timelines)
 
-    def last_world(self) -> World:
-        """The run's world after every change, with those that it has been rewound past."""
+    def worlds(self) -> list[World]:
+        """In order, with those that the run has been rewound past. A saved run holds them all."""
         first = self.timelines[0]
         events = (event for step in sorted(first.events) for event in first.events[step])
-        return [self.world, *(event.world for event in events if isinstance(event, Change))][-1]
+        return [first.origin[0], *(event.world for event in events if isinstance(event, Change))]
 
     def watch(self, entries: Sequence[tuple[str, str | None]]) -> Work:
         """Keep the history of these estimates, in this run and after starting again."""

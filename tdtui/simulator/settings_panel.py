@@ -1,5 +1,6 @@
 """The settings panel. It shows the settings that the chosen method uses."""
 
+from pathlib import PureWindowsPath
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -10,11 +11,18 @@ from textual.widgets import Input
 from tdsim.errors import TdsimError
 from tdsim.methods.catalogue import METHODS, SETTINGS
 from tdsim.model.world import World
-from tdsim.runtime.settings import Settings, resolve, usable_by
+from tdsim.runtime.settings import resolve, usable_by
+from tdsim.settings.data import Data
+from tdsim.settings.values import Settings
 from tdtui.screens.dialogs import Dialog, harmless, plain
 
 LISTS = {name: each.suggestions for name, each in SETTINGS.items() if each.suggestions}
 LISTS |= {"algo": tuple(METHODS)}
+
+
+def _shown(text: str) -> str:
+    """A table goes by its file's name. The folder is the host's business."""
+    return PureWindowsPath(text).name if isinstance(text, Data) else text
 
 
 class SettingsPanel(Dialog[dict[str, str]]):
@@ -37,8 +45,9 @@ class SettingsPanel(Dialog[dict[str, str]]):
         super().__init__()
         self._world, self._heading, self._settings = world, heading, settings
         given = {"algo": settings.algo, **settings.given}
+        self._tables = {name: each for name, each in given.items() if isinstance(each, Data)}
         self._fields = {
-            name: Input(given.get(name, ""), name=name, compact=True) for name in SETTINGS
+            name: Input(_shown(given.get(name, "")), name=name, compact=True) for name in SETTINGS
         }
         self._hint, self._problem = plain("", "hint"), plain("", "problem")
 
@@ -55,6 +64,7 @@ class SettingsPanel(Dialog[dict[str, str]]):
 
     def _given(self) -> dict[str, str]:
         typed = {name: field.value.strip() for name, field in self._fields.items()}
+        typed |= {name: data for name, data in self._tables.items() if typed[name] == _shown(data)}
         given = usable_by(typed["algo"], {name: text for name, text in typed.items() if text})
         if "behavior" in given:  # its field is hidden then
             given.pop("epsilon", None)
@@ -70,7 +80,7 @@ class SettingsPanel(Dialog[dict[str, str]]):
             problem = str(error)
         defaults = self._settings.spelled_out() | {"epsilon": str(self._settings.behavior.epsilon)}
         for name, field in self._fields.items():
-            field.placeholder = defaults.get(name, "")
+            field.placeholder = _shown(defaults.get(name, ""))
             assert isinstance(field.parent, Horizontal)
             field.parent.display = name in used
         self._problem.update(harmless(problem))

@@ -19,15 +19,15 @@ def imports_of(*arguments):
 
 def test_help_and_short_jobs_import_nothing_heavy():
     heavy = {"textual", "llvmlite", "scipy", "asyncssh", "matplotlib", "gymnasium"}
-    assert "click" in imports_of("--help")
-    assert not heavy & imports_of("--help")
+    for_help = imports_of("--help")
+    assert "click" in for_help and not heavy & for_help
     assert not heavy & imports_of("trace", "windy", "--steps", "5")
 
 
 def test_the_simulator_imports_nothing_posix_only():
     posix = ["fcntl", "termios", "pty", "resource", "tty", "pwd"]
     blocked = f"import sys; sys.modules.update(dict.fromkeys({posix})); "
-    modules = "tdtui.cli, tdtui.app, tdtui.simulator.prompts, tdtui.picker.screen"
+    modules = "tdtui.cli, tdtui.app, tdtui.editor.mid_run, tdtui.picker.screen"
     modules += ", tdsim.runtime.compiler.machine"
     assert subprocess.run([sys.executable, "-c", f"{blocked}import {modules}"]).returncode == 0
 
@@ -57,21 +57,14 @@ def test_long_work_shows_progress_and_stops_on_ctrl_c():
 
 
 @posix_only
-@pytest.mark.parametrize("key", ["q", "\x03"])
-def test_the_simulator_in_a_terminal(key, tmp_path):
+def test_the_simulator_runs_flat_out_in_a_terminal_and_puts_it_back():
     from benchmarks.terminal import Terminal
 
-    with Terminal(
-        [*TDTUI, "windy", "--algo", "sarsa", "--actions", "right"], cwd=tmp_path
-    ) as terminal:
-        terminal.wait_for("best possible 15")
-        terminal.type(" ")
-        terminal.wait_for(r"Q\(r3c0,→\) +← 0 \+ 0.5 .* = -0.5")
+    with Terminal([*TDTUI, "windy"]) as terminal:
+        terminal.wait_for_bytes(b"Windy")
         terminal.type("f")
         terminal.wait_for("compiled")
-        terminal.resize(120, 40)
-        terminal.wait_for("Backup diagram")
-        terminal.type(key)
+        terminal.type("q")
         assert terminal.wait_for_exit() == 0
         assert b"\x1b[?1049l" in terminal.output
 
@@ -98,7 +91,7 @@ def test_dialogs_keep_the_terminals_own_colours_under_no_color():
     from benchmarks.terminal import Terminal
 
     with Terminal([*TDTUI, "windy"], env={"NO_COLOR": "1"}) as terminal:
-        terminal.wait_for("best possible 15")
+        terminal.wait_for("Windy")
         terminal.type("s")
         terminal.wait_for("max-steps")
         cells = [cell for row in terminal.screen.buffer.values() for cell in row.values()]

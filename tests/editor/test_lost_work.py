@@ -35,10 +35,9 @@ def simulator(name="small.toml"):
     "keys",
     [
         "",
-        "b S enter",  # the saved run ends before the change
         "b 0 S enter",
         "b d down escape space S enter",  # a new future has replaced the change
-        "S =run enter b S =run enter y",  # the file that held it has been replaced
+        "S =run enter b 0 S =run enter y",  # the file that held it has been replaced
         "b W S enter escape",  # what the editor saved was the old world
         "b W down w S enter enter",
         "W down w escape d",  # only the later changes were discarded
@@ -61,7 +60,7 @@ def test_quitting_asks_about_a_world_that_is_in_no_file(keys, folder):
 
 @pytest.mark.parametrize(
     "keys",
-    ["S enter", "b space S enter", "W S enter escape", "W down w enter S enter", "0 S enter"],
+    ["S enter", "b S enter", "W S enter escape", "W down w enter S enter", "0 S enter"],
 )
 def test_a_world_that_is_in_a_file_needs_no_question(keys):
     async def script(user):
@@ -79,7 +78,7 @@ def test_a_world_that_came_in_a_saved_run_is_not_lost_by_saving_over_it():
         await user.sees("Saved.")
 
     async def rewind_and_save(user):
-        await user.press("b S =run enter y q")
+        await user.press("b 0 S =run enter y q")
         await user.sees(ASKED)
 
     drive(simulator(), paint_and_save)

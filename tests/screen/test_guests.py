@@ -10,10 +10,10 @@ from tests.screen.support import keys_in, play, press
 
 SECRET = "private"
 GRID = 'map = """\nS.G\n...\n"""\n'
-x
-EVERYWHERE = (
-    "space y escape W escape w escape x escape ? escape g escape s escape o escape S escape"
+PROCESS = (
+    'states = ["a", "b"]\nstart = "a"\ntransitions = [{state = "a", action = "go", to = "b"}]\n'
 )
+EVERYWHERE = "space " + " escape ".join("yWwx?gsoSX")
 
 
 @pytest.fixture

@@ -1,16 +1,21 @@
 import csv
 import shlex
+import threading
 from xml.etree import ElementTree
 
+import pytest
+
 import tdsim
+from tdsim.experiments.estimators import compare_returns
 from tdtui.cli import run_command
 from tdtui.cli import simulator as simulator_cli
-from tdtui.simulator import playback
+from tdtui.simulator import playback, reports
 from tdtui.simulator.actions import ACTIONS
 from tdtui.simulator.command_line import command_line
+from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session
 from tests.history.support import finish, picture, start, state_bytes
-from tests.screen.support import after, play, press, settle, shown, simulator, tap
+from tests.screen.support import after, keys_in, play, press, send, settle, shown, simulator, tap
 
 
 def test_the_first_update_is_shown_with_its_numbers():
@@ -36,18 +41,31 @@ def test_panes_say_why_they_wait():
 
 
 def test_back_reset_and_new_seed():
-    assert after(start(), "space pagedown space b pageup") == after(start(), "space")
-    assert after(start(), "e e 0") == after(start(), "")
-    assert after(start(), "space n e") == after(start(seed=1), "e")
-    assert after(start(), "e e e E") == after(start(), "j 2 enter")
-    assert after(start(), "j =step_3 enter") == after(start(), "space space space")
+    same = [
+        ("space pagedown space b pageup", "space"),
+        ("e e 0", ""),
+        ("e e e E", "j 2 enter"),
+        ("j =step_3 enter", "space space space"),
+    ]
+
+    async def script(pilot):
+        for ways in same:
+            texts = []
+            for keys in ways:
+                await press(pilot, f"0 {keys}")
+                texts.append(shown(pilot.app))
+            assert texts[0] == texts[1]
+        await press(pilot, "n e")
+        return shown(pilot.app)
+
+    assert play(start("grid"), script) == after(start("grid", seed=1), "e")
 
 
 def test_running_goes_on_until_paused():
     async def script(pilot):
         screen = simulator(pilot.app)
         await press(pilot, "f")
-        while screen.learner.episodes < 300:
+        while screen.learner.steps < 500:
             await pilot.pause(0.02)
         await press(pilot, "r")
         return screen.frame
@@ -59,11 +77,13 @@ def test_running_goes_on_until_paused():
     assert frame.learners[0].tables.v.tolist() == straight.v.tolist()
 
 
-def test_keys_answer_in_an_episode_that_never_ends():
+def test_keys_answer_in_an_episode_that_never_ends(monkeypatch):
+    monkeypatch.setattr(playback, "PATIENCE", 0)
+
     async def script(pilot):
         screen = simulator(pilot.app)
         await tap(pilot, "e")
-        while screen.frame.activity != "working":
+        while not screen.interruptible:
             await pilot.pause(0.02)
         await tap(pilot, "r")
         await settle(pilot)
@@ -88,6 +108,41 @@ def test_a_long_move_is_not_cut_short_by_opening_or_looking(monkeypatch):
         return opened_at, screen.learner.steps, screen.frame.speed
 
     assert play(start(), script, start_at=3000) == (3000, 9000, 100)
+
+
+def test_keys_typed_ahead_wait_for_a_long_move(monkeypatch):
+    monkeypatch.setattr(playback, "PATIENCE", 0)
+
+    async def script(pilot):
+        for key in keys_in("j =step_3000 enter space v space"):
+            send(pilot.app, key)
+        await settle(pilot)
+        return simulator(pilot.app).learner.steps
+
+    assert play(start(), script) == 3002
+
+
+def test_closing_the_comparison_of_returns_abandons_it(monkeypatch):
+    begun, go_on = [], threading.Event()
+
+    def slow_comparison(*arguments, **options):
+        begun.append(threading.current_thread())
+        go_on.wait()
+        return compare_returns(*arguments, **options)
+
+    async def script(pilot):
+        await press(pilot, "x")
+        while not begun:
+            await pilot.pause(0.002)
+        await press(pilot, "escape x escape x escape x escape")
+        go_on.set()
+
+    monkeypatch.setattr(reports, "compare_returns", slow_comparison)
+    play(start(), script)
+    for thread in threading.enumerate():
+        if thread.name == "background":
+            thread.join()
+    assert len(begun) == 1
 
 
 def test_divergence_is_reported_and_the_run_stays_usable():
@@ -124,7 +179,8 @@ def test_a_typed_value_lands_in_the_cell_under_the_cursor():
 
 def test_a_click_inspects_a_cell():
     async def script(pilot):
-        await pilot.click(offset=(13, 4))
+        spots = {name: rect for rect, (_, name) in pilot.app.front.draw(80, 24).hotspots}
+        await pilot.click(offset=spots["r1c2"][:2])
         await settle(pilot)
         return simulator(pilot.app).view.cursor
 
@@ -209,3 +265,34 @@ def test_the_command_line_reproduces_the_run(monkeypatch):
     assert picture(opened[0]) == picture(session)
     session.change(0, {"algo": "q-learning", "seed": 5})
     assert command_line(session).gaps == ["changes made during the run"]
+
+
+@pytest.mark.parametrize("keys", ["f", "plus plus plus r"])
+@pytest.mark.parametrize("versus", [None, "value-iteration gamma=0.5"])
+def test_dynamic_programming_stops_when_it_has_converged(keys, versus):
+    """News moves one state a sweep along a chain of 10, and the 11th sweep changes nothing."""
+
+    async def script(pilot):
+        screen, notices = simulator(pilot.app), []
+        for again in (keys, "r"):
+            await press(pilot, again)
+            while not screen.notice:
+                await pilot.pause(0.002)
+            notices.append(screen.notice.text)
+        return notices, screen.frame.activity, {each.steps for each in screen.frame.learners}
+
+    notice = "The values have converged, so the run has stopped after sweep 11."
+    session = start("chain", versus, algo="value-iteration")
+    assert play(session, script) == ([notice] * 2, "paused", {110})
+
+
+@pytest.mark.parametrize(
+    ("world", "versus"), [("cliff", "sarsa"), ("cliff", "td"), ("chain", "mc")]
+)
+def test_a_second_learner_shows_paths_by_one_rule_however_it_came(world, versus):
+    async def script(pilot):
+        await press(pilot, f"m ={versus} enter")
+        return simulator(pilot.app).view.path
+
+    from_the_command_line = SimulatorScreen(start(world, versus)).view.path
+    assert play(start(world), script) == from_the_command_line == (versus == "sarsa")
