@@ -137,7 +137,7 @@ class Viewport(NamedTuple):
             x, strength = self.place(0, column).x, wind[column] if wind else 0
             room = width - 1 if fit.top > 1 else width - len(name) - 1
             gust = ("▲" if strength > 0 else "▼") * abs(strength)
-            gust = gust if len(gust) <= room else f"{gust[0]}{abs(strength)}"
+            gust = gust if len(gust) <= max(room, 1) else f"{gust[0]}{abs(strength)}"
             if fit.top > 1:
                 canvas.put(x, 1, pad(gust, width, "^"), palette.accent)
                 gust = ""
