@@ -4,7 +4,7 @@ import math
 
 from tdsim.kernel.dice import below, fraction
 from tdsim.kernel.estimates import Estimates
-from tdsim.kernel.part import Fixed, Floats, Part, Unchanging, rarely
+from tdsim.kernel.part import NONE, Fixed, Floats, Part, Unchanging, rarely
 from tdsim.kernel.schedules import Schedule
 
 Basis = tuple[float, float]  # what the probabilities of one state's actions have in common
@@ -67,12 +67,11 @@ class EpsilonGreedy(Policy):
         if rarely(roll >> 10 < self.threshold):
             action = below(roll, q.actions(state))
             return action, self.probability(q, state, action), self.explores(q, state, action)
-        for action in range(q.actions(state)):
-            if q.value(state, action) > q.best_other(state, action):  # no tie: the usual case
-                return action, self.greedy_share(q.actions(state), 1), False
-        best = q.best(state)
-        ties = q.ties(state, best)
-        action = q.greedy(state, best, below(roll, ties))
+        action, ties = q.sole_greedy(state), 1
+        if rarely(action == NONE):
+            best = q.best(state)
+            ties = q.ties(state, best)
+            action = q.greedy(state, best, below(roll, ties))
         return action, self.greedy_share(q.actions(state), ties), False
 
 

@@ -38,7 +38,7 @@ class DoubleQ(Method):
         agent.update(Q, one + S, A, G, 1.0, NOW)  # Q₁(S, A) ← Q₁(S, A) + α [G − Q₁(S, A)]   (6.10)
 
         entry = agent.table.entry(S, A)
-        agent.table.values[entry] = (Q.value(S, A) + Q.value(rows + S, A)) / 2.0
+        agent.table.set(entry, (Q.value(S, A) + Q.value(rows + S, A)) / 2.0)
         agent.table.count_update(entry)
 
     def argmax(self, row: int, roll: int) -> int:

@@ -112,7 +112,7 @@ class Method(Learning, Memory):
 
     def assign(self, agent: Agent, state: int, action: int, value: float) -> None:
         """The user has typed a value into this entry."""
-        agent.table.values[agent.table.entry(state, action)] = value
+        agent.table.set(agent.table.entry(state, action), value)
 
     def shown(self, agent: Agent) -> Shown:
         return Shown()

@@ -69,7 +69,7 @@ class Sweeps(Method):
         self.largest_change = max(self.largest_change, abs(value - old))
         agent.notes.update(s, NOW, old, value, 1.0, 1.0, sound(value))
         agent.table.count_update(s)
-        agent.table.values[s] = value
+        agent.table.set(s, value)
 
     def end_backup(self, agent: Agent, quiet: bool) -> None:
         """`quiet` says that, if the sweep ends here, it has left nothing to learn."""

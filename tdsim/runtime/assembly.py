@@ -14,6 +14,7 @@ from tdsim.kernel import policies
 from tdsim.kernel.agent import LARGEST_VALUE, Agent, ValueTooLargeError
 from tdsim.kernel.dice import Dice
 from tdsim.kernel.dynamics import Dynamics
+from tdsim.kernel.estimates import RankedTable
 from tdsim.kernel.experience import (
     Experience,
     NoSuchActionError,
@@ -27,11 +28,13 @@ from tdsim.kernel.part import NONE, Floats, Ints, floats, ints, shared
 from tdsim.kernel.run import Run
 from tdsim.kernel.score import EpisodeLog, Score
 from tdsim.kernel.window import OneStepWindow, Window
-from tdsim.methods.explanation import Task
+from tdsim.methods.explanation import Rule, Task
 from tdsim.methods.method import Method, make_table
 from tdsim.model.world import World
 from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec
 from tdsim.settings.values import Settings
+
+MOST_RANKED = 4096  # states; ranking more of them at the start would be a wait
 
 
 def make_policy(world: World, policy: PolicySpec, gamma: float) -> policies.Policy:
@@ -83,8 +86,11 @@ def make_agent(world: World, settings: Settings, *, on_show: bool = True) -> Age
     target = make_policy(world, settings.target, settings.gamma)
     n = settings.max_steps if method.keeps_episode else settings.n
     keeps_b = on_show or settings.explanation.uses_ratios or not _is_built_in(method)
+    table = make_table(world, settings.init, method.task)
+    if not on_show and table.rows <= MOST_RANKED and _gains_from_ranks(settings):
+        table = RankedTable.of(table)
     return Agent(
-        table=make_table(world, settings.init, method.task),
+        table=table,
         behavior=make_policy(world, settings.behavior, settings.gamma),
         target=policies.Greedy(schedule=GREEDY.epsilon) if settings.target == GREEDY else target,
         alpha=settings.alpha,
@@ -99,8 +105,16 @@ def make_agent(world: World, settings: Settings, *, on_show: bool = True) -> Age
     )
 
 
+def _gains_from_ranks(settings: Settings) -> bool:
+    """It does if it looks for the greedy action as often as it changes a value."""
+    method, explanation = settings.method, settings.explanation
+    one_change = not explanation.extra_updates and explanation.rule is not Rule.TRACE
+    greedy = PolicyKind.EPSILON_GREEDY in (settings.behavior.kind, settings.target.kind)
+    return method.task is Task.CONTROL and one_change and greedy and _is_built_in(method)
+
+
 def _is_built_in(method: type[Method]) -> bool:
-    """Only these are known to say truly whether they read b."""
+    """Only these are known to say truly what they read and write."""
     return method.__module__.startswith("tdsim.")
 
 

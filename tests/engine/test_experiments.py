@@ -157,3 +157,14 @@ def test_a_sweep_names_the_setting_that_diverged():
     settings = {"algo": "td-lambda", "lam": 1, "episodes": 50, "runs": 3, "compiled": False}
     with pytest.raises(tdsim.DivergedError, match=r"in run \d of .*--alpha 1\b"):
         tdsim.sweep("random-walk-19", {"alpha": [0.01, 1]}, **settings)
+
+
+@pytest.mark.parametrize("algo", ["q-learning", "sarsa", "double-q", "mc-control"])
+@pytest.mark.parametrize("world", ["cliff", "max-bias", "gambler"])
+def test_the_ranks_that_an_experiment_keeps_change_no_choice(world, algo):
+    """A simulation keeps none. These worlds have few, unequal and many actions."""
+    settings = {"algo": algo, "max_steps": 60, "seed": 3, "compiled": False}
+    episodes = tdsim.Simulation(world, **settings).run(25)
+    curves = tdsim.experiment(world, episodes=25, **settings)
+    assert curves.length.tolist() == episodes.length.tolist()
+    assert curves.reward.tolist() == episodes.reward.tolist()
