@@ -10,9 +10,10 @@ from tdsim.exact.arrival import arriving, free_loops
 from tdsim.exact.evaluation import Values, evaluate, never_ending
 from tdsim.exact.graph import any_action
 from tdsim.exact.iteration import EndlessRewardError, Optimum, optimise
+from tdsim.exact.matrix import row_max
 from tdsim.exact.problem import Problem
 from tdsim.exact.process import Process, process_of
-from tdsim.exact.ties import has_ties, resolve, row_max, within
+from tdsim.exact.ties import has_ties, resolve, within
 from tdsim.model.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
 
 ROUNDING = 1e-15  # of one backup, as a share of its terms
@@ -20,7 +21,6 @@ ROUNDING = 1e-15  # of one backup, as a share of its terms
 
 class Best(NamedTuple):
     v: FloatArray
-    q: FloatArray
     actions: BoolArray
 
 
@@ -101,11 +101,10 @@ def best_soft(world: World, gamma: float, epsilon: float) -> Best:
             "collect reward for ever by going round a cycle. Use gamma below 1."
         ) from None
     v, best = _settle(world, gamma, problem, found, undefined)
-    v, best = np.where(undefined, np.nan, v), best & usable
-    return Best(v, _ranked(_action_values(world, process, v), best), best)
+    return Best(np.where(undefined, np.nan, v), best & usable)
 
 
-def _ranked(q: FloatArray, best: BoolArray) -> FloatArray:
+def ranked(q: FloatArray, best: BoolArray) -> FloatArray:
     """Where rounding hides it, the last digit is made to show which actions are not the best."""
     top = row_max(np.where(best, q, -np.inf))
     hidden = ~best & (q >= top[:, None]) & (q != 0) & np.isfinite(top)[:, None]

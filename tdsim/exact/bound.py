@@ -6,8 +6,8 @@ import numpy as np
 
 from tdsim.errors import NoExactValuesError
 from tdsim.exact.evaluation import evaluate
+from tdsim.exact.matrix import row_max
 from tdsim.exact.process import Process, process_of
-from tdsim.exact.ties import row_max
 from tdsim.model.world import FloatArray, World
 
 EPSILON = 2.0**-53  # the relative error of one operation

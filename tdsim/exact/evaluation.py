@@ -38,12 +38,12 @@ def evaluate(chain: Process, *, refuse_long: bool = False) -> Values:
         chain = chain.stopped_at(known)
         solve = solver(chain.moves, chain.leak[:, 0])
         if refuse_long and not 0 < abs(solve(np.ones(chain.states))).max() < LONGEST:
-            raise _too_long()
+            raise too_long()
         v, error = _refined(chain, solve)
         one_sign = any((chain.gross == sign * chain.reward).all() for sign in (1, -1))
         gross = abs(v if one_sign else solve(chain.gross[:, 0]))
         if not error <= 1e-8 * gross.max():
-            raise _too_long()
+            raise too_long()
         v[known | (abs(v) <= CANCELLED * gross)] = gross[known] = 0
     v[undefined] = np.nan
     return Values(v, gross)
@@ -60,7 +60,7 @@ def _refined(chain: Process, solve: Solver) -> tuple[FloatArray, float]:
             return v, error
 
 
-def _too_long() -> NoExactValuesError:
+def too_long() -> NoExactValuesError:
     return NoExactValuesError(
         "This policy almost never ends: its episodes last over 10¹¹ steps on average, too "
         "long for its values to be computed accurately. Try a smaller gamma."

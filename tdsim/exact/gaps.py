@@ -9,10 +9,10 @@ import numpy as np
 from tdsim.exact.evaluation import CANCELLED
 from tdsim.exact.graph import any_action, any_outcome, steps_from_start
 from tdsim.exact.problem import Problem
-from tdsim.model.world import BoolArray, World
+from tdsim.model.world import BoolArray, FloatArray, World
 
 VISIBLE = 1e-6  # a discount that hides nothing from ordinary arithmetic
-WORK = 3e8  # outcomes that may be visited
+WORK = 2e8  # outcomes that may be visited
 WORK_IF_CONSTANT = 5e6  # subtracting the plateau has then left little to find
 CALL = 2000  # outcomes that could be visited in the time that a step takes to begin
 
@@ -23,31 +23,47 @@ def follow_gaps(world: World, gamma: float, problem: Problem) -> BoolArray:
     if not (steps := _steps_needed(world, gamma, problem)):
         return best
     rows = np.flatnonzero(problem.possible)
-    chain, states = process.chain_of(rows), rows // process.width
-    moves = chain.moves.with_values(chain.moves.values / gamma)
-    firsts = np.searchsorted(states, np.arange(process.states))
-    weights = None if problem.exploring is None else problem.exploring.ravel()[rows]
-    gap, doubt = np.where(best.ravel()[rows], 0.0, -np.inf), np.zeros(len(rows))
-    gain, error = chain.reward[:, 0], CANCELLED * chain.gross[:, 0]
+    moves, states = process.moves.take(rows), rows // process.width
+    moves = moves.with_values(moves.values / gamma)
+    weights = None if problem.exploring is None else problem.exploring.take(rows)
+    gap, doubt = np.where(best.take(rows), 0.0, -np.inf), np.zeros(len(rows))
+    # Counting each reward from the usual one keeps the digits of a remote chance of another.
+    table = world.table
+    usual = np.sort(table.reward[:: 1 + len(table.pair) // 1000])
+    usual = usual[len(usual) // 2]
+    gain, size, ending = (
+        process.per_pair(table.probability * each).take(rows)
+        for each in (table.reward - usual, abs(table.reward - usual), -usual * table.ends)
+    )
+    error = CANCELLED * size
+
+    def highest(values: FloatArray) -> FloatArray:
+        result = np.full(process.states, -np.inf)
+        np.maximum.at(result, states, values)
+        return result
+
     for _ in range(steps):
-        ahead, doubt = gap + gain, doubt + error
-        rise = np.maximum.reduceat(ahead, firsts)
-        unsure = np.maximum.reduceat(ahead + doubt, firsts) - rise
-        gap, doubt = ahead - rise[states], doubt + unsure[states]
+        gap, doubt = gap + gain, doubt + error
+        rise = highest(gap)  # of each state's value
+        unsure = highest(gap + doubt) - rise
+        gap, doubt = gap - rise[states], doubt + unsure[states]
         if weights is not None:
-            rise += problem.epsilon * (np.add.reduceat(weights * gain, firsts) - rise)
-            unsure += np.add.reduceat(weights * error, firsts)
-        largest = abs(rise).max()
-        # No rewards to come could close so wide a gap.
-        gap[gap + doubt < -2 * (largest + unsure.max()) * gamma / (1 - gamma)] = -np.inf
-        level, racing = gap >= -doubt, gap > -np.inf
-        if np.count_nonzero(racing) == process.states or not unsure.max() + largest > 0:
-            break
-        if doubt[racing].max() > 1e-9 * max(largest, abs(gain).max()):
+            rise += problem.epsilon * (np.bincount(states, weights * gain) - rise)
+            unsure += problem.epsilon * (np.bincount(states, weights * error) - unsure)
+        largest, level = max(abs(rise).max(), abs(usual)), gap >= -doubt
+        if (doubt * level).max() > 1e-9 * max(largest, abs(gain).max()):
             break  # two sums of different terms are too close to call
-        gap[level], doubt[level | ~racing] = 0, 0
-        gap, doubt = gap / gamma, doubt / gamma
-        gain, error = moves @ rise, moves @ np.maximum(unsure, CANCELLED * abs(rise))
+        behind = np.flatnonzero(~level & (gap > -np.inf))
+        closable = 2 * (largest + unsure.max()) * gamma / (1 - gamma)
+        lost = gap[behind] + doubt[behind] < -closable
+        gap[behind[lost]], racing = -np.inf, behind[~lost]
+        gaps, doubts = gap[racing] / gamma, doubt[racing] / gamma
+        gap, doubt = np.where(level, 0.0, gap), np.zeros(len(rows))
+        gap[racing], doubt[racing] = gaps, doubts
+        before, gain = gain, moves @ rise + ending
+        error = moves @ np.maximum(unsure, CANCELLED * abs(rise)) + CANCELLED * abs(ending)
+        if not len(racing) and (np.count_nonzero(level) == len(rise) or (gain == before).all()):
+            break  # no ties are left, or nothing more will change
     result = np.zeros_like(best)
     result.put(rows[gap > -np.inf], True)
     return result
@@ -62,7 +78,8 @@ def _steps_needed(world: World, gamma: float, problem: Problem) -> int:
     kinds = (table.reward[used & table.ends], table.reward[used & ~table.ends])
     varied = any(len(rewards) and np.ptp(rewards) > 0 for rewards in kinds)
     affordable = (WORK if varied else WORK_IF_CONSTANT) / (np.count_nonzero(used) + CALL)
-    if gamma**affordable > VISIBLE or (process.deterministic and not varied):
+    certain = process.deterministic and problem.exploring is None
+    if gamma**affordable > VISIBLE or (certain and not varied):
         return 0
     may_end = any_action(pairs & any_outcome(world, table.ends))
     depth = steps_from_start(world, world.available).max() + process.steps_to(may_end, pairs).max()

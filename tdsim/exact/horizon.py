@@ -9,8 +9,9 @@ from tdsim.errors import NoExactValuesError
 from tdsim.exact.bellman import evenly
 from tdsim.exact.evaluation import evaluate
 from tdsim.exact.graph import reachable
+from tdsim.exact.matrix import row_max
 from tdsim.exact.process import Process, process_of
-from tdsim.exact.ties import row_max, within
+from tdsim.exact.ties import within
 from tdsim.model.world import BoolArray, FloatArray, World
 
 NEGLIGIBLE = 1e-13  # as a share of the values
@@ -131,11 +132,13 @@ def _tail(
     rises = np.where(moves.values > 0, x[moves.columns] - x[process.origins], 0.0)
     for scale in 4.0 ** np.arange(-1, 8):
         beta = scale / largest
-        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             m = (process.per_pair(moves.values * np.exp(beta * rises)) / (1 + beta * loss)).max()
             if not m < 1:
                 break
-            bounds.append(beta * (x[start > 0].max() - min(x.min(), 0)) + steps * np.log(m) + 2)
+            bounds.append(
+                beta * (x[start > 0].max() - min(x.min(), 0)) + steps * np.log(m + 1e-300) + 2
+            )
         if bounds[-1] < np.log(NEGLIGIBLE):
             break
     return float(np.exp(min(bounds)))

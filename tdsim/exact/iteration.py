@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdsim.exact.evaluation import Values, evaluate
+from tdsim.errors import NoExactValuesError
+from tdsim.exact.evaluation import Values, evaluate, too_long
+from tdsim.exact.graph import any_action
 from tdsim.exact.problem import Problem
 from tdsim.exact.process import Process
 from tdsim.exact.scaling import exponents_of, rescaled
@@ -43,43 +45,49 @@ class _Bar:
         if self._slight_rounds > 8:
             self.least *= 2
 
+    def raise_or_give_up(self) -> None:
+        self.least *= 10
+        if self.least > SLIGHT:
+            raise too_long()
+
 
 def optimise(problem: Problem, choice: IntArray) -> Optimum:
     """The best choice, to within rounding of the largest value. The first must have values."""
     process, choice, discounted = problem.process, choice.copy(), problem.process.ends.all()
+    bold = _slow_to_evaluate(process)
     # Without discounting, a small Bellman error proves nothing unless the policy is known to end.
-    bold = not (process.moves.small or process.deterministic)
     if bold and discounted and (problem.steps is None or problem.steps.max() < DEEPEST):
         swept = sweep(problem, choice, _pessimistic(problem, choice), GAIN, bold=True, scaled=False)
         if swept.settled:
             return Optimum(choice, swept.v, abs(swept.v), process)
     # And there, a gain that is only rounding could swap an ending for a loop.
     bar, rounds, next_leap = _Bar(GAIN if discounted else 10 * GAIN), 0, 1
-    v, gross = _finite(evaluate(problem.chain(choice)))
+    values = _finite(evaluate(problem.chain(choice)))
     while True:
-        unit = gross.max() or 1.0
-        changed, backup = problem.improve(choice, v, bar.least * gross.max())
+        (v, gross), trial, rounds = values, choice.copy(), rounds + 1
+        unit = gross.max()
+        changed, backup = problem.improve(trial, v, bar.least * unit)
         if not len(changed) or problem.epsilon == 1:
-            return Optimum(choice, v, gross, process)
-        bar.note((backup - v).max() / unit)
-        sure, rounds = choice.copy(), rounds + 1
-        swept = sweep(problem, choice, backup, bar.least, bold=bold, scaled=False)
+            return Optimum(trial, v, gross, process)
+        bar.note((backup - v).max() / (unit or 1))
+        swept = sweep(problem, trial, backup, bar.least, bold=bold, scaled=False)
         if swept.settled and bold and discounted:
-            return Optimum(choice, swept.v, abs(swept.v), process)
-        values = evaluate(problem.chain(choice))
-        if bold and not (values.v >= v - SLIGHT * unit).all():
-            bold, choice, values = False, sure, evaluate(problem.chain(sure))
-        v, gross = _finite(values)
-        if len(swept.news) and rounds >= next_leap and not process.moves.small:
-            leaps = _leap(problem, choice, values, swept.news)
-            next_leap = rounds + 1 if leaps > ROUNDS * len(swept.news) else 3 * rounds
-            if leaps:
-                v, gross = _finite(evaluate(problem.chain(choice)))
+            return Optimum(trial, swept.v, abs(swept.v), process)
+        found = _try_to_evaluate(problem, trial)
+        if bold and (found is None or not (found.v >= v - SLIGHT * unit).all()):
+            bold = False
+        elif found is None:  # slight gains have been bought with an all but endless delay
+            bar.raise_or_give_up()
+        else:
+            choice, values = trial, _finite(found)
+            if len(swept.news) and rounds >= next_leap and not process.moves.small:
+                leaps, choice, values = _leap(problem, choice, values, swept.news)
+                next_leap = rounds + 1 if leaps > ROUNDS * len(swept.news) else 3 * rounds
 
 
 def optimise_finely(problem: Problem, choice: IntArray) -> Optimum:
     """The best choice, to within rounding of each state's own value, however small that is."""
-    choice, bar = choice.copy(), _Bar(20 * GAIN)
+    choice, bar, discounted = choice.copy(), _Bar(20 * GAIN), problem.process.ends.all()
     while True:
         exponents = exponents_of(problem.chain(choice))
         scaled = replace(problem, process=rescaled(problem.process, exponents))
@@ -89,7 +97,23 @@ def optimise_finely(problem: Problem, choice: IntArray) -> Optimum:
             return Optimum(choice, v, gross, scaled.process, exponents)
         bar.note((backup - v).max())
         with np.errstate(over="ignore", invalid="ignore"):  # values may outgrow their units
-            sweep(scaled, choice, backup, bar.least / 4, bold=False, scaled=True)
+            swept = sweep(scaled, choice, backup, bar.least / 4, bold=False, scaled=True)
+        units_hold = (abs(swept.v) <= 100 * gross) & (abs(swept.v) >= abs(v) / 10)
+        if swept.settled and units_hold.all() and _slow_to_evaluate(scaled.process) and discounted:
+            return Optimum(
+                choice, swept.v, np.maximum(gross, abs(swept.v)), scaled.process, exponents
+            )
+
+
+def _slow_to_evaluate(process: Process) -> bool:
+    return not (process.moves.small or process.deterministic)
+
+
+def _try_to_evaluate(problem: Problem, choice: IntArray) -> Values | None:
+    try:
+        return evaluate(problem.chain(choice))
+    except NoExactValuesError:
+        return None
 
 
 def _finite(values: Values) -> Values:
@@ -107,15 +131,21 @@ def _pessimistic(problem: Problem, choice: IntArray) -> FloatArray:
     return np.full(process.states, min(typical, 0) / process.leak.min())
 
 
-def _leap(problem: Problem, choice: IntArray, values: Values, news: IntArray) -> int:
+def _leap(
+    problem: Problem, choice: IntArray, values: Values, news: IntArray
+) -> tuple[int, IntArray, Values]:
     """Tries heading from everywhere to the states that have just gained, since news is slow to
-    pass along a corridor. Takes that way wherever it is better, and counts those states.
+    pass along a corridor. Gives the number of states where that is better, and the new policy.
     """
-    goals = np.zeros_like(problem.allowed)
-    goals[news, choice[news]] = True
-    heading, steps = problem.process.heading(goals, problem.allowed)
-    other = np.where(steps >= 0, heading, choice)
-    better = evaluate(problem.chain(other)).v > values.v + 1e-12 * values.gross.max()
-    better &= other != choice
-    choice[better] = other[better]
-    return int(better.sum())
+    process = problem.process
+    chosen, goals = choice[:, None] == np.arange(process.width), np.zeros_like(problem.allowed)
+    goals[news] = chosen[news]
+    heading, steps = process.heading(goals, problem.allowed)
+    beyond = process.reached_from(any_action(goals), chosen)
+    other = np.where((steps >= 0) & ~beyond, heading, choice)
+    if tried := _try_to_evaluate(problem, other):
+        better = (tried.v > values.v + 1e-12 * values.gross.max()) & (other != choice)
+        mixed = np.where(better, other, choice)
+        if better.any() and (found := _try_to_evaluate(problem, mixed)):
+            return int(better.sum()), mixed, _finite(found)
+    return 0, choice, values

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -75,11 +75,18 @@ class Matrix:
     def take(self, rows: IntArray) -> "Matrix":
         if not self.small:
             part = self.sparse[rows]
-            return Matrix(part.indptr, part.indices, part.data, self.states)
+            taken = Matrix(part.indptr, part.indices, part.data, self.states)
+            vars(taken)["sparse"] = part
+            return taken
         lengths = self.lengths[rows]
         starts = np.concatenate([[0], np.cumsum(lengths)])
         entries = np.repeat(self.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
         return Matrix(starts, self.columns[entries], self.values[entries], self.states)
+
+
+def row_max(table: FloatArray) -> FloatArray:
+    """`table.max(axis=1)`, which is slow when rows are short."""
+    return np.asarray(reduce(np.maximum, table.T) if table.shape[1] < 12 else table.max(axis=1))
 
 
 def solver(moves: Matrix, leak: FloatArray) -> Solver:
@@ -129,9 +136,12 @@ def _stays_sparse(system: Any) -> bool:
 def _factorised(system: Any) -> Solver:
     from scipy.sparse.linalg import splu
 
+    # Minimum degree leaves half the entries, but takes quadratic time over a hub.
+    hubs = max(np.diff(system.indptr).max(), np.bincount(system.indices).max()) > HUB
+    order = "COLAMD" if hubs else "MMD_AT_PLUS_A"
     try:
         # Without pivoting, even tiny values keep their digits. A grid has no dense blocks.
-        factors = splu(system, diag_pivot_thresh=0, relax=1, panel_size=1)
+        factors = splu(system, order, 0, relax=1, panel_size=4, options={"SymmetricMode": not hubs})
     except RuntimeError:
         return _singular
     return lambda b: np.asarray(factors.solve(b))

@@ -15,7 +15,7 @@ best_soft = lru_cache(maxsize=8)(bellman.best_soft)
 
 
 def best_soft_q(world: World, gamma: float, epsilon: float) -> FloatArray:
-    return best_soft(world, gamma, epsilon).q
+    return bellman.action_values(world, best_soft(world, gamma, epsilon).v, gamma)
 
 
 def epsilon_greedy(world: World, best: BoolArray, epsilon: float) -> FloatArray:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tdsim.exact.matrix import row_max
 from tdsim.exact.process import Process
 from tdsim.model.world import BoolArray, FloatArray, IntArray
 
@@ -66,10 +67,10 @@ class Problem:
         held = q.take(self._firsts + choice)
         backup = self.mixed(held, q)
         q.put(self._barred, -np.inf)
-        better = np.flatnonzero(q > (held + least)[:, None]) // self.process.width
-        changed = better[np.diff(better, prepend=-1) > 0]
+        gains = row_max(q) - held
+        changed = np.flatnonzero(gains > least)
         choice[changed] = q.take(changed, axis=0).argmax(axis=1)
-        backup[changed] += (1 - self.epsilon) * (q[changed, choice[changed]] - held[changed])
+        backup[changed] += (1 - self.epsilon) * gains[changed]
         return changed, backup
 
     def runner_up(self, choice: IntArray, scores: FloatArray) -> IntArray:

@@ -176,7 +176,8 @@ def process_of(world: World, gamma: float) -> Process:
     moves = Matrix(world.first_outcome, table.next_state, values, shape[0])
     paid = table.probability * table.reward
     reward = moves.row_sums(paid).reshape(shape)
-    gross = moves.row_sums(abs(paid)).reshape(shape) if paid.min() < 0 < paid.max() else abs(reward)
+    one_sign = paid.min() >= 0 or paid.max() <= 0
+    gross = abs(reward) if one_sign else moves.row_sums(np.abs(paid, out=paid)).reshape(shape)
     last = np.flatnonzero(table.ends)
     ending = np.bincount(table.pair[last], table.probability[last], moves.height).reshape(shape)
     leak = (1 - gamma) + gamma * ending

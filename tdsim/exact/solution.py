@@ -25,7 +25,6 @@ class Solution:
     gamma: float
     label: str  # which values these are
     v: FloatArray
-    q: FloatArray
     pi: FloatArray  # [state, action]: the policy that they are the values of
     epsilon: float | None = None  # they are the best of any ε-soft policy; None for a given policy
     favoured: BoolArray | None = None  # that policy's best actions
@@ -41,6 +40,11 @@ class Solution:
     @property
     def values(self) -> dict[str, float]:
         return dict(zip(self.world.states, self.v.tolist(), strict=True))
+
+    @cached_property
+    def q(self) -> FloatArray:
+        q = bellman.action_values(self.world, self.v, self.gamma)
+        return q if self.favoured is None else bellman.ranked(q, self.favoured)
 
     @cached_property
     def best(self) -> BoolArray:
@@ -119,14 +123,13 @@ def exact_solution(world: World, target: PolicySpec, gamma: float) -> Solution:
     """What a method that learns about `target` is estimating."""
     if target.kind is PolicyKind.EPSILON_GREEDY:
         epsilon = target.epsilon.limit
-        v, q, best = policies.best_soft(world, gamma, epsilon)
+        v, best = policies.best_soft(world, gamma, epsilon)
         pi = policies.epsilon_greedy(world, best, epsilon)
         label = f"best ε-soft values, ε = {plain(epsilon)}" if epsilon else "optimal values"
-        return Solution(world, gamma, label, v, q, pi, epsilon, best)
+        return Solution(world, gamma, label, v, pi, epsilon, best)
     if target.kind is PolicyKind.SOFTMAX:
         pi = _softmax_policy(world, gamma, target.temperature)
     else:
         pi = policies.fixed_policy(world, target, gamma)
     v = bellman.policy_values(world, pi, gamma)
-    q = bellman.action_values(world, v, gamma)
-    return Solution(world, gamma, f"values of π = {target}", v, q, pi)
+    return Solution(world, gamma, f"values of π = {target}", v, pi)

@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdsim.exact.matrix import Matrix
 from tdsim.exact.problem import Problem
 from tdsim.exact.process import Process
 from tdsim.model.world import FloatArray, IntArray
 
 ROUNDS = 40  # of improvement
-SWEEPS = 8  # after each
-GROUPED_SWEEPS = 32
-GROUPS = 20  # one sweep carries news this many steps away from the goal
+MOST_SWEEPS = 96  # after each
+GROUPS = 16  # one sweep carries news this many steps away from the goal
 GROUP_SIZE = 1500  # states; smaller groups cost more in calls than they save
-OVERSHOOT = 0.5  # of the change that is expected to come back through a slip
+OVERSHOOT = 0.55  # of the change that is expected to come back through a slip
+STILL = 2e-15  # a change that is no more than rounding, as a share of the largest value
 
 
 class Swept(NamedTuple):
@@ -32,10 +33,10 @@ def sweep(
     """
     process, groups = problem.process, _groups(problem)
     sweeper = _InGroups(problem, groups, bold) if groups else _AllAtOnce(problem, bold)
-    news, lowest = np.arange(0), np.inf
+    news, lowest = np.arange(process.states), np.inf
     for _ in range(ROUNDS):
         if not process.deterministic or problem.exploring is not None:
-            v = sweeper.run(choice, v, changed=len(news) > 0)
+            v = sweeper.run(choice, v, len(news))
         largest = abs(v).max()
         if not largest < 1e200:
             break
@@ -68,13 +69,21 @@ class _AllAtOnce:
         leak = problem.process.leak
         self.leak = leak.item(0) if bold and (leak == leak.item(0)).all() else 0.0
 
-    def run(self, choice: IntArray, v: FloatArray, *, changed: bool) -> FloatArray:
-        if changed or self.chain is None:
+    def run(self, choice: IntArray, v: FloatArray, changes: int) -> FloatArray:
+        if changes or self.chain is None:
             self.chain = self.problem.chain(choice)
         moves, reward = self.chain.moves, self.chain.reward[:, 0]
-        for _ in range(SWEEPS if changed else 2 * SWEEPS):
+        # While many actions are changing, rough values are enough.
+        sweeps = 3 if changes > len(v) / 100 else 10 if changes > 3 else MOST_SWEEPS
+        for count in range(1, 1 + sweeps):
             before, v = v, moves @ v
             v += reward
+            if (
+                count % 4 == 0
+                and sweeps == MOST_SWEEPS
+                and np.ptp(v - before) <= STILL * abs(v).max()
+            ):
+                break
         if self.leak:  # the changes to come are the last one, discounted again and again
             v += (v - before).mean() * (1 - self.leak) / self.leak
         return v
@@ -92,23 +101,38 @@ class _InGroups:
         self.progress = problem.process.progress(problem.steps)
         self.two_actions = bold or bool(problem.process.ends.all())
         self.overshoot = OVERSHOOT * bold
+        # While sweeping, each group's values lie side by side.
+        self.order = np.concatenate(groups)
+        self.place = np.empty(len(self.order), dtype=np.int32)
+        self.place[self.order] = np.arange(len(self.order))
 
-    def run(self, choice: IntArray, v: FloatArray, *, changed: bool) -> FloatArray:
+    def run(self, choice: IntArray, v: FloatArray, changes: int) -> FloatArray:
         process, actions = self.problem.process, [choice]
         if self.two_actions:
             scores = process.q(v) + 1e-13 * abs(v).max() * self.progress
             actions.append(self.problem.runner_up(choice, scores))
-        parts = []
+        v, parts, first = v[self.order], [], 0
         for states in self.groups:
             chosen = np.concatenate([each[states] for each in actions])
             chain = self.problem.chain(chosen, np.tile(states, len(actions)))
+            starts, columns = chain.moves.starts.astype(np.int32), self.place[chain.moves.columns]
+            moves = Matrix(starts, columns, chain.moves.values, len(v))
             slip = 1 - chain.leak[: len(states), 0] - self.progress[states, choice[states]]
-            parts.append((states, chain, 1 / (1 - self.overshoot * slip.clip(0, 0.25))))
-        for _ in range(GROUPED_SWEEPS):
-            for states, chain, stride in parts:
-                q, old = chain.q(v)[:, 0], v[states]
-                v[states] = old + stride * (np.maximum(q[: len(old)], q[-len(old) :]) - old)
-        return v
+            stride = 1 / (1 - self.overshoot * slip.clip(0, 0.25))
+            parts.append((v[first : first + len(states)], moves.sparse, chain.reward[:, 0], stride))
+            first += len(states)
+        for count in range(1, MOST_SWEEPS + 1):
+            before = v.copy() if count % 4 == 0 else None
+            for values, sparse, reward, stride in parts:
+                q = sparse @ v
+                q += reward
+                change = np.maximum(q[: len(values)], q[-len(values) :])
+                change -= values
+                change *= stride
+                values += change
+            if before is not None and abs(v - before).max() <= STILL * abs(v).max():
+                break
+        return v[self.place]
 
     def slow_down(self) -> None:
         self.overshoot *= 0.8

@@ -17,18 +17,15 @@ from tdsim.errors import NoExactValuesError
 from tdsim.exact.evaluation import CANCELLED
 from tdsim.exact.gaps import follow_gaps
 from tdsim.exact.iteration import EndlessRewardError, Optimum, optimise_finely
+from tdsim.exact.matrix import row_max
 from tdsim.exact.problem import Problem
 from tdsim.exact.process import Process, process_of
 from tdsim.model.world import BoolArray, FloatArray, IntArray, World
 
 TIE = 5e-13  # the error allowed in an action's value, as a share of the terms that it sums
-NEAR = 1e-3  # values within this share of a plateau have lost too many digits
+NEAR = 1e-4  # values within this share of a plateau have lost too many digits
 TINY = 1e-6  # and so have values that are this share of the largest
 ALMOST_ONE = 1 - 1e-6  # above this γ, one step's delay costs too little to see
-
-
-def row_max(q: FloatArray) -> FloatArray:
-    return np.asarray(np.ascontiguousarray(q.T).max(axis=0))  # much quicker than axis=1
 
 
 def within(q: FloatArray, error: FloatArray | float, allowed: BoolArray) -> BoolArray:

@@ -1,5 +1,6 @@
 """`tdtui solve`: exact values."""
 
+import contextlib
 import math
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 import numpy as np
 
 from tdsim import solving
+from tdsim.errors import NoExactValuesError
 from tdsim.exact.solution import Solution
 from tdsim.model.layouts import GridLayout
 from tdtui.cli.options import format_option, note, take_world, world_options
@@ -43,6 +45,16 @@ def solve(gamma: str | None, target: str | None, form: str, **options: Any) -> N
         note(f"From {plural(undefined, 'state')} the policy never ends, or may not: no value.")
     elif solution.gamma == 1 and solution.never_ends:
         note(f"From {solution.never_ends[0]} the policy never ends, or may not, but rewards stop.")
+    if "max_steps" in world.defaults:
+        _note_the_limit(solution, int(world.defaults["max_steps"]))
+
+
+def _note_the_limit(solution: Solution, max_steps: int) -> None:
+    with contextlib.suppress(NoExactValuesError):
+        within = num(solution.start_value_within(max_steps), 7)
+        if within != num(solution.start_value, 7):
+            limit = plural(max_steps, "step")
+            note(f"These values have no step limit. Within {limit}, the start is worth {within}.")
 
 
 def _print_table(solution: Solution, policy: dict[str, list[str]]) -> None:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from tdsim.errors import NoExactValuesError
 from tdsim.exact import horizon
+from tdsim.exact.bellman import endless_states
 from tdsim.exact.routes import shortest_route
 from tdsim.exact.solution import Solution, exact_solution
 from tdsim.model.world import World
@@ -37,7 +38,7 @@ def _best_within(best: Solution, max_steps: int) -> tuple[float, float | None]:
     world = best.world
     if not horizon.limit_is_harmless(world, best.gamma, best.v, best.best, max_steps):
         value, length = horizon.best_within(world, best.gamma, max_steps)
-    elif math.isfinite(best.mean_length):
+    elif not endless_states(world, best.pi)[world.start > 0].any():
         value, length = best.start_value, horizon.policy_length(world, best.pi, max_steps)
     else:
         return best.start_value, None
