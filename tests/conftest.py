@@ -19,6 +19,9 @@ os.environ.update(TERM="xterm-256color", COLORTERM="truecolor")
 for name in ("NO_COLOR", "TDTUI_THEME"):
     os.environ.pop(name, None)
 
+# As in the command itself: on a busy machine, BLAS threads wait on each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 _serial_numbers = itertools.count()
 
 
