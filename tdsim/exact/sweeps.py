@@ -1,6 +1,6 @@
 """Modified policy iteration: sweeps of a policy's backups between its improvements."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -103,7 +103,7 @@ class _InGroups:
         self.overshoot = OVERSHOOT * bold
         # While sweeping, each group's values lie side by side.
         self.order = np.concatenate(groups)
-        self.place = np.empty(len(self.order), dtype=np.int32)
+        self.place: Any = np.empty(len(self.order), dtype=np.int32)  # half the memory to read
         self.place[self.order] = np.arange(len(self.order))
 
     def run(self, choice: IntArray, v: FloatArray, changes: int) -> FloatArray:
@@ -115,8 +115,10 @@ class _InGroups:
         for states in self.groups:
             chosen = np.concatenate([each[states] for each in actions])
             chain = self.problem.chain(chosen, np.tile(states, len(actions)))
-            starts, columns = chain.moves.starts.astype(np.int32), self.place[chain.moves.columns]
-            moves = Matrix(starts, columns, chain.moves.values, len(v))
+            columns = self.place[chain.moves.columns]
+            moves = Matrix(
+                chain.moves.starts.astype(columns.dtype), columns, chain.moves.values, len(v)
+            )
             slip = 1 - chain.leak[: len(states), 0] - self.progress[states, choice[states]]
             stride = 1 / (1 - self.overshoot * slip.clip(0, 0.25))
             parts.append((v[first : first + len(states)], moves.sparse, chain.reward[:, 0], stride))
@@ -132,7 +134,7 @@ class _InGroups:
                 values += change
             if before is not None and abs(v - before).max() <= STILL * abs(v).max():
                 break
-        return v[self.place]
+        return np.asarray(v[self.place])
 
     def slow_down(self) -> None:
         self.overshoot *= 0.8
