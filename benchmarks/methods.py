@@ -32,7 +32,7 @@ def rate(world: str, **settings: Any) -> float:
     simulation.run(steps=1000)
     started = time.process_time()
     while time.process_time() - started < SECONDS:
-        simulation.advance()
+        simulation._runner.advance()
     return (simulation.steps - 1000) / (time.process_time() - started)
 
 

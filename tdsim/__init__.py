@@ -20,7 +20,7 @@ from tdsim.methods.method import Method
 from tdsim.model.world import World
 from tdsim.records import Episode, Episodes, Step, Term, Update
 from tdsim.settings.setting import Setting
-from tdsim.simulation import Simulation
+from tdsim.simulation import Simulation, load
 from tdsim.solving import solve
 from tdsim.worlds.loading import load_world, to_gymnasium, world_names
 
@@ -68,6 +68,7 @@ __all__ = [
     "Update",
     "World",
     "experiment",
+    "load",
     "load_world",
     "solve",
     "sweep",

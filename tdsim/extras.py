@@ -11,6 +11,7 @@ from pathlib import Path
 from tdsim.errors import InputError
 
 EXTRAS = {  # as in pyproject.toml
+    "frames": ("pandas>=2.2.2",),
     "gym": ("gymnasium>=1.0",),
     "plot": ("matplotlib>=3.8",),
     "web": ("aiohttp>=3.9", "textual-serve>=1.1.3,<2"),

@@ -1,23 +1,38 @@
 """One agent learning in one world, a step, an episode or a whole run at a time."""
 
+import os
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 
+from tdsim import learned
 from tdsim.errors import InputError
+from tdsim.files import write_file
+from tdsim.frames import data_frame
+from tdsim.history.journal import Fresh, Journal, Loaded, Move
+from tdsim.history.timeline import Assignment, Change
+from tdsim.kernel.run import Run
 from tdsim.kernel.score import COLUMNS
+from tdsim.keywords import Keywords, showing_keywords
 from tdsim.methods.catalogue import SETTINGS
+from tdsim.model.world import World
 from tdsim.parsing import whole_number
+from tdsim.readout import Readout
 from tdsim.records import Episode, Episodes, Step
 from tdsim.runner import FOR_EVER, Runner
 from tdsim.runtime.settings import canonical_name, usable_by, with_paths
-from tdsim.worlds.loading import WorldSource, load_world, world_and_settings
+from tdsim.settings.values import Settings
+from tdsim.worlds.loading import WorldSource, world_and_settings
 
-__all__ = ["FOR_EVER", "Simulation"]
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Name = str | int  # of a state or an action, or its number
 
 
-class Simulation(Runner):
+class Simulation(Readout):
     """A learner in a world. The settings are those of the command line (`lam` for λ).
 
     Stepping and running, in any mix, give bit-identical tables from one seed. `rmse` says whether
@@ -25,16 +40,31 @@ class Simulation(Runner):
     `compiled` is True to wait for machine code, False to interpret, None for what is quicker.
     """
 
+    @showing_keywords
     def __init__(
         self,
         world: WorldSource,
         *,
         rmse: bool | None = None,
         compiled: bool | None = None,
-        **settings: Any,
+        **settings: Unpack[Keywords],
     ) -> None:
-        world, settings = world_and_settings(world, settings)
-        super().__init__(world, rmse=rmse, compiled=compiled, **with_paths(settings))
+        world, given = world_and_settings(world, settings)
+        self._options: dict[str, Any] = {"rmse": rmse, "compiled": compiled}
+        self._runner = Runner(world, **self._options, **with_paths(given))
+        self._journal = Journal(Fresh(self.world, self.settings))
+
+    @property
+    def _world(self) -> World:  # type: ignore[override]
+        return self._runner.world
+
+    @property
+    def _settings(self) -> Settings:  # type: ignore[override]
+        return self._runner.settings
+
+    @property
+    def _run(self) -> Run:  # type: ignore[override]
+        return self._runner._run
 
     def __repr__(self) -> str:
         where = f"{self.episodes:,} episodes, {self.steps:,} steps"
@@ -48,6 +78,29 @@ class Simulation(Runner):
             f"{name} cannot be assigned. To change a setting, call change({example}=…); to change "
             "an estimate, call set_value()."
         )
+
+    # Going forward
+
+    def step(self, action: Name | None = None, next_action: Name | None = None) -> Step:
+        """Take one step, and return every term of every update that it made.
+
+        `action` is played in place of the behaviour's choice. Sarsa's update also needs the action
+        after it, which is then binding: choose that one with `next_action`.
+        """
+        if action is None and next_action is None:
+            return self._runner.step()
+        fullest = self.world.states[self.world.action_counts.argmax()]
+        if str(next_action) in self.world.action_names:
+            next_action = str(next_action)
+        move = Move(self._action(self.state, action), self._action(fullest, next_action))
+        step = self._runner.step(*move)
+        self._journal.entries.append((self.steps - 1, move))
+        return step
+
+    def _action(self, state: Name, action: Name | None) -> str | None:
+        if action is None or isinstance(action, str):
+            return action
+        return self.world.actions(state)[self.world.action_index(state, action)]
 
     def trace(self, *, steps: int | None = None, episodes: int | None = None) -> Iterator[Step]:
         """The records of so many steps or episodes, whichever comes first."""
@@ -64,7 +117,8 @@ class Simulation(Runner):
         last_step, last_episode = self._limits(steps, episodes)
         first, pieces = self.episodes + 1, [np.empty((0, COLUMNS))]
         while self.steps < last_step and self.episodes < last_episode:
-            pieces.append(self.advance(last_step - self.steps, last_episode - self.episodes).rows)
+            finished = self._runner.advance(last_step - self.steps, last_episode - self.episodes)
+            pieces.append(finished.rows)
         return Episodes(first, np.concatenate(pieces))
 
     def _limits(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
@@ -74,13 +128,99 @@ class Simulation(Runner):
         episodes = FOR_EVER if episodes is None else whole_number("episodes", episodes, 0, 10**15)
         return self.steps + steps, self.episodes + episodes
 
-    def change(self, world: "WorldSource | None" = None, **settings: Any) -> None:
+    # Changing
+
+    @showing_keywords
+    def change(self, world: "WorldSource | None" = None, **settings: Unpack[Keywords]) -> None:
         """Go on from here with other settings, another method or an edited world.
 
         What has been learned is kept. A setting of None goes back to its default.
         """
-        world, given = self.world if world is None else load_world(world), dict(self.settings.given)
-        if "algo" in settings:
-            given = usable_by(settings["algo"], given)
-        given |= {canonical_name(name): value for name, value in with_paths(settings).items()}
-        self.adopt(world, self.checked_change(world, given))
+        world, wanted = world_and_settings(self.world if world is None else world, settings)
+        given = dict(self.settings.given)
+        if wanted.get("algo"):
+            given = usable_by(wanted["algo"], given)
+        given |= {canonical_name(name): value for name, value in with_paths(wanted).items()}
+        self._runner.adopt(world, self._runner.checked_change(world, given))
+        self._journal.entries.append((self.steps, Change(world, self.settings, self.episodes)))
+
+    def set_value(self, state: Name, value: float, action: Name | None = None) -> None:
+        """Overwrite V(state), Q(state, action), or without an action all of Q(state, ·)."""
+        state = self.world.states[self.world.state_index(state)]
+        action = self._action(state, action)
+        self._runner.set_value(state, value, action)
+        self._journal.entries.append((self.steps, Assignment(state, action, value)))
+
+    def reset(self) -> None:
+        """Back to step 0, with the present settings."""
+        self._runner.reset()
+        self._journal = Journal(Fresh(self.world, self.settings))
+
+    # What has been learned
+
+    def estimate(self, state: Name, action: Name | None = None) -> float:
+        """Q(state, action) or, with no action, V or max Q."""
+        state = self.world.states[self.world.state_index(state)]
+        if action is None:
+            return self._runner.estimate(state)
+        column = self.world.action_index(state, action)
+        return self._tables().q_at(np.array([self.world.state_index(state)])).item(column)
+
+    @property
+    def policy(self) -> dict[str, list[str]]:
+        """The greedy actions in each non-terminal state, ties included."""
+        tables = self._tables()
+        return tables.world.named_actions(tables.greedy)
+
+    def evaluate(self) -> float:
+        """The greedy policy's exact expected return from the start, within the step limit.
+
+        Tied actions share the probability evenly.
+        """
+        return learned.greedy_value(self)
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each entry of the table, as in `tdtui learn --format csv`."""
+        return data_frame(learned.columns(self._tables()))
+
+    # Keeping
+
+    def copy(self) -> Self:
+        """An independent simulation that will go on exactly as this one would."""
+        twin = object.__new__(type(self))
+        twin._options, twin._runner = self._options, self._runner.copy()
+        twin._journal = Journal(self._journal.beginning, list(self._journal.entries))
+        return twin
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self.copy()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._options, self._journal, self.world, self.settings, self._runner.capture()
+
+    def __setstate__(self, pickled: tuple[Any, ...]) -> None:
+        self._options, self._journal, world, settings, state = pickled
+        self._runner = Runner(world, **self._options, **settings.given)
+        self._runner.restore(world, settings, state)
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write a saved run, for `tdsim.load` and `tdtui open`. The run is played again for it."""
+        from tdsim.history.saved import to_bytes
+
+        path = Path(path)
+        if not overwrite and os.path.lexists(path):
+            raise InputError(f"{path} exists already. To replace it, add overwrite=True.")
+        write_file(path, to_bytes([self._journal.replay(self.steps)], {}), overwrite=overwrite)
+
+
+def load(path: str | os.PathLike[str], *, learner: int = 0) -> Simulation:
+    """A saved run, ready to go on. Of two that were being compared, `learner=1` is the second."""
+    from tdsim.history.saved import read_file
+
+    beginning = Loaded(read_file(Path(path)), str(path), whole_number("learner", learner, 0, 1))
+    saved, simulation = beginning.timeline().simulation, object.__new__(Simulation)
+    simulation.__setstate__(({}, Journal(beginning), saved.world, saved.settings, saved.capture()))
+    return simulation

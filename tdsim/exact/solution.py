@@ -56,10 +56,7 @@ class Solution:
     @property
     def policy(self) -> dict[str, list[str]]:
         """The best actions in each non-terminal state."""
-        world, names = self.world, self.world.action_names
-        rows = zip(world.states, np.where(self.best, world.action_ids, -1).tolist(), strict=True)
-        best = {state: [names[action] for action in ids if action >= 0] for state, ids in rows}
-        return {state: best[state] for state in np.array(world.states)[~world.terminal].tolist()}
+        return self.world.named_actions(self.best)
 
     @cached_property
     def error_bound(self) -> float:

@@ -21,11 +21,11 @@ from tdsim.kernel.run import Job
 from tdsim.kernel.score import COLUMNS
 from tdsim.model.world import FloatArray, World
 from tdsim.parsing import whole_number
+from tdsim.runner import FOR_EVER
 from tdsim.runtime.assembly import STOPPING_ERRORS, explained, judge_against, make_run, watch_values
 from tdsim.runtime.comparison import with_shared_defaults
 from tdsim.runtime.driver import PATIENCE, Driver
 from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by
-from tdsim.simulation import FOR_EVER
 from tdsim.worlds.loading import WorldSource, world_and_settings
 
 MAX_EPISODES, MAX_RUNS, MAX_JOBS, MAX_SETTINGS = 10**7, 10**9, 256, 10_000

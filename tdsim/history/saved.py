@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -186,6 +186,15 @@ class _Reader:
         timeline.curve.sums[: len(curve)] = curve
         timeline.resume(first, earlier, present)
         return timeline
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > LARGEST_FILE or not path.is_file():
+            raise InputError(f"{path} is not a saved run.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def from_bytes(content: bytes, name: str) -> tuple[list[Timeline], Json]:

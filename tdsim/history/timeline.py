@@ -235,7 +235,7 @@ class Timeline:
         simulation.check_action(action)
         drawn = simulation.next_action
         if self.manual.get(now) != action:
-            self._forget_future(keep_present=drawn in (None, action))
+            self.forget_future(keep_present=drawn in (None, action))
             self.manual[now] = action
             if drawn not in (None, action):
                 self.drawn_ahead[now] = action
@@ -256,7 +256,7 @@ class Timeline:
 
     def _add(self, event: Change | Assignment) -> None:
         self._apply(event)
-        self._forget_future(keep_present=False)
+        self.forget_future(keep_present=False)
         self._sample()
         self.events.setdefault(self.steps, []).append(event)
         self.checkpoint()
@@ -267,7 +267,7 @@ class Timeline:
         else:
             self.simulation.set_value(event.state, event.value, event.action)
 
-    def _forget_future(self, *, keep_present: bool) -> None:
+    def forget_future(self, *, keep_present: bool) -> None:
         now = self.steps
         self.events = {k: events for k, events in self.events.items() if k <= now}
         self.manual = {k: action for k, action in self.manual.items() if k < now}

@@ -139,6 +139,21 @@ class World:
     def action_name(self, state: int, action: int) -> str:
         return self.action_names[self.action_ids.item(state, action)]
 
+    def named_actions(self, marked: BoolArray) -> dict[str, list[str]]:
+        """For each non-terminal state, its actions that are marked in [state, action]."""
+        names, ids = self.action_names, np.where(marked, self.action_ids, -1).tolist()
+        rows = zip(self.states, ids, self.terminal.tolist(), strict=True)
+        return {state: [names[a] for a in row if a >= 0] for state, row, end in rows if not end}
+
+    def by_pair(self, **arrays: NDArray[Any]) -> dict[str, list[Any]]:
+        """Columns with a row for each state and action: their names, then each array's entry."""
+        states, actions = np.nonzero(self.available)
+        return {
+            "state": [self.states[state] for state in states.tolist()],
+            "action": [self.action_names[a] for a in self.action_ids[states, actions].tolist()],
+            **{name: array[states, actions].tolist() for name, array in arrays.items()},
+        }
+
     def outcome(self, row: int) -> Outcome:
         table = self.table
         return Outcome(

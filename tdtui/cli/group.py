@@ -16,6 +16,7 @@ COMMANDS = {  # the module and the function of each; only the one in use is impo
     "play": "simulator.play",
     "lesson": "lesson.lesson",
     "trace": "trace.trace",
+    "learn": "learn.learn",
     "run": "run.run",
     "solve": "solve.solve",
     "figure": "figure.figure",

@@ -10,12 +10,11 @@ import numpy as np
 from tdsim import solving
 from tdsim.errors import NoExactValuesError
 from tdsim.exact.solution import Solution
-from tdsim.model.layouts import GridLayout
+from tdsim.pictures.value_table import ValueTable
 from tdtui.cli.options import format_option, note, take_world, world_options
-from tdtui.cli.output import print_csv, print_json, print_table
-from tdtui.terminal.symbols import arrow, num, plural
-
-WIDEST_MAP = 16  # columns; a wider grid is printed as a list
+from tdtui.cli.output import print_csv, print_json
+from tdtui.cli.values import print_values
+from tdtui.terminal.symbols import num, plural
 
 
 @click.command()
@@ -40,7 +39,7 @@ def solve(gamma: str | None, target: str | None, form: str, **options: Any) -> N
         rows = ((state, v, " ".join(policy.get(state, ()))) for state, v in values.items())
         print_csv(("state", "value", "policy"), rows)
     else:
-        _print_table(solution, policy)
+        _print_table(solution)
     if undefined := int(np.isnan(solution.v).sum()):
         note(f"From {plural(undefined, 'state')} the policy never ends, or may not: no value.")
     elif solution.gamma == 1 and solution.never_ends:
@@ -57,20 +56,8 @@ def _note_the_limit(solution: Solution, max_steps: int) -> None:
             note(f"These values have no step limit. Within {limit}, the start is worth {within}.")
 
 
-def _print_table(solution: Solution, policy: dict[str, list[str]]) -> None:
-    world, layout = solution.world, solution.world.layout
+def _print_table(solution: Solution) -> None:
+    world = solution.world
     print(f"{world.title}: {solution.label}, γ = {num(solution.gamma)}")
     print(f"start value {num(solution.start_value, 7)}\n")
-    if not isinstance(layout, GridLayout) or layout.shape[1] > WIDEST_MAP:
-        rows = [
-            [s, num(v, 7), " ".join(policy.get(s, ["(end)"]))] for s, v in solution.values.items()
-        ]
-        print_table([["state", "value", "best actions"], *rows], "<><")
-        return
-    lines = [["", *(f"c{column}" for column in range(layout.shape[1]))]]
-    for row, (symbols, states) in enumerate(zip(layout.rows, layout.state_at, strict=True)):
-        names = [world.states[state] if state >= 0 else "" for state in states]
-        cells = zip(names, states, symbols, strict=True)
-        lines.append([f"r{row}", *(num(solution.v[s]) if n in policy else c for n, s, c in cells)])
-        lines.append(["", *("".join(map(arrow, policy.get(name, ()))) for name in names)])
-    print_table(lines, ">" * len(lines[0]))
+    print_values(ValueTable(world, "", "", solution.v, solution.best, actions_are="best"))

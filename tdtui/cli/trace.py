@@ -74,7 +74,7 @@ def _columns(simulation: Simulation) -> dict[str, int]:
         "update": -state - 6 - 7 * bool(settings.explanation.extra_updates),
     }
     columns |= {"old": 9, "target": 9, "z" if settings.explanation.rule is Rule.TRACE else "ρ": 6}
-    if not simulation.draws_ahead:
+    if not simulation.settings.method.variant(simulation.settings).draws_ahead:
         del columns["A′"]
     return columns | {"α": 6, "new": 9}
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
+from tdsim import learned
 from tdsim.records import TRACE_FIELDS, Step
 from tdsim.runtime.tables import Tables
 
@@ -52,21 +53,5 @@ def trace_rows(steps: Iterable[Step]) -> Iterator[tuple[Any, ...]]:
 
 def write_tables(file: TextIO, tables: Tables) -> None:
     """A row for each entry of the table."""
-    world, header = tables.world, ["state", "action", "value", "greedy", "state_visits"]
-    columns = [tables.entries, *(tables.double or ())]
-
-    def rows() -> Iterator[list[Any]]:
-        for state, name in enumerate(world.states):
-            actions, visits = world.actions(name), tables.visits.item(state)
-            greedy = tables.greedy[state].tolist()
-            if not tables.learns_q:
-                best = " ".join(
-                    action for action, good in zip(actions, greedy, strict=False) if good
-                )
-                yield [name, None, tables.entries.item(state, 0), best, visits]
-                continue
-            for action, action_name in enumerate(actions):
-                value, *halves = (column.item(state, action) for column in columns)
-                yield [name, action_name, value, greedy[action], visits, *halves]
-
-    write_csv(file, header + ["q1", "q2"] * bool(tables.double), rows())
+    columns = learned.columns(tables)
+    write_csv(file, columns, zip(*columns.values(), strict=True))

@@ -9,8 +9,9 @@ from tdsim.errors import DivergedError, InputError
 from tdsim.history.timeline import RECENT, Change, Timeline
 from tdsim.methods.explanation import Rule, Task
 from tdsim.model.world import World
+from tdsim.runner import Runner
 from tdsim.runtime.comparison import compared_pair
-from tdsim.simulation import Simulation
+from tdsim.runtime.settings import with_paths
 from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdtui.simulator.frame import Learner, Truth
@@ -53,7 +54,7 @@ class Session:
         world_words: Sequence[str] = (),
     ) -> Self:
         given = [settings] if versus is None else compared_pair(world, settings, versus)
-        return cls([Timeline(Simulation(world, **each)) for each in given], world_words)
+        return cls([Timeline(Runner(world, **with_paths(each))) for each in given], world_words)
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str) -> Self:
@@ -65,16 +66,10 @@ class Session:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        from tdsim.history.saved import LARGEST_FILE
+        from tdsim.history.saved import read_file
 
         path = Path(_with_suffix_if_meant(str(path)))
-        try:
-            if path.stat().st_size > LARGEST_FILE or not path.is_file():
-                raise InputError(f"{path} is not a saved run.")
-            content = path.read_bytes()
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-        return cls.from_bytes(content, str(path))
+        return cls.from_bytes(read_file(path), str(path))
 
     @classmethod
     def from_name(cls, name: str) -> Self:
@@ -195,7 +190,10 @@ class Session:
     def change(self, learner: int, settings: Mapping[str, Any]) -> bool:
         """Go on with these settings. True if that meant starting again, as a new seed does."""
         timeline = self.timelines[learner]
-        wanted, present = Simulation(self.world, **settings).settings, timeline.simulation.settings
+        wanted, present = (
+            Runner(self.world, **with_paths(settings)).settings,
+            timeline.simulation.settings,
+        )
         if wanted == present:
             return False
         if timeline.steps and not wanted.needs_restart_after(present):
@@ -221,7 +219,7 @@ class Session:
     def _restart(self, settings: Sequence[Mapping[str, Any]]) -> None:
         if self.world.name != self.timelines[0].origin[0].name:  # it has been edited
             self.world_words = []
-        self.timelines = [Timeline(Simulation(self.world, **each)) for each in settings]
+        self.timelines = [Timeline(Runner(self.world, **with_paths(each))) for each in settings]
         for _ in self.watch(self._watched):
             pass
 

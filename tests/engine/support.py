@@ -41,7 +41,7 @@ def set_values(simulation: tdsim.Simulation, values: dict) -> None:
 
 def snapshot(simulation: tdsim.Simulation) -> dict:
     """Everything that can be seen of a simulation, with the arrays as bytes."""
-    tables = simulation.tables
+    tables = simulation._runner.tables
     arrays = ("entries", "visits", "traces", "double", "improved_policy", "previous", "queue")
     present = (name for name in arrays if getattr(tables, name) is not None)
     position = ("steps", "episodes", "t", "state", "next_action")

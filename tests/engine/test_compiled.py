@@ -31,7 +31,7 @@ def test_compiled_equals_interpreted_even_when_they_take_turns(settings):
         assert fast.run(steps=steps).rows.tobytes() == slow.run(steps=steps).rows.tobytes()
         assert snapshot(fast) == snapshot(slow)
         assert fast.step() == slow.step()
-    assert (slow.engine, fast.engine) == ("interpreted", "compiled")
+    assert (slow._runner.engine, fast._runner.engine) == ("interpreted", "compiled")
 
 
 @pytest.mark.parametrize("settings", CONFIGURATIONS, ids=NAMES)

@@ -149,7 +149,7 @@ def folder(tmp_path, monkeypatch):
 def assert_runs(engine: str) -> None:
     library._requests.clear()
     simulation = run()
-    assert simulation.engine == engine
+    assert simulation._runner.engine == engine
     assert snapshot(simulation) == snapshot(run(compiled=False))
 
 
@@ -189,7 +189,7 @@ def test_the_cache_is_bounded_and_leaves_other_files_alone(folder, monkeypatch):
 
 def test_simulations_of_one_shape_share_one_compilation(folder):
     for seed in range(6):
-        tdsim.Simulation("chain", seed=seed).compile_ahead()
+        tdsim.Simulation("chain", seed=seed)._runner.compile_ahead()
     assert len(library._requests) == 1
 
 
@@ -198,7 +198,7 @@ def test_without_llvmlite_it_interprets_and_says_so_once():
         "import sys; sys.modules['llvmlite'] = None; import tdsim\n"
         "for algo in 'sarsa', 'q-learning':\n"
         "    simulation = tdsim.Simulation('cliff', algo=algo, compiled=True)\n"
-        "    simulation.run(steps=100); print(simulation.steps, simulation.engine)"
+        "    simulation.run(steps=100); print(simulation.steps, simulation._runner.engine)"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.split() == ["100", "interpreted"] * 2
@@ -224,7 +224,7 @@ def test_an_edited_method_never_runs_stale_code(folder, tmp_path, monkeypatch, o
     def learned():
         simulation = tdsim.Simulation("grid", algo="fixed-target", alpha=1, compiled=True)
         simulation.run(steps=50)
-        return simulation.q[0].max(), simulation.engine
+        return simulation.q[0].max(), simulation._runner.engine
 
     path = tmp_path / "my_method.py"
     monkeypatch.syspath_prepend(tmp_path)

@@ -90,12 +90,12 @@ def test_it_rewinds_and_is_saved():
 def test_its_memory_outlasts_a_change_of_settings_or_world():
     learner = simulation()
     learner.run(steps=100)
-    before = learner.capture()
+    before = learner._runner.capture()
     learner.change(beta=0.5)
     learner.change(
         tdsim.world_from_map("#" + "." * 11 + "\n" + ("." * 12 + "\n") * 2 + "S" + "C" * 10 + "G")
     )
-    after = learner.capture()
+    after = learner._runner.capture()
     assert after["average"] == before["average"] != 0
     assert after["tries"].tolist() == before["tries"][4:].tolist()  # r0c0 has become a wall
     learner.change(algo="sarsa")

@@ -114,7 +114,7 @@ def test_a_synchronous_sweep_reads_only_the_sweep_before(mdp, gamma):
     v = {state: 0.7 if mdp.actions[state] else 0.0 for state in mdp.states}
     for _ in range(3):
         simulation.run(episodes=1)
-        assert simulation.tables.previous[:, 0].tolist() == approx(list(v.values()))
+        assert simulation._runner.tables.previous[:, 0].tolist() == approx(list(v.values()))
         v = v | {s: max(exact.lookahead(mdp, v, gamma, s).values()) for s in mdp.live_states}
         assert simulation.values == approx(v)
 
@@ -123,7 +123,7 @@ def test_a_synchronous_sweep_reads_only_the_sweep_before(mdp, gamma):
 def test_running_pauses_at_the_sweep_that_changes_nothing(compiled):
     simulation = tdsim.Simulation("grid", algo="value-iteration", compiled=compiled)
     while not simulation.converged:
-        simulation.advance()
+        simulation._runner.advance()
     assert (simulation.episodes, simulation.t) == (7, 0)  # the start is six steps from the goal
     simulation.set_value("r0c0", 5)
     assert not simulation.converged

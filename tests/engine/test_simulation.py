@@ -17,7 +17,7 @@ MOVES = [
     lambda simulation: simulation.run(steps=5),
     lambda simulation: simulation.run(episodes=3),
     lambda simulation: simulation.run(episodes=2, steps=4),
-    lambda simulation: simulation.advance(steps=9, seconds=0),
+    lambda simulation: simulation._runner.advance(steps=9, seconds=0),
     lambda simulation: list(simulation.trace(episodes=1)),
 ]
 
@@ -84,11 +84,11 @@ def test_a_run_stops_at_whichever_limit_comes_first():
 
 def test_the_tables_handed_out_are_copies():
     simulation = tdsim.Simulation("windy", compiled=False)
-    tables = simulation.tables
+    tables = simulation._runner.tables
     simulation.run(steps=20)
     assert not tables.entries.any()
     before = snapshot(simulation)
-    simulation.tables.entries.fill(7)
+    simulation._runner.tables.entries.fill(7)
     assert snapshot(simulation) == before
 
 

@@ -28,4 +28,5 @@ def picture(session, **view):
 
 
 def state_bytes(simulation):
-    return {name: array.tobytes() for name, array in simulation.capture().items()}
+    runner = getattr(simulation, "_runner", simulation)
+    return {name: array.tobytes() for name, array in runner.capture().items()}

@@ -18,6 +18,7 @@ from hypothesis.stateful import (
 import tdsim
 from tdsim.history import saved
 from tdsim.history.timeline import Timeline
+from tdsim.runner import Runner
 from tests.engine.mdps import TANGLE
 from tests.engine.support import VARIANTS, variant_id
 from tests.history.support import finish, state_bytes
@@ -55,7 +56,7 @@ class AnyHistory(RuleBasedStateMachine):
     @initialize(name=st.sampled_from(WORLDS), n=st.sampled_from([1, 3]), seed=st.integers(0, 3))
     def start(self, name, n, seed):
         self.name, self.seed, self.first = name, seed, settings_of(self.variant, n)
-        self.timeline = Timeline(self.fresh())
+        self.timeline = Timeline(self.fresh()._runner)
         self.deeds, self.moves, self.replaced_draws = {}, {}, {}
         self.seen = {}  # the tables at each step that has been on show
 
@@ -159,7 +160,7 @@ def test_any_history(variant):
 
 
 def test_a_move_after_a_change_of_method_leaves_the_step_before_alone():
-    timeline = Timeline(tdsim.Simulation("windy"))
+    timeline = Timeline(Runner("windy"))
     finish(timeline.go_to(2))
     timeline.change({"algo": "q-learning"})
     timeline.drive("up")
@@ -170,7 +171,7 @@ def test_a_move_after_a_change_of_method_leaves_the_step_before_alone():
 
 
 def test_a_world_that_was_rewound_past_is_saved():
-    timeline = Timeline(tdsim.Simulation(world_named("map")))
+    timeline = Timeline(Runner(world_named("map")))
     finish(timeline.go_to(5))
     timeline.change({}, world_named("map", 1))
     finish(timeline.go_to(2))

@@ -34,7 +34,7 @@ def learner(learns_q, rows=ROWS):
     )
     for (state, action), value in Q.items():
         simulation.set_value(state, value if learns_q else V[state], action if learns_q else None)
-    return simulation.tables
+    return simulation._runner.tables
 
 
 def paths(state, action, n):
@@ -118,7 +118,7 @@ def test_moments_match_sampling_when_rewards_are_noisy():
 
 def test_bias_and_error_reduction_on_a_chain():
     """Three states, +1 at the end, γ = ½ and V = 0: the values are ¼, ½ and 1."""
-    tables = tdsim.Simulation("chain", size=3, gamma=0.5).tables
+    tables = tdsim.Simulation("chain", size=3, gamma=0.5)._runner.tables
     found = compare_returns(tables, 2, "1", None)
     assert (found.truth, found.estimates[1].bias, found.estimates[1].variance) == (0.25, -0.25, 0)
     assert (found.worst_error_now, found.worst_error_after, found.bound) == (1, 0.25, 0.25)
@@ -126,7 +126,7 @@ def test_bias_and_error_reduction_on_a_chain():
 
 def test_a_policy_that_never_ends_has_means_but_no_bias():
     found = compare_returns(
-        tdsim.Simulation("windy", algo="td", behavior="up=1").tables, 2, "r3c0", None
+        tdsim.Simulation("windy", algo="td", behavior="up=1")._runner.tables, 2, "r3c0", None
     )
     assert found.estimates[1].mean == -2
     assert np.isnan(found.estimates[1].bias)

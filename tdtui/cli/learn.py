@@ -1,0 +1,115 @@
+"""`tdtui learn`: what one run has learned."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from tdsim import learned
+from tdsim.errors import NoExactValuesError
+from tdsim.exact.solution import exact_solution
+from tdsim.methods.explanation import Task
+from tdsim.parsing import whole_number
+from tdsim.runner import FOR_EVER, Runner
+from tdsim.settings.policies import GREEDY
+from tdsim.simulation import Simulation
+from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
+from tdtui.cli.output import cut_off_note, print_csv, print_json, progress_bar
+from tdtui.cli.values import print_values
+from tdtui.terminal.symbols import num, plural
+
+USUAL_EPISODES, MOST_SWEEPS = 500, 10_000
+
+
+@click.command()
+@world_options()
+@click.option(
+    "--episodes", metavar="N",
+    help=f"Stop after this many episodes. Default {USUAL_EPISODES}; planning stops by itself.",
+)  # fmt: skip
+@click.option("--steps", metavar="N", help="Stop after this many steps.")
+@format_option("table", "json", "csv")
+@settings_options
+def learn(steps: str | None, episodes: str | None, form: str, **options: Any) -> None:
+    """Print or save what one run has learned."""
+    simulation = Simulation(take_world(options), rmse=False, **options)
+    runner = simulation._runner
+    with progress_bar("Learning") as report:
+        _play(runner, steps, episodes, report)
+    if form == "csv":
+        columns = learned.columns(runner.tables)
+        print_csv(columns, zip(*columns.values(), strict=True))
+    elif form == "json":
+        print_json(_as_json(simulation))
+    else:
+        _print_table(simulation)
+
+
+def _play(
+    runner: Runner, steps: str | None, episodes: str | None, report: Callable[[float], None]
+) -> None:
+    plans = runner.settings.method.task is Task.DYNAMIC_PROGRAMMING
+    last_step, last_episode = (
+        FOR_EVER if given is None else whole_number(name, given, 0, 10**15)
+        for name, given in (("steps", steps), ("episodes", episodes))
+    )
+    if by_itself := steps is None and episodes is None:
+        last_episode = MOST_SWEEPS if plans else USUAL_EPISODES
+    cut_off = 0
+    while runner.steps < last_step and runner.episodes < last_episode:
+        if (by_itself and runner.converged) or runner._run.is_spent():
+            break
+        cut_off += runner.advance(
+            last_step - runner.steps, last_episode - runner.episodes
+        ).truncated
+        report(max(runner.steps / last_step, runner.episodes / last_episode))
+    if cut_off:
+        note(cut_off_note(cut_off, runner.settings.max_steps))
+    if by_itself and plans and not runner.converged:
+        note(f"The values still change after {MOST_SWEEPS:,} sweeps. --episodes allows more.")
+
+
+def _greedy_value(simulation: Simulation) -> float | None:
+    try:
+        return simulation.evaluate()
+    except NoExactValuesError as error:
+        note(str(error))
+        return None
+
+
+def _as_json(simulation: Simulation) -> dict[str, Any]:
+    tables = simulation._runner.tables
+    result = {
+        "settings": simulation.settings.as_dict(),
+        "episodes": simulation.episodes,
+        "steps": simulation.steps,
+        "values": simulation.values,
+    }
+    if tables.learns_q:
+        q: dict[str, dict[str, float]] = {}
+        for state, action, value in zip(*tables.world.by_pair(q=tables.q).values(), strict=True):
+            q.setdefault(state, {})[action] = value
+        result["q"] = q
+    return result | {"policy": simulation.policy, "greedy_value": _greedy_value(simulation)}
+
+
+def _print_table(simulation: Simulation) -> None:
+    table, settings = learned.value_table(simulation), simulation.settings
+    print(f"{table.title}: {learned.progress(simulation)}\n")
+    print_values(table)
+    sys.stdout.flush()
+    if table.world.width == 1 or (value := _greedy_value(simulation)) is None:
+        return
+    line = f"\nThe greedy policy's expected return is {num(value, 7)}."
+    try:
+        optimal = exact_solution(table.world, GREEDY, settings.gamma)
+        line += f" The best possible is {num(optimal.start_value_within(settings.max_steps), 7)}."
+    except NoExactValuesError:
+        pass
+    print(line)
+    if (length := learned.greedy_length(simulation)) > 0.5 * settings.max_steps > 50:
+        print(
+            f"Its episodes last {length:,.0f} steps on average, with a limit of "
+            f"{plural(settings.max_steps, 'step')}: it goes round in circles."
+        )
