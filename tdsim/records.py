@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from tdsim.model.world import FloatArray, Outcome
 
+Line = dict[str, Any]  # a step, as `tdtui trace --format jsonl` prints it
+
 
 class TermKind(StrEnum):
     REWARD = "reward"
@@ -113,8 +115,7 @@ class Backup(NamedTuple):
     converged: bool = False  # this backup ends a sweep that left nothing to learn
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     """A transition and the updates that fell due. In dynamic programming, one state's backup."""
 
     number: int  # steps so far, this one included
@@ -142,8 +143,7 @@ class Step:
     traces_cut: int = 0
     backup: Backup | None = None
 
-    def as_dict(self) -> dict[str, Any]:
-        """A line of `tdtui trace --format jsonl`."""
+    def as_dict(self) -> Line:
         result = {name: getattr(self, name) for name in TRACE_FIELDS}
         result |= {"explored": self.explored, "updates": [u.as_dict() for u in self.updates]}
         return result | {"policy": self.improved_policy} if self.improved_policy else result

@@ -2,12 +2,12 @@
 
 import contextlib
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from tdsim.errors import InputError, NoExactValuesError
+from tdsim.errors import InputError, NoExactValuesError, TdsimError
 from tdsim.kernel.experience import Sampled, Script
 from tdsim.kernel.part import floats
 from tdsim.kernel.run import Job
@@ -17,7 +17,7 @@ from tdsim.methods.memory import State
 from tdsim.model.world import World
 from tdsim.parsing import choice, number
 from tdsim.readout import Readout
-from tdsim.records import Episodes, Step
+from tdsim.records import Episodes, Line, Step
 from tdsim.runtime.assembly import (
     STOPPING_ERRORS,
     explained,
@@ -32,6 +32,7 @@ from tdsim.runtime.recorder import record_step
 from tdsim.runtime.settings import resolve
 from tdsim.runtime.state import capture, restore
 from tdsim.runtime.tables import Tables
+from tdsim.runtime.tape import Tape, fits_on_tape, read_tape
 from tdsim.settings.values import Settings
 from tdsim.worlds.loading import WorldSource, world_and_settings
 
@@ -119,6 +120,25 @@ class Runner(Readout):
         self._prepare(min(episodes, LOG_ROWS))
         self._guarded(self._driver.advance, self._job(), steps, seconds)
         return self.just_finished
+
+    def trace_lines(self, steps: int = FOR_EVER, episodes: int = FOR_EVER) -> Iterator[list[Line]]:
+        """The `as_dict` of each coming step, many at a time, and sooner than `step` gives them."""
+        run, last_step, last_episode = self._run, self.steps + steps, self.episodes + episodes
+        tape = Tape.of(run, self.settings.explanation.extra_updates)
+        driver, silent = Driver(self._compiled), run.agent.notes
+        while self.steps < last_step and self.episodes < last_episode and not run.is_spent():
+            if not fits_on_tape(run, self.settings):
+                yield [self.step().as_dict()]
+                continue
+            self._prepare(min(last_episode - self.episodes, LOG_ROWS))
+            first, run.agent.notes = self.steps, tape
+            with contextlib.suppress(TdsimError):  # the steps before it are given first
+                self._guarded(driver.advance, self._job(), last_step - first, 0.05)
+            run.agent.notes = silent
+            yield read_tape(tape, run, self.world)[: self.steps - first]
+            tape.clear()
+            if self._failure:
+                raise self._failure
 
     def _job(self) -> Job:
         return Job(run=self._run, fresh=self._run, rows_wanted=self._run.log.limit)

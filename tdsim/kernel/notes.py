@@ -15,6 +15,10 @@ class Notes(Part):
 
     explains: ClassVar[bool] = False  # whether work that only an explanation needs is wanted
 
+    def is_full(self) -> bool:
+        """Whether the run must pause until the notes have been read."""
+        return False
+
     def transition(self, agent: "Agent") -> None:
         """A transition is complete, and nothing has been learned from it yet."""
 

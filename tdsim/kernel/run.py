@@ -72,9 +72,12 @@ class Run(Part):
     def is_spent(self) -> bool:
         return self.experience.is_spent()
 
+    def is_held_up(self) -> bool:
+        return self.is_spent() or self.agent.notes.is_full()
+
     def play(self, until_step: int) -> None:
         self.pause_at = until_step
-        while self.agent.steps < self.pause_at and not self.is_spent():
+        while self.agent.steps < self.pause_at and not self.is_held_up():
             self.step()
 
 
@@ -106,7 +109,7 @@ class Job(Part):
         """A single run stops where its method converges. Any run stops when its steps run out."""
         if self.restarts:
             return self.run.is_spent() and self.run.agent.episodes < self.episodes
-        return self.run.pause_at == 0 or self.run.is_spent()
+        return self.run.pause_at == 0 or self.run.is_held_up()
 
     def restart(self) -> None:
         self.run_index += 1

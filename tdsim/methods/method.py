@@ -81,6 +81,11 @@ class Method(Learning, Memory):
         object.__setattr__(self, name, value)
 
     @classmethod
+    def is_built_in(cls) -> bool:
+        """Only these are known to say truly what they read and write."""
+        return cls.__module__.startswith("tdsim.")
+
+    @classmethod
     def explain(cls, settings: Settings) -> Explanation:
         return Explanation("its own target")
 
@@ -120,7 +125,7 @@ class Method(Learning, Memory):
 
 def _register(method: type[Method]) -> None:
     """A method from outside may be defined again, as happens in a notebook."""
-    built_in = [each for each in METHODS.values() if each.__module__.startswith("tdsim.")]
+    built_in = [each for each in METHODS.values() if each.is_built_in()]
     reserved = {s.name: s for each in built_in for s in each.uses}
     reserved |= {s.name: s for s in (ALGO, *common.ALL)}
     if any(each.name == method.name for each in built_in):

@@ -85,7 +85,7 @@ def make_agent(world: World, settings: Settings, *, on_show: bool = True) -> Age
     method = settings.method
     target = make_policy(world, settings.target, settings.gamma)
     n = settings.max_steps if method.keeps_episode else settings.n
-    keeps_b = on_show or settings.explanation.uses_ratios or not _is_built_in(method)
+    keeps_b = on_show or settings.explanation.uses_ratios or not method.is_built_in()
     table = make_table(world, settings.init, method.task)
     if not on_show and table.rows <= MOST_RANKED and _gains_from_ranks(settings):
         table = RankedTable.of(table)
@@ -110,12 +110,7 @@ def _gains_from_ranks(settings: Settings) -> bool:
     method, explanation = settings.method, settings.explanation
     one_change = not explanation.extra_updates and explanation.rule is not Rule.TRACE
     greedy = PolicyKind.EPSILON_GREEDY in (settings.behavior.kind, settings.target.kind)
-    return method.task is Task.CONTROL and one_change and greedy and _is_built_in(method)
-
-
-def _is_built_in(method: type[Method]) -> bool:
-    """Only these are known to say truly what they read and write."""
-    return method.__module__.startswith("tdsim.")
+    return method.task is Task.CONTROL and one_change and greedy and method.is_built_in()
 
 
 def make_run(

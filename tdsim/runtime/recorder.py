@@ -112,7 +112,7 @@ class Recorder(Notes):
         if kind := self.run.method.bootstraps_from:
             facts["td_error"], ahead = agent.td_error(kind)
             if not agent.terminated:
-                facts["bootstrap"] = self._terms(agent.gamma * ahead, t + 1)[0]
+                facts["bootstrap"] = self._terms(ahead, t + 1, agent.gamma)[0]
 
     # The terms of a target
 
@@ -143,7 +143,7 @@ class Recorder(Notes):
         basis = target.basis(table, state)
         return tuple([target.share(table, state, each, basis) for each in range(len(row))])
 
-    def _terms(self, target: float, time: int | None) -> tuple[Term, ...]:
+    def _terms(self, target: float, time: int | None, scale: float = 1.0) -> tuple[Term, ...]:
         """An estimate belongs to the time of the last reward before it."""
         world, terms = self.world, []
         summands: tuple[Summand, ...] = summands_of(target)
@@ -151,7 +151,7 @@ class Recorder(Notes):
             time = time if k is None else k
             name = None if action == NONE else world.action_name(state, action)
             where = "" if state == NONE else world.states[state]
-            terms.append(Term(kind, time, where, name, weight, value, row, shares))
+            terms.append(Term(kind, time, where, name, scale * weight, value, row, shares))
         return tuple(terms)
 
     def ratio(self, k: int, pi: float, b: float, rho: float) -> None:

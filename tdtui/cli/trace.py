@@ -1,5 +1,6 @@
 """`tdtui trace`: every transition and update."""
 
+import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -9,14 +10,23 @@ import click
 
 from tdsim.methods.explanation import Rule, Task
 from tdsim.parsing import whole_number
-from tdsim.records import Step, Update
-from tdsim.simulation import Simulation
+from tdsim.records import Line
+from tdsim.runner import Runner
+from tdsim.runtime.settings import with_paths
+from tdsim.worlds.loading import world_and_settings
 from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
-from tdtui.cli.output import cut_off_note, print_csv, print_json, progress_bar
+from tdtui.cli.output import cut_off_note, print_csv, progress_bar
 from tdtui.export.tables import TRACE_COLUMNS, trace_rows
 from tdtui.terminal.symbols import entry, num
 
 USUAL_STEPS = 20
+TRANSITION_HEADINGS = {
+    "ep": "episode", "sweep": "episode", "t": "t", "S": "state", "A": "action", "R": "reward",
+    "A′": "next_action", "b": "b", "π": "pi", "δ": "td_error",
+}  # fmt: skip
+UPDATE_HEADINGS = {
+    "old": "old", "target": "target", "ρ": "rho", "z": "trace", "α": "alpha", "new": "new",
+}  # fmt: skip
 
 
 @click.command()
@@ -27,34 +37,34 @@ USUAL_STEPS = 20
 @settings_options
 def trace(steps: str | None, episodes: str | None, form: str, **options: Any) -> None:
     """Print every transition and update."""
-    simulation = Simulation(take_world(options), rmse=False, **options)
+    world, settings = world_and_settings(take_world(options), options)
+    runner = Runner(world, rmse=False, **with_paths(settings))
     given = {"steps": steps or (None if episodes else USUAL_STEPS), "episodes": episodes}
     limits = {name: whole_number(name, n, 1, 10**15) for name, n in given.items() if n is not None}
     cut_off = 0
 
-    def records(report: Callable[[float], None]) -> Iterator[Step]:
+    def lines(report: Callable[[float], None]) -> Iterator[Line]:
         nonlocal cut_off
-        for step in simulation.trace(**limits):
-            cut_off += step.truncated
-            if step.number % 64 == 0:
-                report(max(getattr(simulation, name) / limit for name, limit in limits.items()))
-            yield step
+        for some in runner.trace_lines(**limits):
+            cut_off += sum(line["truncated"] for line in some)
+            report(max(getattr(runner, name) / limit for name, limit in limits.items()))
+            yield from some
 
     with progress_bar("Tracing", wanted=not sys.stdout.isatty()) as report:
         if form == "jsonl":
-            for step in records(report):
-                print_json(step.as_dict())
+            encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
+            sys.stdout.writelines(f"{encode(line)}\n" for line in lines(report))
         elif form == "csv":
-            print_csv(TRACE_COLUMNS, trace_rows(records(report)))
+            print_csv(TRACE_COLUMNS, trace_rows(lines(report)))
         else:
-            (_print_table if form == "table" else _print_markdown)(simulation, records(report))
+            (_print_table if form == "table" else _print_markdown)(runner, lines(report))
     if cut_off:
-        note(cut_off_note(cut_off, simulation.settings.max_steps))
+        note(cut_off_note(cut_off, runner.settings.max_steps))
 
 
-def _columns(simulation: Simulation) -> dict[str, int]:
+def _columns(runner: Runner) -> dict[str, int]:
     """Headings, with a width for each; a negative width aligns left."""
-    world, settings = simulation.world, simulation.settings
+    world, settings = runner.world, runner.settings
     state, action = max(map(len, world.states)), max(2, *map(len, world.action_names))
     if settings.method.task is Task.DYNAMIC_PROGRAMMING:
         return {
@@ -74,26 +84,21 @@ def _columns(simulation: Simulation) -> dict[str, int]:
         "update": -state - 6 - 7 * bool(settings.explanation.extra_updates),
     }
     columns |= {"old": 9, "target": 9, "z" if settings.explanation.rule is Rule.TRACE else "ρ": 6}
-    if not simulation.settings.method.variant(simulation.settings).draws_ahead:
+    if not runner.draws_ahead:
         del columns["A′"]
     return columns | {"α": 6, "new": 9}
 
 
-def _transition_cells(step: Step) -> dict[str, Any]:
-    ending = " end" if step.terminated else " cut" if step.truncated else ""
-    return {
-        "ep": step.episode, "sweep": step.episode, "t": step.t, "S": step.state, "A": step.action,
-        "R": step.reward, "S′": f"{step.next_state}{ending}", "A′": step.next_action,
-        "b": step.b, "π": step.pi, "δ": step.td_error,
-    }  # fmt: skip
+def _transition_cells(line: Line) -> dict[str, Any]:
+    ending = " end" if line["terminated"] else " cut" if line["truncated"] else ""
+    cells = {heading: line[field] for heading, field in TRANSITION_HEADINGS.items()}
+    return cells | {"S′": f"{line['next_state']}{ending}"}
 
 
-def _update_cells(update: Update) -> dict[str, Any]:
-    name = entry(update.state, update.action, update.table) + " (plan)" * update.planned
-    return {
-        "update": name, "old": update.old, "target": update.target, "ρ": update.rho,
-        "z": update.trace, "α": update.alpha, "new": update.new,
-    }  # fmt: skip
+def _update_cells(update: dict[str, Any]) -> dict[str, Any]:
+    name = entry(update["state"], update["action"], update.get("table"))
+    cells = {heading: update.get(field) for heading, field in UPDATE_HEADINGS.items()}
+    return cells | {"update": name + " (plan)" * ("planned" in update)}
 
 
 def _text(heading: str, value: object) -> str:
@@ -102,27 +107,26 @@ def _text(heading: str, value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _rows(steps: Iterable[Step], headings: Iterable[str]) -> Iterator[list[str]]:
-    for step in steps:
-        first, *later = [_update_cells(update) for update in step.updates] or [{}]
-        if step.backup and step.backup.improved_policy:
-            shares = zip(step.backup.actions, step.backup.improved_policy, strict=True)
-            first = {"update": "π ← " + " ".join(each.action for each, pi in shares if pi)}
-        for cells in (first | _transition_cells(step), *later):
+def _rows(lines: Iterable[Line], headings: Iterable[str]) -> Iterator[list[str]]:
+    for line in lines:
+        first, *later = [_update_cells(update) for update in line["updates"]] or [{}]
+        if policy := line.get("policy"):
+            first = {"update": "π ← " + " ".join(action for action, pi in policy.items() if pi)}
+        for cells in (first | _transition_cells(line), *later):
             yield [_text(heading, cells.get(heading)) for heading in headings]
 
 
-def _print_table(simulation: Simulation, steps: Iterable[Step]) -> None:
-    columns = _columns(simulation)
+def _print_table(runner: Runner, lines: Iterable[Line]) -> None:
+    columns = _columns(runner)
     line = "  ".join(f"{{:{'<' if width < 0 else '>'}{abs(width)}}}" for width in columns.values())
     print(line.format(*columns))
-    for row in _rows(steps, columns):
+    for row in _rows(lines, columns):
         print(line.format(*row).rstrip())
 
 
-def _print_markdown(simulation: Simulation, steps: Iterable[Step]) -> None:
-    columns = _columns(simulation)
+def _print_markdown(runner: Runner, lines: Iterable[Line]) -> None:
+    columns = _columns(runner)
     print("|", " | ".join(columns), "|")
     print("|", " | ".join("---" if width < 0 else "--:" for width in columns.values()), "|")
-    for row in _rows(steps, columns):
+    for row in _rows(lines, columns):
         print("|", " | ".join(re.sub(r"([\\`*_\[\]<>|&~$!])", r"\\\1", cell) for cell in row), "|")

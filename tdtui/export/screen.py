@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 
 from tdsim.history.timeline import Timeline
-from tdsim.records import Step
+from tdsim.records import Line
 from tdtui.export.tables import TRACE_COLUMNS, trace_rows, write_csv, write_tables
 from tdtui.terminal.ansi import runs
 from tdtui.terminal.canvas import Canvas, cells
@@ -68,13 +68,13 @@ def trace_csv(timeline: Timeline) -> str:
     """The latest steps, replayed. The timeline ends where it began."""
     now, file = timeline.steps, io.StringIO()
 
-    def replay() -> Iterator[Step]:
+    def replay() -> Iterator[Line]:
         for _ in timeline.go_to(now - TRACE_STEPS, recall=0):
             pass
         while timeline.steps < now:
             timeline.step()
             assert timeline.last is not None
-            yield timeline.last
+            yield timeline.last.as_dict()
 
     write_csv(file, TRACE_COLUMNS, trace_rows(replay()))
     return file.getvalue()

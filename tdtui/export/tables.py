@@ -3,10 +3,11 @@
 import csv
 import math
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from typing import Any, TextIO
 
 from tdsim import learned
-from tdsim.records import TRACE_FIELDS, Step
+from tdsim.records import TRACE_FIELDS, Line
 from tdsim.runtime.tables import Tables
 
 UPDATE_COLUMNS = (
@@ -32,22 +33,17 @@ def write_csv(file: TextIO, header: Iterable[str], rows: Iterable[Iterable[Any]]
     writer.writerows(map(_as_text, row) for row in rows)
 
 
-def trace_rows(steps: Iterable[Step]) -> Iterator[tuple[Any, ...]]:
+def trace_rows(lines: Iterable[Line]) -> Iterator[tuple[Any, ...]]:
     """A row for each update, and one for each step that made none."""
-    for step in steps:
-        transition = tuple(getattr(step, name) for name in TRACE_FIELDS)
-        for update in step.updates:
-            yield (
-                *transition,
-                *update[:7],
-                update.trace,
-                update.table,
-                update.planned,
-                update.correction,
-                None,
-            )
-        if not step.updates:
-            policy = " ".join(a for a, share in (step.improved_policy or {}).items() if share)
+    transition_of = itemgetter(*TRACE_FIELDS)
+    update_of = itemgetter("state", "action", "old", "target", "rho", "alpha", "new")
+    for line in lines:
+        transition = transition_of(line)
+        for update in line["updates"]:
+            extras = update.get("trace"), update.get("table"), update.get("planned", False)
+            yield *transition, *update_of(update), *extras, update.get("correction"), None
+        if not line["updates"]:
+            policy = " ".join(a for a, share in line.get("policy", {}).items() if share)
             yield *transition, *[None] * (len(UPDATE_COLUMNS) - 1), policy or None
 
 
