@@ -1,0 +1,1 @@
+"""Given experience: steps are read (`reading`), then held against a world (`fitting`)."""

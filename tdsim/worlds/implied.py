@@ -1,0 +1,143 @@
+"""The process that given steps imply: each outcome is as likely as it was frequent."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import PureWindowsPath
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tdsim.given import steps as form
+from tdsim.given.steps import Numbers, Steps
+from tdsim.kernel.part import NONE
+from tdsim.model.world import BoolArray, FloatArray, IntArray, World
+from tdsim.worlds import checks
+from tdsim.worlds.limits import MAX_ACTIONS, MAX_PAIRS, MAX_STATES
+from tdsim.worlds.tabular import Outcomes, check_size, tabular_world
+
+END, ONLY_ACTION = "end", "go"  # for steps that name none
+FEW_REWARDS = 6  # of one transition; more are summed up by their mean and standard deviation
+DEFAULTS = {"algo": "td", "gamma": 1.0}
+
+
+class _Seen(NamedTuple):
+    """The steps, with the states numbered as the world will number them."""
+
+    names: tuple[str, ...]
+    states: Numbers
+    next_states: Numbers
+    ends: BoolArray
+    starts: BoolArray
+
+
+def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
+    """A state offers the actions that were taken in it, and those to be offered `everywhere`."""
+    with checks.at(steps):
+        checks.names("states", steps.state_names, MAX_STATES)
+        named = checks.names("actions", steps.action_names, MAX_ACTIONS)
+        if len(steps.state_names) * len(named) > 10 * MAX_PAIRS:
+            check_size(len(steps.state_names), len(named))
+    if named:
+        steps.refuse(steps.column("action") == NONE, lambda _: "action is empty.")
+    action_names = tuple(dict.fromkeys([*everywhere, *named])) if named else (ONLY_ACTION,)
+    if all(map(str.isdecimal, action_names)):
+        action_names = tuple(sorted(action_names, key=int))
+    ids = np.array([*map(action_names.index, named), 0], np.int16)
+    seen, actions = _seen(steps), ids[steps.column("action")]
+
+    taken = np.zeros((len(seen.names), len(action_names)), bool)
+    taken[seen.states, actions] = True
+    offered, next_actions = taken.copy(), steps.column("next_action")
+    drawn = ~seen.ends & (next_actions != NONE)
+    offered[seen.next_states[drawn], ids[next_actions[drawn]]] = True
+    entered = np.bincount(seen.next_states[~seen.ends], minlength=len(taken)) > 0
+    offered[entered & ~offered.any(axis=1)] = True  # its episode stopped there
+    offered[np.ix_(offered.any(axis=1), np.isin(action_names, everywhere))] = True
+
+    counts = offered.sum(axis=1)
+    with checks.at(steps):
+        check_size(len(offered), counts.max())
+    action_ids = np.argsort(~offered, axis=1, kind="stable")[:, : counts.max()]
+    action_ids[np.arange(counts.max()) >= counts[:, None]] = NONE
+    positions = np.cumsum(offered, axis=1, dtype=np.int16) - 1
+    tried = _outcomes(seen, positions[seen.states, actions], steps.column("reward"), counts.max())
+    state, action = np.nonzero(offered & ~taken)
+    untried: tuple[Any, ...] = (state, positions[state, action], state, 1.0, 0.0, 0.0, True)
+    outcomes = Outcomes._make(
+        np.concatenate([column, np.broadcast_to(more, state.shape)])
+        for column, more in zip(tried, untried, strict=True)
+    )
+    start = np.bincount(seen.states[seen.starts], minlength=len(taken)) / seen.starts.sum()
+    name = checks.printable(PureWindowsPath(steps).name)[:80]
+    return tabular_world(
+        seen.names, action_names, action_ids, start, outcomes,
+        name=name, title=name, defaults=DEFAULTS,
+        description="The process that the given steps imply.",
+        notes=tuple(_notes(steps, seen.names, action_names, taken, offered)),
+    )  # fmt: skip
+
+
+def _seen(steps: Steps) -> _Seen:
+    names, states, there = steps.state_names, steps.column("state"), steps.column("next_state")
+    said, truncated = steps.column("ending"), steps.column("truncated")
+    left = np.bincount(states, minlength=len(names) + 1) > 0  # the last stands for NONE
+    ends = (said == form.TERMINATED) | (said == form.DONE)
+    ends |= (said == form.UNSAID) & (there == NONE)
+    ends |= (said == form.UNSAID) & ~left[there] & ~truncated
+    if (there == NONE).any():
+        spare = next(name for k in range(MAX_STATES) if (name := END + "′" * k) not in names)
+        plain = END in names and not left[names.index(END)]
+        names = names if plain else (*names, spare)
+        there = np.where(there == NONE, names.index(END if plain else spare), there)
+    numbered = all(name.isdecimal() for name, is_left in zip(names, left, strict=False) if is_left)
+
+    def rank(code: int) -> tuple[bool, int]:
+        """By number where states have numbers. Otherwise as first seen, and terminal ones last."""
+        if numbered and names[code].isdecimal():
+            return False, int(names[code])
+        return not left[code], code
+
+    order = sorted(range(len(names)), key=rank)
+    number = np.argsort(order).astype(np.int32)
+    starts = np.append(True, (ends | truncated | steps.column("last"))[:-1])
+    return _Seen(tuple(names[code] for code in order), number[states], number[there], ends, starts)
+
+
+def _outcomes(seen: _Seen, actions: Numbers, rewards: FloatArray, width: int) -> Outcomes:
+    size = len(seen.names)
+    keys = ((seen.states.astype(np.int64) * width + actions) * size + seen.next_states) * 2
+    keys += seen.ends
+    order = np.lexsort((rewards, keys))
+    keys, rewards = keys[order], rewards[order]
+    new_key = np.append(True, keys[1:] != keys[:-1])
+    new_reward = new_key | np.append(True, rewards[1:] != rewards[:-1])
+    group = np.cumsum(new_key, dtype=np.int32) - 1
+    few = np.bincount(group[new_reward]) <= FEW_REWARDS
+    firsts = np.flatnonzero(new_key | new_reward & few[group])
+    counts: IntArray = np.diff(firsts, append=len(keys))
+    mean = np.where(few[group[firsts]], rewards[firsts], np.add.reduceat(rewards, firsts) / counts)
+    spread = np.sqrt(np.add.reduceat((rewards - np.repeat(mean, counts)) ** 2, firsts) / counts)
+    pairs, next_states = np.divmod(keys[firsts] // 2, size)
+    probability = counts / np.bincount(pairs, counts)[pairs]
+    return Outcomes(
+        pairs // width, pairs % width, next_states, probability, mean, spread, keys[firsts] % 2 == 1
+    )
+
+
+def _notes(
+    steps: Steps,
+    states: Sequence[str],
+    actions: Sequence[str],
+    taken: BoolArray,
+    offered: BoolArray,
+) -> Iterator[str]:
+    if (untried := offered & ~taken).any():
+        state, action = np.argwhere(untried)[0]
+        what = f"takes {actions[action]} in" if taken[state].any() else "leaves"
+        yield f"No step {what} {states[state]}, so the implied model counts that as worth 0."
+    has_choice = offered.sum(axis=1).max() > 1 or (steps.column("b") < 1).any()
+    if has_choice and (missing := ~offered & offered.any(axis=1, keepdims=True)).any():
+        state, action = np.argwhere(missing)[0]
+        yield (
+            f"A state offers only the actions that the steps take in it, so {states[state]} has "
+            f"no {actions[action]}. If it should have, name a world as well."
+        )
