@@ -4,6 +4,7 @@ from typing import Unpack
 
 from tdsim.exact.solution import Solution, exact_solution
 from tdsim.parsing import number
+from tdsim.runtime.settings import with_paths
 from tdsim.settings.policies import GREEDY, read_policy
 from tdsim.worlds.loading import WorldSource, load_world
 from tdsim.worlds.options import WorldOptions
@@ -11,7 +12,7 @@ from tdsim.worlds.options import WorldOptions
 
 def solve(
     world: WorldSource,
-    target: str | None = None,
+    target: object = None,
     *,
     gamma: float | str | None = None,
     **options: Unpack[WorldOptions],
@@ -23,5 +24,6 @@ def solve(
     """
     world = load_world(world, **options)
     discount = number("gamma", world.defaults.get("gamma", 1) if gamma is None else gamma, 0, 1)
-    wanted = GREEDY if target is None else read_policy("target", target, world)
+    source = with_paths({"target": target})["target"]
+    wanted = GREEDY if target is None else read_policy("target", source, world)
     return exact_solution(world, wanted, discount)

@@ -10,6 +10,7 @@ from tdsim.exact.bellman import evenly
 from tdsim.exact.graph import any_action, reachable
 from tdsim.model.world import BoolArray, FloatArray, World
 from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec
+from tdsim.settings.tables.stored import fitted
 
 best_soft = lru_cache(maxsize=8)(bellman.best_soft)
 
@@ -38,9 +39,12 @@ def fixed_policy(world: World, policy: PolicySpec, gamma: float) -> FloatArray:
     """π(a|s) for a policy that does not follow the learned values."""
     if policy.kind is PolicyKind.OPTIMAL:
         return epsilon_greedy(world, best_soft(world, gamma, 0.0).actions, policy.epsilon.limit)
-    given = dict(policy.weights)
-    weights = np.array([given.get(name, 0.0) for name in world.action_names])[world.action_ids]
-    weights *= world.available
+    if policy.table is not None:
+        weights = fitted(policy.table, world)
+    else:
+        given = dict(policy.weights)
+        each = np.array([given.get(name, 0.0) for name in world.action_names])
+        weights = each[world.action_ids] * world.available
     # A state that offers none of the weighted actions chooses at random.
     return _normalised(np.where(weights.any(axis=1, keepdims=True), weights, world.available))
 

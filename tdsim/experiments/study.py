@@ -25,7 +25,7 @@ from tdsim.runner import FOR_EVER
 from tdsim.runtime.assembly import STOPPING_ERRORS, explained, judge_against, make_run, watch_values
 from tdsim.runtime.comparison import with_shared_defaults
 from tdsim.runtime.driver import PATIENCE, Driver
-from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by
+from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by, with_paths
 from tdsim.worlds.loading import WorldSource, world_and_settings
 
 MAX_EPISODES, MAX_RUNS, MAX_JOBS, MAX_SETTINGS = 10**7, 10**9, 256, 10_000
@@ -218,7 +218,8 @@ def combinations(
     if np.prod([float(len(values)) for values in swept.values()]) > MAX_SETTINGS:
         raise InputError(f"A sweep can have at most {MAX_SETTINGS:,} combinations.")
     wanted = [
-        chosen | dict(zip(swept, row, strict=True)) for row in itertools.product(*swept.values())
+        with_paths(chosen | dict(zip(swept, row, strict=True)))
+        for row in itertools.product(*swept.values())
     ]
     if "algo" in swept:
         trimmed = [usable_by(choices["algo"], choices) for choices in wanted]

@@ -15,7 +15,9 @@ from tdsim.methods.memory import Memory
 from tdsim.model.world import FloatArray, World
 from tdsim.settings import common
 from tdsim.settings.common import SETTINGS
+from tdsim.settings.data import Data
 from tdsim.settings.setting import Setting
+from tdsim.settings.tables.stored import starting_values
 from tdsim.settings.values import Settings
 
 METHODS: dict[str, type["Method"]] = {}
@@ -148,11 +150,12 @@ def by_state(agent: Agent, per_entry: Any) -> FloatArray:
     return np.array(per_entry).reshape(agent.table.rows, -1)
 
 
-def make_table(world: World, init: float, task: Task, copies: int = 1) -> Table:
+def make_table(world: World, init: float | Data, task: Task, copies: int = 1) -> Table:
     per_action = task is Task.CONTROL
     sizes = world.action_counts if per_action else (~world.terminal).astype(np.int64)
     width = world.width if per_action else 1
-    initial = np.tile(np.where(np.arange(width) < sizes[:, None], init, 0.0), (copies, 1))
+    values = starting_values(init, world, per_action) if isinstance(init, Data) else init
+    initial = np.tile(np.where(np.arange(width) < sizes[:, None], values, 0.0), (copies, 1))
     return Table(
         rows=len(initial),
         width=width,

@@ -21,6 +21,13 @@ MOVES = {
     "up-left": (-1, -1),
     "stay": (0, 0),
 }
+# Windows' default font has no diagonal arrows, so corners stand for those moves.
+MOVE_ARROWS = dict(zip(MOVES, "↑→↓←◥◢◣◤○", strict=True))
+MOVE_LETTERS = {  # what users write for a move, in lower case
+    letter: move
+    for letters in (MOVE_ARROWS.values(), "^>v<↗↘↙↖", "urdl", "⬆➡⬇⬅", "▲▶▼◀")
+    for letter, move in zip(letters, MOVES, strict=False)
+}
 MOVE_SETS = {"four": tuple(MOVES)[:4], "king": tuple(MOVES)[:8], "king-stay": tuple(MOVES)}
 EXIT = "exit"  # the only action of a cell with an exit reward
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from tdsim.errors import InputError, quoted
+from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.world import World
-from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by
+from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by, with_paths
 
 Given = dict[str, Any]
 
@@ -30,18 +32,27 @@ def with_shared_defaults(world: World, compared: Sequence[Mapping[str, Any]]) ->
     return shared
 
 
-def compared_pair(world: World, first: Mapping[str, Any], spec: str) -> list[Given]:
-    """The settings of two learners. `spec` is the second's method and overrides: "sarsa n=4"."""
+def compared_pair(
+    world: World, first: Mapping[str, Any], spec: str, folder: Path | None = None
+) -> list[Given]:
+    """The settings of two learners. `spec` is the second's method and overrides: "sarsa n=4".
+
+    It may name files only if there is a `folder` to look in.
+    """
     words, settings = spec.split(), resolve(world, first)
     if not words:
         raise InputError('Name a method to compare with, such as q-learning or "sarsa n=4".')
     second = usable_by(settings.algo if "=" in words[0] else words.pop(0), settings.given)
-    overrides = {}
+    overrides: Given = {}
     for word in words:
         name, equals, value = word.partition("=")
-        if not equals:
+        if equals:
+            overrides[canonical_name(name)] = value
+        elif overrides and SETTINGS[last := [*overrides][-1]].names_file:
+            overrides[last] += f" {word}"  # a file's name may have spaces
+        else:
             raise InputError(f"After the method come settings such as n=4, not {quoted(word)}.")
-        overrides[canonical_name(name)] = value
+    overrides = with_paths(overrides, folder)
     for name, excluded in (("epsilon", "behavior"), ("behavior", "epsilon")):
         if name in overrides:
             second.pop(excluded, None)

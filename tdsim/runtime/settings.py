@@ -31,15 +31,15 @@ def canonical_name(name: str) -> str:
     return key
 
 
-def with_paths(given: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
+def with_paths(given: Mapping[str, Any], folder: Path | None = Path()) -> dict[str, Any]:
     """The settings with a `Path` for each text that names a file. Only a `Path` is ever opened.
 
-    So call this for what the computer's own user typed, and never for a guest or a file's contents.
+    `folder` is None for a guest, who may open no files.
     """
 
     def convert(name: str, value: Any) -> Any:
         names_file = SETTINGS[canonical_name(name)].names_file
-        if isinstance(value, Data) or not (isinstance(value, str) and names_file):
+        if isinstance(value, Data) or not (isinstance(value, str) and names_file and folder):
             return value
         text = value.strip()
         return folder / os.path.expanduser(text) if names_file(text) else value  # noqa: PTH111
@@ -94,7 +94,7 @@ def _policies(method: type[Method], values: Mapping[str, Any]) -> tuple[PolicySp
                 raise InputError(
                     f"{method.name} learns state values, and the policy {policy} needs action "
                     "values. Use random, optimal, optimal:0.1 (ε-greedy around the optimal "
-                    "policy) or weights, or a control method such as sarsa."
+                    "policy), weights or a file, or a control method such as sarsa."
                 )
     return (target if method.task is Task.DYNAMIC_PROGRAMMING else behavior), target
 

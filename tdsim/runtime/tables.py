@@ -80,9 +80,18 @@ class Tables:
         return np.asarray(q == np.fmax.reduce(q, axis=1)[:, None])
 
     def touched_at(self, states: IntArray) -> BoolArray:
-        """Whether the agent has been there, or the values have moved all the same."""
-        initial = np.asarray(self.table.initial).reshape(self.entries.shape)[states]
-        return np.asarray((self.visits[states] > 0) | (self.entries[states] != initial).any(axis=1))
+        """Whether the agent has been there, or the values say something all the same."""
+        moved = (self.entries[states] != self._blank[states]).any(axis=1)
+        return np.asarray((self.visits[states] > 0) | moved)
+
+    @cached_property
+    def _blank(self) -> FloatArray:
+        """The values that say nothing: the initial ones or, if those came from a table, zeros."""
+        initial = np.asarray(self.table.initial).reshape(self.entries.shape)
+        first = initial[self.world.terminal.argmin(), 0]
+        entries = np.asarray(self.table.row_sizes).sum()
+        all_alike = np.count_nonzero(initial == first) == (entries if first else initial.size)
+        return initial if all_alike else np.zeros_like(initial)
 
     def policy_at(self, states: IntArray, *, behavior: bool = False) -> FloatArray:
         """π(a|s) or b(a|s), as it is now."""

@@ -1,12 +1,15 @@
 """The settings that many methods share. A method's own settings are in its file."""
 
+from numbers import Number
 from typing import Any
 
 from tdsim import parsing
 from tdsim.model.world import World
-from tdsim.settings.policies import POLICY_FORMS, read_policy
+from tdsim.settings.data import Data, looks_like_a_path, not_from_here
+from tdsim.settings.policies import POLICY_FORMS, names_policy_file, read_policy
 from tdsim.settings.schedules import read_schedule
 from tdsim.settings.setting import Setting, between, one_of, whole_between
+from tdsim.settings.tables.stored import fitted
 
 MAX_N = 1024
 MAX_STEPS = 10**9
@@ -18,6 +21,19 @@ def _read_actions(_: str, value: Any, world: World) -> tuple[str, ...]:
     names = [name for name in map(str, listed) if name.strip()]
     meaning = {name: parsing.choice("action", name, world.action_names) for name in set(names)}
     return tuple(meaning[name] for name in names)
+
+
+def _read_init(label: str, value: Any, world: World) -> float | Data:
+    if isinstance(value, Data):
+        fitted(value, world)
+        return value
+    if isinstance(value, str) and looks_like_a_path(value.strip()):
+        raise not_from_here(label, value)
+    if isinstance(value, Number) or (isinstance(value, str) and "\n" not in value.strip()):
+        return parsing.number(label, value, -LARGEST_TYPED_VALUE, LARGEST_TYPED_VALUE)
+    from tdsim.settings.tables.values import read_values
+
+    return read_values(label, value, world)
 
 
 N = Setting("n", "N", f"Steps in the return, 1 to {MAX_N}. Default 1.", whole_between(1, MAX_N), 1)
@@ -44,17 +60,19 @@ LAMBDA = Setting("lam", "L", "Trace decay, 0 to 1. Default 0.9.", between(0, 1),
 INIT = Setting(
     "init",
     "V",
-    "Initial value of non-terminal entries.",
-    between(-LARGEST_TYPED_VALUE, LARGEST_TYPED_VALUE),
+    "Initial value of non-terminal entries: a number, or a table in a .npy or CSV file.",
+    _read_init,
     0.0,
     fixed_for_a_run=True,
+    names_file=looks_like_a_path,
 )
 BEHAVIOR = Setting(
     "behavior",
     "POLICY",
     "What the agent does: random, greedy, eps:0.1, softmax:0.5, optimal, optimal:0.1, "
-    "or weights such as left=0.3,right=0.7.",
+    "weights such as left=0.3,right=0.7, or a file of arrows or CSV.",
     read_policy,
+    names_file=names_policy_file,
     suggestions=POLICY_FORMS,
 )
 TARGET = Setting(
@@ -62,6 +80,7 @@ TARGET = Setting(
     "POLICY",
     "What it learns about. Default: the behaviour, or greedy.",
     read_policy,
+    names_file=names_policy_file,
     suggestions=POLICY_FORMS,
 )
 CORRECTION = one_of(

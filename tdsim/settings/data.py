@@ -1,7 +1,9 @@
 """A setting whose value is a table: given steps, a policy for each state, or initial values."""
 
 import hashlib
+import re
 from collections.abc import Mapping
+from pathlib import PureWindowsPath
 from typing import Any, Self
 
 from numpy.typing import NDArray
@@ -32,6 +34,13 @@ class Data(str):
     def __str__(self) -> str:
         return self
 
+    @property
+    def short(self) -> Self:
+        """The same table under its file's name alone. The folder is not for a class to see."""
+        twin = str.__new__(type(self), PureWindowsPath(self).name)
+        vars(twin).update(vars(self))
+        return twin
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Data) and other._digest == self._digest
 
@@ -40,6 +49,11 @@ class Data(str):
 
     def __hash__(self) -> int:
         return hash(self._digest)
+
+
+def looks_like_a_path(text: str) -> bool:
+    """Whether one line of text has a suffix or a folder. It does not look at any file."""
+    return "\n" not in text and bool(re.search(r"\.[A-Za-z]{2}\w*$|^[.~]*[/\\]|[^\W\d][/\\]", text))
 
 
 def not_from_here(label: str, text: object) -> InputError:

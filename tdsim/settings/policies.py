@@ -1,13 +1,17 @@
 """Policies as users name them."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+from numbers import Real
 
 from tdsim.errors import InputError, unknown
 from tdsim.kernel.schedules import Constant, Schedule
 from tdsim.model.world import World
 from tdsim.parsing import choice, number, plain
+from tdsim.settings.data import Data, looks_like_a_path, not_from_here
 from tdsim.settings.schedules import read_schedule
+from tdsim.settings.tables.stored import fitted
 
 NEVER = Constant(value=0.0)
 
@@ -18,6 +22,7 @@ class PolicyKind(StrEnum):
     SOFTMAX = "softmax"
     OPTIMAL = "optimal"
     WEIGHTS = "weights"
+    TABLE = "table"
 
 
 @dataclass(frozen=True)
@@ -26,8 +31,11 @@ class PolicySpec:
     epsilon: Schedule = NEVER
     temperature: float = 1.0
     weights: tuple[tuple[str, float], ...] = ()
+    table: Data | None = None  # the probabilities in each state
 
     def __str__(self) -> str:
+        if self.table is not None:
+            return self.table.short
         if self.kind is PolicyKind.WEIGHTS:
             return ",".join(f"{action}={plain(weight)}" for action, weight in self.weights)
         if self.kind is PolicyKind.SOFTMAX:
@@ -48,8 +56,19 @@ OPTIMAL = PolicySpec(PolicyKind.OPTIMAL)
 POLICY_FORMS = ("random", "greedy", "eps:0.1", "softmax:0.5", "optimal", "optimal:0.1")
 
 
+def names_policy_file(text: str) -> bool:
+    is_a_form = re.match(r"(eps|softmax|optimal) *:|.*= *[\d./]+$", text, re.I)
+    return looks_like_a_path(text) and not is_a_form
+
+
 def read_policy(name: str, value: object, world: World) -> PolicySpec:
+    if isinstance(value, PolicySpec):
+        return value
+    if isinstance(value, Data) or not isinstance(value, str | Real) or "\n" in str(value).strip():
+        return _table(name, value, world)
     text, actions = str(value).strip(), world.action_names
+    if names_policy_file(text):
+        raise not_from_here(name, text)
     if "=" in text:
         return _weights(name, text, actions)
     kind, colon, parameter = (part.strip() for part in text.lower().partition(":"))
@@ -64,7 +83,16 @@ def read_policy(name: str, value: object, world: World) -> PolicySpec:
         temperature = number(f"The temperature in {name}", parameter, 1e-9, 1e9)
         return PolicySpec(PolicyKind.SOFTMAX, temperature=temperature)
     example = ",".join(f"{a}={w}" for a, w in zip(actions, (0.3, 0.7), strict=False))
-    raise unknown(f"{name} policy", value, (*POLICY_FORMS, example))
+    raise unknown(f"{name} policy", value, (*POLICY_FORMS, example, "FILE.txt"))
+
+
+def _table(name: str, source: object, world: World) -> PolicySpec:
+    from tdsim.settings.tables.policy import read_policy_table
+
+    table = source if isinstance(source, Data) else read_policy_table(name, source, world)
+    if (numbers := fitted(table, world)).ndim != 2 or (numbers < 0).any():
+        raise InputError(f"{table.short} is not a policy.")
+    return PolicySpec(PolicyKind.TABLE, table=table)
 
 
 def _weights(name: str, text: str, actions: tuple[str, ...]) -> PolicySpec:

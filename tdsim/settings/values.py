@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tdsim import parsing
 from tdsim.kernel.schedules import Constant, Schedule
 from tdsim.settings.common import SETTINGS
+from tdsim.settings.data import Data
 from tdsim.settings.policies import PolicyKind, PolicySpec
 from tdsim.settings.setting import Setting
 
@@ -24,7 +25,7 @@ class Settings:
     n: int
     alpha: Schedule
     gamma: float
-    init: float
+    init: float | Data
     behavior: PolicySpec
     target: PolicySpec
     actions: tuple[str, ...]
@@ -88,10 +89,14 @@ class Settings:
 def _as_json(value: object) -> object:
     if isinstance(value, Constant):
         return value.value
+    if isinstance(value, Data):
+        return value.short
     return value if isinstance(value, int | float | tuple | None) else str(value)
 
 
 def as_text(value: object) -> str:
+    if isinstance(value, PolicySpec) and value.table is not None:
+        return value.table
     if isinstance(value, tuple):
         return ",".join(value)
     return parsing.plain(value) if isinstance(value, float) else str(value)

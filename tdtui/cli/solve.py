@@ -23,7 +23,8 @@ from tdtui.terminal.symbols import num, plural
 @click.option(
     "--target", metavar="POLICY",
     help="A policy to evaluate: random, weights such as left=0.3,right=0.7, eps:0.1 (the best "
-    "ε-soft policy), optimal:0.1 (ε-greedy on q*) or softmax:0.5. Default: the optimal one.",
+    "ε-soft policy), optimal:0.1 (ε-greedy on q*), "
+    "softmax:0.5, or a file of arrows or CSV. Default: the optimal one.",
 )  # fmt: skip
 @format_option("table", "json", "csv")
 def solve(gamma: str | None, target: str | None, form: str, **options: Any) -> None:

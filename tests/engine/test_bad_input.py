@@ -20,7 +20,7 @@ LOOP = mdp_of(("s", "a", "s", 1.0), ("s", "b", "s", 0.0))
 @pytest.mark.parametrize("value", [math.nan, "inf", -1e300, "1e400", "", "many", True, [1]])
 @pytest.mark.parametrize("name", NUMBERS)
 def test_every_number_refuses_what_is_not_one(name, value):
-    with pytest.raises(tdsim.InputError, match=f"^{name} must be"):
+    with pytest.raises(tdsim.InputError, match=f"^{name}( must be|: Its shape is)"):
         tdsim.Simulation("grid", algo=NUMBERS[name], **{name: value})
 
 
