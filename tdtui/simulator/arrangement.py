@@ -24,8 +24,9 @@ Places = dict[str, Rect]
 
 
 class Request(NamedTuple):
-    world: WorldShape
+    world: WorldShape | None  # None if it is hidden
     needs: Needs
+    update: bool = True  # whether it is shown
     titles_matter: bool = True  # a pane that cannot be whole should still have a line
 
 
@@ -110,11 +111,14 @@ def _columns(area: Rect, needs: Needs, titles: bool) -> Places:
     return max(options, key=merit)
 
 
-def _bottoms(width: int, height: int, needs: Needs) -> Iterator[tuple[int, Places]]:
+def _bottoms(request: Request, width: int, height: int) -> Iterator[tuple[int, Places]]:
     """Bands for the update, with the diagram beside it if there is room. They start at row 0."""
-    for rows in (1, 2, 3, 4):
+    if not request.update:
+        yield 0, {}
+        return
+    for rows in (1, 2, 3, 4) if request.world else (2, 3, 4, 7, 11):
         yield rows, {UPDATE: Rect(0, 0, width, rows)}
-    if width >= 100 and DIAGRAM in dict(needs):
+    if width >= 100 and DIAGRAM in dict(request.needs):
         split = width - max(width * 45 // 100, 64)
         for rows in range(9, min(height // 2, 17)):
             left, right = (
@@ -134,8 +138,10 @@ def _without(needs: Needs, names: Sequence[str] | Places) -> Needs:
 
 def _beside(request: Request, width: int, height: int) -> Iterator[Places]:
     """The world on the left and a column of panes on the right, over a band for the update."""
-    world, needs, titles = request
-    for rows, bottom in _bottoms(width, height, needs):
+    world, needs, _, titles = request
+    if world is None:
+        return
+    for rows, bottom in _bottoms(request, width, height):
         top, rest = height - rows, _without(needs, bottom)
         for least in {COLUMN, WIDE_COLUMN * (width >= 110), width // 4, width // 3, width // 2}:
             if not (COLUMN <= least <= width - 24 and rest):
@@ -158,40 +164,42 @@ def _beside(request: Request, width: int, height: int) -> Iterator[Places]:
 
 def _beneath(request: Request, width: int, height: int) -> Iterator[Places]:
     """The world across the top, then the update, then columns of panes."""
-    world, needs, titles = request
-    for top in sorted(
-        {world.fit(width, rows).height for rows in range(3, height)} | {max(1, height - 1)}
-    ):
-        for rows, band in _bottoms(width, height, needs):
+    world, needs, _, titles = request
+    tops = {world.fit(width, rows).height for rows in range(3, height + 1)} if world else {0}
+    for top in sorted(tops | {max(1, height - request.update)} if world else tops):
+        for rows, band in _bottoms(request, width, height):
             if (spare := height - top - rows) >= 0:
-                gap = int(spare >= 12)
+                gap = int(spare >= 12 and top > 0)
                 rest = Rect(0, top + rows + 2 * gap, width, spare - 2 * gap)
                 panes = _columns(rest, _without(needs, band), titles)
-                yield {WORLD: Rect(0, 0, width, top), **_moved(band, top + gap), **panes}
+                above = {WORLD: Rect(0, 0, width, top)} if world else {}
+                yield {**above, **_moved(band, top + gap), **panes}
+
+
+def _update_merit(rows: int, width: int) -> float:
+    """The numbers, the symbols, a title, a narrow screen's extra line, a number line, digits."""
+    steps = {1: 1.0, 2: 3.5, 3: 1.0, 4: 1.5 * (width < 64), 7: 0.5, 10: 0.7}
+    return sum(merit for least, merit in steps.items() if rows >= least)
 
 
 @lru_cache(maxsize=256)
 def arrange(request: Request, width: int, height: int) -> Arrangement:
-    """For one learner. The update is always there, and is not among the request's needs."""
+    """For one learner. The update is not among the request's needs."""
     options = [*_beside(request, width, height), *_beneath(request, width, height)]
 
     def merit(places: Places) -> float:
-        fit = request.world.fit(*places[WORLD][2:])
-        update = places[UPDATE].height
-        total = fit.merit + _merit(places, request.needs, request.titles_matter)
-        total += (
-            (0, 1.0, 4.5, 5.5, 5.5 + 1.5 * (width < 64))[min(update, 4)]
-            + 0.5 * (update >= 7)
-            + 0.7 * (update >= 10)
-        )
-        drawn = places | {
-            WORLD: Rect(0, 0, fit.width, fit.height),
-            UPDATE: places[UPDATE]._replace(height=update if update != 4 or width < 64 else 3),
-        }
-        return total + BLANK_COST * _area(drawn) / ((width + GUTTER) * height)
+        total, drawn = _merit(places, request.needs, request.titles_matter), dict(places)
+        if request.world:
+            fit = request.world.fit(*places[WORLD][2:])
+            total, drawn[WORLD] = total + fit.merit, Rect(0, 0, fit.width, fit.height)
+        if update := places.get(UPDATE):
+            total += _update_merit(update.height, width)
+            if update.height == 4 and width >= 64:
+                drawn[UPDATE] = update._replace(height=3)
+        return total + BLANK_COST * _area(drawn) / ((width + GUTTER) * max(1, height))
 
     if not options:
-        return Arrangement({WORLD: Rect(0, 0, width, height)}, 0.0)
+        return Arrangement({WORLD: Rect(0, 0, width, height)} if request.world else {}, 0.0)
     best = max(options, key=merit)
     return Arrangement(best, merit(best))
 
@@ -208,22 +216,23 @@ def arrange_pair(request: Request, shared: Needs, width: int, height: int, title
 
     `title_rows` are kept free above each for a name that is too long for its world's title.
     """
-    options = []
-    for rows in (
-        {0, len(shared), 6, 8, 10, height // 4, height // 3, height // 2} if shared else {0}
-    ):
+    options, least = [], 3 if request.world else 0
+    below = {0, len(shared), 6, 8, 10, height // 4, height // 3, height // 2}
+    if not request.world:
+        below |= {height - title_rows - rows for rows in (0, 2, 3, 4)}
+    for rows in below if shared else {0}:
         top, half = height - rows, (width - GUTTER) // 2
-        gap = int(rows >= 8)
+        gap = int(rows >= 8 and top > 3)
         panes = _columns(Rect(0, top + gap, width, rows - gap), shared, True)
         for first, second in (
             (Rect(0, 0, half, top), Rect(width - half, 0, half, top)),
             (Rect(0, 0, width, top // 2), Rect(0, (top + 1) // 2, width, top // 2)),
         ):
-            if first.height - title_rows >= 3:
+            if rows >= 0 and first.height - title_rows >= least:
                 inner = arrange(request, first.width, first.height - title_rows)
                 merit = inner.merit + _merit(panes, shared, True) * 0.6 + 0.5 * (second.y == 0)
                 merit += BLANK_COST * (_area(panes) - rows * width) / (width * height)
                 options.append((merit, Pair((first, second), inner.places, panes)))
     whole = Rect(0, 0, width // 2, height)
-    fallback = Pair((whole, whole._replace(x=width // 2)), {WORLD: whole}, {})
+    fallback = Pair((whole, whole._replace(x=width // 2)), {WORLD: whole} if request.world else {}, {})
     return max(options, key=lambda option: option[0])[1] if options else fallback

@@ -50,6 +50,17 @@ def _needs(subjects: Sequence[Subject], *, shared: bool | None = None) -> Needs:
     return tuple(needs)
 
 
+def _request(subjects: Sequence[Subject]) -> Request:
+    view, alone = subjects[0].view, len(subjects) == 1
+    shape = max(map(world_shape, subjects), key=lambda shape: shape.legend_lines)
+    return Request(
+        None if WORLD in view.hidden else shape,
+        _needs(subjects, shared=None if alone else False),
+        UPDATE not in view.hidden,
+        alone or view.panes is not None,
+    )
+
+
 def _draw_places(
     canvas: Canvas, places: Places, subject: Subject, name: Line | None = None
 ) -> None:
@@ -72,8 +83,7 @@ def _draw_close_up(canvas: Canvas, subject: Subject, name: Line | None = None) -
 def _draw_one(canvas: Canvas, subject: Subject) -> Places:
     if subject.view.close_up:
         return _draw_close_up(canvas, subject)
-    request = Request(world_shape(subject.learner, subject.view.mode), _needs([subject]))
-    places = arrange(request, canvas.width, canvas.height).places
+    places = arrange(_request([subject]), canvas.width, canvas.height).places
     _draw_places(canvas, places, subject)
     return places
 
@@ -94,29 +104,26 @@ def _draw_two(canvas: Canvas, subjects: Sequence[Subject]) -> Places:
         dict[str, Rect](),
         dict[str, Rect](),
     )
-    extra = 0
+    # A name's last row is the title of its world or its close-up, if there is one.
+    in_title = int(view.close_up or WORLD not in view.hidden)
+    extra = 1 - in_title
     while True:  # until the rows that the names need are the rows that were kept for them
         if not view.close_up:
-            shapes = [world_shape(subject.learner, view.mode) for subject in subjects]
-            request = Request(
-                max(shapes, key=lambda shape: shape.legend_lines),
-                _needs(subjects, shared=False),
-                view.panes is not None,
-            )
             pair = arrange_pair(
-                request, _needs(subjects, shared=True), canvas.width, canvas.height, extra
+                _request(subjects), _needs(subjects, shared=True), canvas.width, canvas.height, extra
             )
             sides, places, shared = pair.sides, dict(pair.places), dict(pair.shared)
         width = places.get(WORLD, sides[0]).width
         titles = [wrap(name, max(2, width)) for name in names]
-        if max(map(len, titles)) - 1 <= extra:
+        if max(map(len, titles)) - in_title <= extra:
             break
-        extra = max(map(len, titles)) - 1
+        extra = max(map(len, titles)) - in_title
 
     found = dict[str, Rect]()
     for index, (subject, side, title) in enumerate(zip(subjects, sides, titles, strict=True)):
         ink, spots = subject.palette.learners[index].strong(), len(canvas.hotspots)
-        canvas.part(*side).lines(extra - len(title) + 1, [[(row, ink)] for row in title[:-1]])
+        above = title[: len(title) - in_title]
+        canvas.part(*side).lines(extra - len(above), [[(row, ink)] for row in above])
         inside, name = canvas.part(*side).below(extra), [(title[-1], ink)]
         if view.close_up:
             places = dict(_draw_close_up(inside, subject, name))

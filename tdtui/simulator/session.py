@@ -259,8 +259,9 @@ class Session:
 
     def _learner(self, timeline: Timeline, solved: bool, deep: bool) -> Learner:
         simulation, settings = timeline.simulation, timeline.simulation.settings
+        world = simulation.world_now
         return Learner(
-            simulation.world,
+            world,
             settings,
             simulation.tables,
             simulation.steps,
@@ -271,8 +272,8 @@ class Session:
             tuple(timeline.recent)[-_depth(timeline, deep) :],
             timeline.curve.points(),
             tuple(change.episodes for _, change in timeline.changes),
-            timeline.last_world is not simulation.world,
-            truth_of(simulation.world, settings.target, settings.gamma, settings.max_steps)
+            timeline.last_world.after(simulation.steps - 1) is not world,
+            truth_of(world, settings.target, settings.gamma, settings.max_steps)
             if solved
             else Truth(),
             timeline.history() if self._watched else None,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from rich.color import Color, ColorSystem
 from rich.segment import Segment
@@ -13,6 +14,15 @@ from tdtui.terminal.canvas import Canvas, Ink
 SYSTEMS = {"truecolor": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT}
 FULL_COLOUR_TERMS = ("direct", "truecolor", "kitty", "ghostty", "alacritty", "wezterm", "foot")
 WORTH_A_JUMP = 6  # unchanged cells; fewer are cheaper to send again
+
+
+class Run(NamedTuple):
+    """Neighbouring cells of one ink."""
+
+    ink: Ink
+    y: int
+    start: int
+    end: int
 
 
 def shows_full_colour(term: str) -> bool:
@@ -32,15 +42,17 @@ def style_of(ink: Ink) -> Style:
     )
 
 
-def runs(
-    canvas: Canvas, y: int, start: int = 0, end: int | None = None
-) -> Iterator[tuple[str, Ink]]:
+def runs(canvas: Canvas, y: int) -> Iterator[tuple[str, Ink]]:
     """A row's stretches of one ink."""
-    chars = canvas.chars[y]
-    for ink, group in groupby(canvas.inks[y][start:end]):
-        stop = start + len(list(group))
-        yield "".join(chars[start:stop]), ink
-        start = stop
+    for run in _row_runs(canvas, y):
+        yield "".join(canvas.chars[y][run.start : run.end]), run.ink
+
+
+def _row_runs(canvas: Canvas, y: int) -> Iterator[Run]:
+    start = 0
+    for ink, group in groupby(canvas.inks[y]):
+        yield (run := Run(ink, y, start, start + len(list(group))))
+        start = run.end
 
 
 def segments(canvas: Canvas, y: int) -> list[Segment]:
@@ -60,12 +72,8 @@ def _switch(old: Ink, new: Ink, colours: str | None) -> str:
     return f"\x1b[{';'.join(codes)}m" if codes else ""
 
 
-def _changed_spans(old: Canvas | None, new: Canvas, y: int) -> Iterator[tuple[int, int]]:
-    chars, inks = new.chars[y], new.inks[y]
-    if old is None:
-        yield 0, new.width
-        return
-    old_chars, old_inks = old.chars[y], old.inks[y]
+def _changed_runs(old: Canvas, new: Canvas, y: int) -> Iterator[Run]:
+    chars, inks, old_chars, old_inks = new.chars[y], new.inks[y], old.chars[y], old.inks[y]
     if chars == old_chars and inks == old_inks:
         return
     pairs = enumerate(zip(chars, old_chars, inks, old_inks, strict=True))
@@ -74,20 +82,24 @@ def _changed_spans(old: Canvas | None, new: Canvas, y: int) -> Iterator[tuple[in
     ]
     start = changed[0]
     for x, following in zip(changed, [*changed[1:], None], strict=True):
-        if following is None or following - x > WORTH_A_JUMP:
-            yield start - (chars[start] == ""), x + 1
+        ink = inks[start]
+        near = following is not None and following - x <= WORTH_A_JUMP
+        if not (near and all(other == ink for other in inks[x : (following or 0) + 1])):
+            yield Run(ink, y, start - (chars[start] == ""), x + 1)
             start = following or 0
 
 
 def difference(old: Canvas | None, new: Canvas, colours: str | None, top: int = 0) -> str:
     """What turns a terminal that shows `old` from row `top` into one that shows `new` there."""
-    if old and (old.width, old.height) != (new.width, new.height):
-        old = None
-    output, pen = [], Ink()
-    for y in range(new.height):
-        for start, end in _changed_spans(old, new, y):
+    if old is None or (old.width, old.height) != (new.width, new.height):
+        changes = [run for y in range(new.height) for run in _row_runs(new, y)]
+    else:  # A move of the cursor is shorter than a change of colour, so each ink is used once.
+        changes = [run for y in range(new.height) for run in _changed_runs(old, new, y)]
+        changes.sort(key=lambda run: (run.ink.bg or "", run.ink.fg or "", run.ink[2:]))
+    output, pen, cursor = [], Ink(), None
+    for ink, y, start, end in changes:
+        if cursor != (y, start):
             output.append(f"\x1b[{top + y + 1};{start + 1}H")
-            for text, ink in runs(new, y, start, end):
-                output.append(_switch(pen, ink, colours) + text)
-                pen = ink
+        output.append(_switch(pen, ink, colours) + "".join(new.chars[y][start:end]))
+        pen, cursor = ink, (y, end)
     return f"\x1b[0m{''.join(output)}\x1b[0m" if output else ""

@@ -46,7 +46,7 @@ def heading(canvas: Canvas, palette: Palette, title: Line, aside: Sequence[Line]
     `aside` lists wordings for the rule's right end, the longest first.
     """
     end = canvas.line(0, 0, title)
-    note = first_that_fits(aside, canvas.width - end - 1)
+    note = first_that_fits(aside, canvas.width - end - 3) or first_that_fits(aside, canvas.width - end - 1)
     rule = canvas.width - end - 1 - (width_of(note) + 1 if note else 0)
     canvas.put(end + 1, 0, "─" * rule, palette.border)
     canvas.right(0, note)

@@ -109,9 +109,13 @@ def signed(value: float) -> str:
     return "+" * (value > 0) + num(value)
 
 
+def digits_apart(first: float, second: float) -> int:
+    """Four, or as many more as it takes to see that they differ."""
+    return next((d for d in range(4, 8) if num(first, d) != num(second, d)), 4)
+
+
 def telling_apart(first: float, second: float) -> tuple[str, str]:
-    """Both with four digits, or with as many more as it takes to see that they differ."""
-    digits = next((d for d in range(4, 8) if num(first, d) != num(second, d)), 4)
+    digits = digits_apart(first, second)
     return num(first, digits), num(second, digits)
 
 

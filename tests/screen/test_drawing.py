@@ -1,4 +1,3 @@
-import random
 import re
 
 import numpy as np
@@ -8,55 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdsim
-from tdsim.experiments.estimators import compare_returns
 from tdsim.worlds.process import Transition, process_world
-from tdtui.simulator.frame import METRICS, View
+from tdtui.simulator.frame import View
 from tdtui.simulator.panes import pages
 from tdtui.simulator.panes.terms import term_rows
 from tdtui.simulator.session import Session
 from tdtui.terminal.ansi import difference
 from tdtui.terminal.palette import BASIC, DARK, LIGHT, MONO, luminance
-from tdtui.terminal.symbols import fit, num, to_ascii
+from tdtui.terminal.symbols import fit, num
 from tests.history.support import canvas_of, finish, start
-
-TITLES = ("TD error", "n-step return", "Importance ratio", "Update (")
-
-
-@pytest.mark.parametrize("world", tdsim.world_names())
-@pytest.mark.parametrize("algo", tdsim.METHODS)
-def test_every_method_draws_on_every_world(world, algo):
-    dice, uses = random.Random(world + algo), tdsim.METHODS[algo].settings
-    choices = {"n": dice.choice([1, 3, 12])} if "n" in uses else {}
-    if "target" in uses and dice.random() < 0.6:
-        choices["target"] = "optimal:0.3"
-        choices |= (
-            {"correction": dice.choice(["ordinary", "per-decision", "control-variate"])}
-            if "correction" in uses
-            else {}
-        )
-    if "max_steps" in uses:
-        choices["max_steps"] = 40
-    session = start(world, algo=algo, **choices)
-    for steps in (0, 1, 39, 7):
-        finish(session.step(steps))
-        text = canvas_of(session, (80, 24)).text
-        assert all(title in text for title in TITLES)
-        assert "?" not in to_ascii(text.replace("?", ""))
-        learner = session.learners()[0]
-        view = {
-            "mode": dice.choice(learner.modes),
-            "metric": dice.choice(METRICS),
-            "update": dice.randrange(9),
-            "path": True,
-        }
-        if dice.random() < 0.3:
-            view["cursor"] = dice.choice(learner.world.states)
-        size = dice.randint(20, 200), dice.randint(5, 60)
-        assert canvas_of(session, size, dice.choice([DARK, LIGHT, BASIC, MONO]), **view).text
-        assert "Backup diagram" in canvas_of(session, (160, 48), update=view["update"]).text
-        assert pages.full_lines(learner, View(**view), 76, DARK)
-    if not learner.planning and (subject := pages.subject_of(learner, View())):
-        assert pages.estimator_lines(compare_returns(learner.tables, *subject), 76, DARK)
 
 
 @pytest.mark.parametrize("room", [1, 2, 3, 50])

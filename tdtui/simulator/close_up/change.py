@@ -9,7 +9,7 @@ from tdtui.simulator.subject import Subject
 from tdtui.terminal.boxes import first_that_fits
 from tdtui.terminal.canvas import Canvas, Ink, Line, width_of
 from tdtui.terminal.digits import ROWS, draw_large, large_width
-from tdtui.terminal.symbols import entry, num, operand, telling_apart
+from tdtui.terminal.symbols import digits_apart, entry, num, operand, telling_apart
 
 LINE_ROWS, LONGEST_LINE = 3, 110
 
@@ -61,7 +61,8 @@ def draw_number_line(canvas: Canvas, subject: Subject, update: Update) -> None:
         return
 
     def label(point: Point) -> Line:
-        return [(f"{point.name} ", point.ink.strong(False)), (num(point.value), point.ink.strong())]
+        number = num(point.value, digits_apart(update.old, update.new))
+        return [(f"{point.name} ", point.ink.strong(False)), (number, point.ink.strong())]
 
     ends = [label(low), label(high)]
     if width < 60:  # the names go below their numbers

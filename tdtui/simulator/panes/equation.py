@@ -15,7 +15,7 @@ from tdtui.simulator.panes.terms import (
 )
 from tdtui.simulator.subject import Subject
 from tdtui.terminal.canvas import Ink, Line, pad, width_of
-from tdtui.terminal.symbols import arrow, entry, num, operand, sub, telling_apart
+from tdtui.terminal.symbols import arrow, digits_apart, entry, num, operand, sub, telling_apart
 
 NO_UPDATE = Update("", None, 0, 0, 0, 0, 0)
 
@@ -121,11 +121,12 @@ def improved_actions(backup: Backup) -> str:
     return " ".join(arrow(action.action) for action, share in shares if share)
 
 
-def _without_update(subject: Subject, step: Step | None) -> Line:
+def _without_update(subject: Subject, step: Step | None, width: int) -> Line:
     if step and step.backup:
         chosen = f"π({step.state}) ← {improved_actions(step.backup)}"
         return [(chosen, subject.palette.estimate.strong())]
-    return [(why_no_update(step, subject.settings), subject.palette.dim)]
+    reason = why_no_update(step, subject.settings)
+    return [(reason if len(reason) <= width else reason.split(". ")[0], subject.palette.dim)]
 
 
 def change_line(update: Update, ink: Ink) -> Line:
@@ -139,7 +140,8 @@ def change_line(update: Update, ink: Ink) -> Line:
 
 def _forms(subject: Subject, update: Update, width: int) -> Iterator[list[Line]]:
     """Ways to write it all, the clearest first."""
-    for written_out, digits in ((True, 4), (False, 4), (False, 3)):
+    enough = min(6, digits_apart(update.old, update.new))
+    for written_out, digits in ((True, enough), (True, 4), (False, enough), (False, 4), (False, 3)):
         yield _aligned(rule_pieces(subject, digits, written_out=written_out))
     symbols, change = symbols_line(subject, width), change_line(update, subject.palette.estimate)
     sums = [
@@ -156,7 +158,7 @@ def _forms(subject: Subject, update: Update, width: int) -> Iterator[list[Line]]
 def equation_lines(subject: Subject, width: int, rows: int = 2) -> list[Line]:
     """The symbols and then the numbers, in at most so many rows."""
     if (update := subject.update) is None:
-        return [symbols_line(subject, width), _without_update(subject, subject.step)][-rows:]
+        return [symbols_line(subject, width), _without_update(subject, subject.step, width)][-rows:]
     for lines in _forms(subject, update, width):
         if len(lines) <= max(rows, 2) and all(width_of(line) <= width for line in lines):
             break

@@ -20,7 +20,7 @@ class Contents:
         self.subject, self.world, self.palette = subject, learner.world, subject.palette
         self.mode = mode_for(learner, view.mode)
         self.scale = scale_for(learner, subject.everyone, view.mode, subject.palette)
-        self.marks = marks_of(learner, view, of_update=self.mode.estimates)
+        self.marks = marks_of(learner, view, of_update=self.mode.estimates and "update" not in view.hidden)
         self.agent = agent_of(learner)
         inspected = subject.everyone[min(view.focus, len(subject.everyone) - 1)] is learner
         self.cursor = view.cursor if inspected else None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tdsim.model.layouts import CellKind, GridLayout
+from tdsim.model.world import World
 from tdtui.simulator.views.cell import Cell, draw_cell, fixed
 from tdtui.simulator.views.compass import draw_compass, is_compass
 from tdtui.simulator.views.contents import Contents
@@ -84,17 +85,17 @@ def _spill(canvas: Canvas, cells: Mapping[Rect, Cell], palette: Palette) -> None
                 break
 
 
-def _changes(layout: GridLayout, palette: Palette) -> list[Line]:
-    """The walls that are yet to move."""
-    moving = {symbol: kind for symbol, kind in layout.kinds.items() if kind.changes_at is not None}
-    texts = [
-        f"{symbol} {'opens' if kind.wall else 'closes'}"
-        for symbol, kind in moving.items()
-        if any(symbol in row for row in layout.rows)
-    ]
-    steps = {kind.changes_at for kind in moving.values()}
-    when = f" at step {min(steps):,}" if len(steps) == 1 else " later"  # type: ignore[type-var]
-    return [[(", ".join(texts) + when, palette.dim)]] * bool(texts)
+def _changes(world: World, layout: GridLayout, palette: Palette) -> list[Line]:
+    """The walls that are yet to move, or that have moved."""
+    moving = {
+        symbol: kind
+        for symbol, kind in layout.kinds.items()
+        if kind.changes_at and any(symbol in row for row in layout.rows)
+    }
+    verbs = ("closes", "opens") if world.later else ("opened", "closed")
+    texts = [f"{symbol} {verbs[kind.wall]}" for symbol, kind in moving.items()]
+    step = max((kind.changes_at or 0 for kind in moving.values()), default=0)
+    return [[(f"{', '.join(texts)} at step {step:,}", palette.dim)]] * bool(texts)
 
 
 @dataclass(frozen=True)
@@ -138,5 +139,5 @@ class GridDrawing:
         signs: list[Line] = [[("▲ wind" + " ±1" * layout.gusts, palette.accent)]] * self.shape.windy
         return Notes(
             viewport.describe(),
-            signs=[*signs, *_changes(layout, palette), ramp(contents.scale, palette)],
+            signs=[*signs, *_changes(world, layout, palette), ramp(contents.scale, palette)],
         )

@@ -6,10 +6,11 @@ import numpy as np
 
 from tdtui.simulator.views.cell import Cell, fixed
 from tdtui.simulator.views.contents import Contents
-from tdtui.simulator.views.drawing import WITH_NUMBERS, Fit, Notes, in_part, in_sight
+from tdtui.simulator.views.drawing import Fit, Notes, in_part, in_sight
 from tdtui.terminal.canvas import Canvas, Rect, pad, width_of
 
 VALUE = 9  # columns
+MERIT = 4.0  # any true picture of the world is better
 
 
 def _rows(contents: Contents, room: int) -> tuple[list[int], range]:
@@ -33,7 +34,7 @@ class TableDrawing:
 
     def fit(self, width: int, height: int) -> Fit:
         rows = max(1, min(self.states, height - 1))
-        return Fit(width, rows + 1, in_part(WITH_NUMBERS, rows / self.states) + min(rows, 30) / 10)
+        return Fit(width, rows + 1, in_part(MERIT, rows / self.states) + min(rows, 30) / 10)
 
     def draw(self, canvas: Canvas, contents: Contents) -> Notes:
         world, palette = contents.world, contents.palette

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from tdsim.model.layouts import BlackjackLayout, GamblerLayout, GridLayout, LineLayout, TaxiLayout
-from tdtui.simulator.frame import Learner
 from tdtui.simulator.panes.pane import Gloss
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.arrays import TwoArrays
@@ -53,13 +52,15 @@ def _best(shape: WorldShape, width: int, height: int) -> tuple[Fit, Drawing, int
     return max(options, key=lambda option: option[0].merit)
 
 
-def world_shape(learner: Learner, view: str) -> WorldShape:
-    world, layout, mode = learner.world, learner.world.layout, mode_for(learner, view)
+def world_shape(subject: Subject) -> WorldShape:
+    learner, view = subject.learner, subject.view
+    world, layout, mode = learner.world, learner.world.layout, mode_for(learner, view.mode)
     table = TableDrawing(len(world.states))
     drawings: tuple[Drawing, ...] = (table,)
     if isinstance(layout, GridLayout):
         smallest = smallest_compass(world.action_names) if mode.per_action else OVERVIEW
-        drawings = (GridDrawing(GridShape(*layout.shape, smallest, any(layout.wind))),)
+        routes = view.path or bool(subject.compared)  # which have to be seen from end to end
+        drawings = (GridDrawing(GridShape(*layout.shape, smallest, any(layout.wind), routes)),)
     elif isinstance(layout, TaxiLayout) and not mode.per_action:
         drawings = (TaxiDrawing(layout), table)
     elif isinstance(layout, BlackjackLayout) and not mode.per_action:
@@ -75,7 +76,8 @@ def world_shape(learner: Learner, view: str) -> WorldShape:
         drawings = (GraphDrawing(world, ("q1", "q2") if both else columns), table)
     if learner.tables.previous is not None and mode.name == "values":
         drawings = (TwoArrays(drawings[0]), *drawings)
-    return WorldShape(drawings, 1 if learner.planning else 2)
+    one_line = learner.planning or "update" in view.hidden
+    return WorldShape(drawings, 1 if one_line else 2)
 
 
 def _add_right(canvas: Canvas, y: int, used: int, wanted: list[Line]) -> None:
@@ -96,16 +98,14 @@ def _draw_legend(canvas: Canvas, contents: Contents, notes: list[Line]) -> None:
         rows = [[[*moves[-2], *gap, *gap, *line] for line in roles[:2]]]
         rows[0] += [[*agent_chip(subject.palette), *line] for line in roles]
     for y, wordings in enumerate(rows):
-        line = first_that_fits(wordings, canvas.width + 1) or wordings[-1]
-        line = line[:-1] if line and line[-1][0] == " " else line
+        wordings = [line[:-1] if line and line[-1][0] == " " else line for line in wordings]
+        line = first_that_fits(wordings, canvas.width) or wordings[-1]
         _add_right(canvas, y, canvas.line(0, y, line), notes)
 
 
 def draw_world(canvas: Canvas, subject: Subject, name: Line | None = None) -> None:
-    learner, contents = subject.learner, Contents(subject)
-    fit, drawing, lines = _best(
-        world_shape(learner, subject.view.mode), canvas.width, canvas.height
-    )
+    contents = Contents(subject)
+    fit, drawing, lines = _best(world_shape(subject), canvas.width, canvas.height)
     canvas = canvas.part(0, 0, canvas.width, max(fit.height, canvas.height - 1))
     notes = drawing.draw(canvas.part(0, 1, canvas.width, canvas.height - 1 - lines), contents)
     if lines:
@@ -133,7 +133,7 @@ def _draw_title(
     titles: list[Line] = [[*own, (f"  {what}", palette.dim)], own]
     if not (name or mode.name == "values"):
         titles[1] = [(what, palette.title)]
-    room = canvas.width - min(map(width_of, asides), default=0) - 2
+    room = canvas.width - min(map(width_of, asides), default=0) - 3
     heading(canvas, palette, first_that_fits(titles, room) or titles[-1], asides)
 
 
