@@ -234,5 +234,7 @@ def arrange_pair(request: Request, shared: Needs, width: int, height: int, title
                 merit += BLANK_COST * (_area(panes) - rows * width) / (width * height)
                 options.append((merit, Pair((first, second), inner.places, panes)))
     whole = Rect(0, 0, width // 2, height)
-    fallback = Pair((whole, whole._replace(x=width // 2)), {WORLD: whole} if request.world else {}, {})
+    fallback = Pair(
+        (whole, whole._replace(x=width // 2)), {WORLD: whole} if request.world else {}, {}
+    )
     return max(options, key=lambda option: option[0])[1] if options else fallback

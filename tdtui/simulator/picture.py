@@ -10,7 +10,7 @@ from tdtui.simulator.panes.equation import symbols_line
 from tdtui.simulator.panes.estimates import ESTIMATES
 from tdtui.simulator.panes.explanation import draw_explanation
 from tdtui.simulator.panes.inspector import draw_inspector, inspector_place
-from tdtui.simulator.panes.pane import Need
+from tdtui.simulator.panes.pane import IDLE, Need
 from tdtui.simulator.panes.status import (
     caption_height,
     draw_caption,
@@ -40,6 +40,8 @@ def _needs(subjects: Sequence[Subject], *, shared: bool | None = None) -> Needs:
         if wanted and name != UPDATE and shared in (None, pane.shared):
             need = Need(*map(max, zip(*map(pane.need, subjects), strict=True)))
             if chosen is None and shared is False:  # two of everything would crowd the screen
+                if need == IDLE:
+                    continue
                 need = need._replace(weight=need.weight / 4)
             needs.append(
                 (
@@ -110,7 +112,11 @@ def _draw_two(canvas: Canvas, subjects: Sequence[Subject]) -> Places:
     while True:  # until the rows that the names need are the rows that were kept for them
         if not view.close_up:
             pair = arrange_pair(
-                _request(subjects), _needs(subjects, shared=True), canvas.width, canvas.height, extra
+                _request(subjects),
+                _needs(subjects, shared=True),
+                canvas.width,
+                canvas.height,
+                extra,
             )
             sides, places, shared = pair.sides, dict(pair.places), dict(pair.shared)
         width = places.get(WORLD, sides[0]).width

@@ -46,7 +46,9 @@ def heading(canvas: Canvas, palette: Palette, title: Line, aside: Sequence[Line]
     `aside` lists wordings for the rule's right end, the longest first.
     """
     end = canvas.line(0, 0, title)
-    note = first_that_fits(aside, canvas.width - end - 3) or first_that_fits(aside, canvas.width - end - 1)
+    note = first_that_fits(aside, canvas.width - end - 3) or first_that_fits(
+        aside, canvas.width - end - 1
+    )
     rule = canvas.width - end - 1 - (width_of(note) + 1 if note else 0)
     canvas.put(end + 1, 0, "─" * rule, palette.border)
     canvas.right(0, note)
@@ -72,11 +74,12 @@ class Row(NamedTuple):
 def ledger(canvas: Canvas, palette: Palette, rows: Sequence[Row], y: int = 0) -> int:
     """Labels on the left and numbers on the right. Gives the row after them."""
     values = max((width_of(row.value) for row in rows), default=0)
+    worked = (width_of(row.label + row.working) + 3 for row in rows if row.working)
+    with_working = max(worked, default=0) + values < canvas.width
     for row in rows:
         canvas.put(0, y, clip(row.label, canvas.width - width_of(row.value) - 1), row.ink)
-        working = f"{row.working} = " if row.working else ""
-        if working and width_of(row.label) + width_of(working) + values < canvas.width:
-            canvas.right(y, [(working, palette.dim)], values)
+        if row.working and with_working:
+            canvas.right(y, [(f"{row.working} = ", palette.dim)], values)
         canvas.right(y, [(row.value, row.ink)])
         y += 1
     return y

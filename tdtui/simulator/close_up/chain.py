@@ -236,6 +236,8 @@ def _draw_link(canvas: Canvas, node: Node, style: Style, planned: bool, palette:
         ]
         chosen = palette.warning if node.explored else ink
         canvas.centre(y - 1, first_that_fits([[(t, chosen.strong())] for t in texts], width))
+    if planned and node.reward is not None and y > 1:
+        canvas.centre(y - 2, first_that_fits([[("replayed", palette.estimate)]], width))
     if node.onward is not None and y > 1:
         weight = f"× {brief(node.onward, 5)}" if node.onward else "cut"
         texts = [f"π = {num(node.onward, 3)}" + ", cut" * (not node.onward)] * (node.ratio is None)

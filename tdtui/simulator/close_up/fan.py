@@ -1,20 +1,30 @@
 """The backup diagram of dynamic programming: a state, its actions, and their outcomes."""
 
 from collections.abc import Iterator
+from enum import Enum, auto
+from itertools import combinations_with_replacement
 
 from tdsim.model.world import Outcome
 from tdsim.records import ActionBackup, Backup, Step
 from tdtui.simulator.panes.sweep import is_best, takes_best
 from tdtui.simulator.subject import Subject
-from tdtui.terminal.canvas import Canvas, Line, Span, clip, pad, width_of
+from tdtui.terminal.canvas import Canvas, Line, Span, clip, pad, width_of, wrap_line
 from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import arrow, brief, num, plural
+from tdtui.terminal.symbols import arrow, brief, num, operand, plural
 
 CARD, STEM = 11, 2
 
 
+class Detail(Enum):
+    """How an action's outcomes are written."""
+
+    FULL = auto()  # each on its own row
+    TERSE = auto()
+    NONE = auto()
+
+
 def _outcome(outcome: Outcome, value: float, terse: bool, palette: Palette) -> list[Span]:
-    write = (lambda x: brief(x, 4 + (x < 0))) if terse else num
+    digits = 3 if terse else 4
     certain = outcome.probability == 1
     chance = (
         ""
@@ -23,12 +33,16 @@ def _outcome(outcome: Outcome, value: float, terse: bool, palette: Palette) -> l
         if terse
         else f"{num(outcome.probability, 3)} × ("
     )
-    ahead = ("0", palette.dim) if outcome.terminated else (write(value), palette.bootstrap.strong())
+    ahead = (
+        ("0", palette.dim)
+        if outcome.terminated
+        else (operand(value, digits), palette.bootstrap.strong())
+    )
     name = f" {outcome.next_state}{', the end' * outcome.terminated}" * (certain or not terse)
     return [
         (chance, palette.text),
-        (write(outcome.reward), palette.reward),
-        ("+γ" if terse and not certain else " + γ ", palette.text),
+        (num(outcome.reward, digits), palette.reward),
+        ("+γ·" if terse and not certain else " + γ·", palette.text),
         ahead,
         (")" * (not certain), palette.text),
         (name, palette.dim),
@@ -36,7 +50,7 @@ def _outcome(outcome: Outcome, value: float, terse: bool, palette: Palette) -> l
 
 
 def _action_rows(
-    backup: Backup, action: ActionBackup, abreast: bool, palette: Palette
+    backup: Backup, action: ActionBackup, detail: Detail, width: int, palette: Palette
 ) -> list[Line]:
     names = min(10, max(width_of(arrow(each.action)) for each in backup.actions))
     digits = max(len(num(each.q)) for each in backup.actions)
@@ -50,15 +64,16 @@ def _action_rows(
         ),
         (f"q {num(action.q):>{digits}}", palette.accent.strong() if used else palette.dim),
     ]
-    outcomes = [_outcome(*outcome, abreast, palette) for outcome in action.outcomes]
-    if abreast:
-        terms = ([(" + " if place else " = ", palette.dim), *o] for place, o in enumerate(outcomes))
-        return [[*head, *(span for term in terms for span in term)]]
-    indent = (" " * width_of(head), palette.text)
-    return [
-        [*(head if i == 0 else [indent]), (" + " if i else " = ", palette.dim), *o]
-        for i, o in enumerate(outcomes)
+    terms = [
+        [(" + " if i else " = ", palette.dim), *_outcome(*each, detail is Detail.TERSE, palette)]
+        for i, each in enumerate(action.outcomes)
     ]
+    if detail is Detail.NONE:
+        return [head]
+    indent = (" " * width_of(head), palette.text)
+    if detail is Detail.TERSE:
+        return wrap_line([head, *terms], width - 2, [indent])
+    return [[*(head if i == 0 else [indent]), *term] for i, term in enumerate(terms)]
 
 
 def _forked(groups: list[list[Line]], gap: int, palette: Palette) -> list[Line]:
@@ -75,28 +90,34 @@ def _forked(groups: list[list[Line]], gap: int, palette: Palette) -> list[Line]:
     return lines
 
 
-def _versions(backup: Backup, rows: int, palette: Palette) -> Iterator[list[Line]]:
+def _versions(backup: Backup, width: int, rows: int, palette: Palette) -> Iterator[list[Line]]:
     """From the fullest to the one with only the actions that matter most."""
-    for abreast, gap in ((False, 1), (False, 0), (True, 1), (True, 0)):
-        groups = [_action_rows(backup, action, abreast, palette) for action in backup.actions]
-        yield _forked(groups, gap, palette)
     ranked = sorted(backup.actions, key=lambda action: (-(action.pi or 0), -action.q))
-    kept = [
-        g for g, action in zip(groups, backup.actions, strict=True) if action in ranked[: rows - 1]
-    ]
-    more = [(" " + plural(len(groups) - len(kept), "more action"), palette.dim)]
-    yield _forked([*kept, [more]], 0, palette)
+    for best, others in combinations_with_replacement(Detail, 2):
+        # Where actions must be left out, the best one's outcomes take some of their rows.
+        kept = rows - 1 - (len(ranked[0].outcomes) - 1) * (best is not Detail.NONE)
+        shown = ranked if len(ranked) <= rows else ranked[: max(0, kept)]
+        groups = [
+            _action_rows(backup, each, best if each is ranked[0] else others, width, palette)
+            for each in backup.actions
+            if each in shown
+        ]
+        if left_out := len(ranked) - len(shown):
+            groups.append([[(" " + plural(left_out, "more action"), palette.dim)]])
+        yield from (_forked(groups, gap, palette) for gap in (1, 0))
 
 
-def fan_lines(backup: Backup, rows: int, palette: Palette) -> list[Line]:
-    return next(
-        lines for lines in _versions(backup, max(1, rows), palette) if len(lines) <= max(1, rows)
-    )
+def fan_lines(backup: Backup, width: int, rows: int, palette: Palette) -> list[Line]:
+    for lines in _versions(backup, width, max(1, rows), palette):
+        if len(lines) <= rows and max(map(width_of, lines)) <= width:
+            break
+    return lines
 
 
 def draw_fan(canvas: Canvas, subject: Subject, step: Step, backup: Backup) -> None:
     palette, narrow = subject.palette, canvas.width < 56
-    lines = fan_lines(backup, canvas.height - narrow, palette)
+    room = canvas.width - (1 if narrow else CARD + STEM)
+    lines = fan_lines(backup, room, canvas.height - narrow, palette)
     longest, top = max(map(width_of, lines)), (canvas.height - len(lines) - narrow) // 2
     texts = [clip(step.state, CARD), *(brief(u.new, CARD) for u in step.updates), "updated"]
     if narrow:  # the state stands above its actions

@@ -1,29 +1,36 @@
-"""The weights that a λ-return gives to the n-step returns."""
+"""The weights that a λ-return gives to the n-step returns, as in the book's Figure 12.2."""
 
 from tdtui.simulator.subject import Subject
 from tdtui.terminal.canvas import Canvas, pad
-from tdtui.terminal.symbols import brief, level_bar, num
+from tdtui.terminal.symbols import BARS, brief
 
-LABEL, NUMBERS = 12, 17  # columns
+ROWS = 6  # in which it has bars and all its numbers
+MARGIN, NUMBERED, WIDEST = 6, 6, 9  # columns
 
 
 def draw_mixture(canvas: Canvas, subject: Subject) -> None:
-    """A row for each of the first returns, and one for the last, which gets all that is left."""
-    palette, returns = subject.palette, subject.update.returns if subject.update else ()
-    if not returns or canvas.height < 1:
+    """A bar for each return. The last stands for all the longer ones too."""
+    palette, step, update = subject.palette, subject.step, subject.update
+    if not (step and update and update.returns) or canvas.height < 2:
         return
-    rows = [(f"{r.n}-step", r.weight, num(r.value)) for r in returns]
-    if len(rows) > canvas.height:
-        hidden = returns[max(0, canvas.height - 2) : -1]
-        between = f"{hidden[0].n} to {hidden[-1].n}", sum(r.weight for r in hidden), ""
-        rows = [*rows[: max(0, canvas.height - 2)], between, rows[-1]]
-    heaviest, bar = max(weight for _, weight, _ in rows) or 1, canvas.width - LABEL - NUMBERS
-    for y, (label, weight, value) in enumerate(rows):
-        strength = level_bar(weight / heaviest, bar)
-        numbers = f" {brief(weight, 5):>5}", f" × {value}" * bool(value)
-        line = zip(
-            (pad(label, LABEL), strength, *numbers),
-            (palette.text, palette.ratio, palette.ratio, palette.accent),
-            strict=True,
-        )
-        canvas.line(0, y, list(line))
+    returns = update.returns
+    each = min((canvas.width - MARGIN) // len(returns), WIDEST)
+    numbered = each >= NUMBERED and canvas.height >= 4
+    labels = ["n", "weight", "return"] if numbered else ["n"]
+    margin = MARGIN if numbered else 2
+    each = max(1, min((canvas.width - margin - 1) // len(returns), WIDEST), each)
+    left = max(0, canvas.width - margin - each * len(returns)) // 2
+    rows, heaviest = canvas.height - len(labels), max(mixed.weight for mixed in returns)
+    canvas.lines(rows, [[(label, palette.dim)] for label in labels], left)
+    free = 0
+    for place, (n, weight, value) in enumerate(returns):
+        x, last = left + margin + place * each, place == len(returns) - 1
+        eighths, breadth = round(weight / heaviest * rows * 8), max(1, each - 2)
+        for row in range(rows):
+            bar = BARS[max(0, min(8, eighths - 8 * row))] * breadth
+            canvas.put(x + (each - breadth + 1) // 2, rows - 1 - row, bar, palette.ratio)
+        name = str(n) + "+" * (last and (update.time or 0) + n <= step.t)
+        if x >= free and (each > 2 or last or place < min(9, len(returns) - 2)):
+            free = canvas.put(x, rows, name.center(each + 1).rstrip(), palette.text) + (each < 2)
+        for y, number, ink in ((1, weight, palette.ratio), (2, value, palette.accent)) * numbered:
+            canvas.put(x + 1, rows + y, pad(brief(number, each - 1), each - 1, "^"), ink)

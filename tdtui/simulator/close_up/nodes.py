@@ -42,8 +42,8 @@ class Node:
 
 
 def _spine(step: Step, update: Update | None) -> list[Node]:
+    ahead = [term for term in update.terms if reads_estimate(term)] if update else []
     if update and update.planned:
-        ahead = [term for term in update.terms if reads_estimate(term)]
         first = Node(update.state, None, update.action, reward=update.terms[0].value)
         return [first, Node((ahead or update.terms)[0].state, terminal=not ahead)]
     since = update.time if update and update.time is not None else 0
@@ -56,8 +56,8 @@ def _spine(step: Step, update: Update | None) -> list[Node]:
         update and nodes and since < (nodes[0].time or 0)
     ):  # a long episode's record has only its end
         first = Node(update.state, since, update.action, reward=update.terms[0].value)
-        missing = (nodes[0].time or 0) - since - 1
-        nodes = [first, *[Node("", skipped=missing)] * bool(missing), *nodes]
+        start = [first, *(Node(term.state, term.time) for term in ahead[:1])]
+        nodes = [*start, Node("", skipped=step.t + 1 - since - len(start))]
     last = Node(step.next_state or "", step.t + 1, terminal=step.terminated, agent=True)
     reads_action = update is None or any(
         term.time == last.time and term.kind == TermKind.ACTION_VALUE for term in update.terms
@@ -104,7 +104,8 @@ def _annotate(subject: Subject, nodes: list[Node], step: Step, update: Update) -
         node.leaves += _leaves(subject, term, node, reaches[node.time])
         if term.weight and node.mark is None:
             mark = read(term, update, world)
-            whole = node is nodes[-1] and term.kind != TermKind.CONTROL
+            whole = term.kind == TermKind.STATE_VALUE or node is nodes[-1]
+            whole &= term.kind != TermKind.CONTROL
             node.mark = mark if whole else Mark(Role.READ, node.state)
 
 

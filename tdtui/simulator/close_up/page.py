@@ -1,6 +1,7 @@
 """The close-up: the diagram above, the target beneath it, and then the change."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from tdsim.methods.explanation import Family, Rule
 from tdtui.simulator.close_up.chain import draw_chain
@@ -16,11 +17,18 @@ from tdtui.simulator.subject import Subject
 from tdtui.terminal.canvas import Canvas, Rect, width_of
 from tdtui.terminal.digits import ROWS
 
-LIST_WIDTH, LEAST_LIST = 64, 3
-# What a family shows between the target and the change.
-LISTS: dict[Family, Callable[[Canvas, Subject], None]] = {
-    Family.TRACES: draw_changes,
-    Family.LAMBDA_RETURN: draw_mixture,
+
+class Listing(NamedTuple):
+    """What a family shows between the target and the change."""
+
+    draw: Callable[[Canvas, Subject], None]
+    rows: int  # the least
+    width: int  # the most
+
+
+LISTS = {
+    Family.TRACES: Listing(draw_changes, 3, 64),
+    Family.LAMBDA_RETURN: Listing(draw_mixture, 5, 120),
 }
 
 
@@ -78,7 +86,7 @@ def explain_diagram(subject: Subject) -> list[Gloss]:
 def _rows(subject: Subject, width: int, height: int) -> list[int]:
     """For the diagram, the target, a list, the number line and the large digits; then the gaps."""
     explanation, least = subject.explanation, diagram_rows(subject)
-    listed = LEAST_LIST * (explanation.family in LISTS)
+    listed = LISTS[explanation.family].rows if explanation.family in LISTS else 0
     long = explanation.family in (Family.N_STEP, Family.TREE) or width < 70
     target = 1 + long + (explanation.rule is Rule.WEIGHTED_ERROR)
     large = 2 * ROWS if height >= 36 and width >= 110 else ROWS
@@ -106,10 +114,9 @@ def draw_close_up(canvas: Canvas, subject: Subject) -> dict[str, Rect]:
     lines = target_lines(subject, target.width, target.height)
     target.lines(0, lines, max(0, (target.width - max(map(width_of, lines))) // 2))
     if update:
-        if draw_list := LISTS.get(subject.explanation.family):
-            draw_list(
-                listed.part((listed.width - LIST_WIDTH) // 2, 0, LIST_WIDTH, listed.height), subject
-            )
+        if listing := LISTS.get(subject.explanation.family):
+            x = (listed.width - listing.width) // 2
+            listing.draw(listed.part(x, 0, listing.width, listed.height), subject)
         draw_number_line(line, subject, update)
         draw_large_change(digits, subject, update)
     elif step and step.backup:

@@ -30,6 +30,8 @@ def _product(term: Term, first: bool, palette: Palette) -> Line:
 def _sums(subject: Subject, update: Update) -> Iterator[list[Line]]:
     """The terms with their weights, and then merged more and more."""
     palette, terms = subject.palette, [term for term in update.terms if term.weight]
+    if [term.weight for term in terms] == [1] and subject.explanation.rule is not Rule.TRACE:
+        yield []  # it would only say the result twice
     if len(terms) <= MOST_WRITTEN_OUT:
         yield _added([_product(term, term is terms[0], palette) for term in terms], palette)
     for room in (len({term.kind for term in terms}), 2):

@@ -11,11 +11,13 @@ from tdtui.simulator.panes.step_size import STEP_SIZE
 from tdtui.simulator.panes.sweep import BACKUP, SWEEP
 from tdtui.simulator.panes.td_error import TD_ERROR
 from tdtui.simulator.panes.update import UPDATE
+from tdtui.simulator.panes.weights import WEIGHTS
 
 PANES = {
     pane.name: pane
     for pane in (
-        UPDATE, DIAGRAM, TD_ERROR, RETURN, RATIO, BACKUP, SWEEP, QUEUE, CHANGES, STEP_SIZE,
+        UPDATE, DIAGRAM, TD_ERROR, RETURN, RATIO, BACKUP, SWEEP, QUEUE, WEIGHTS,
+        CHANGES, STEP_SIZE,
         ESTIMATES, CURVE,
     )
 }  # fmt: skip

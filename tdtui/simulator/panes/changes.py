@@ -5,6 +5,7 @@ from tdsim.records import Update
 from tdtui.simulator.panes.pane import Gloss, Need, Pane, titled, wordings
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.drawing import in_sight
+from tdtui.terminal.boxes import Row, ledger
 from tdtui.terminal.canvas import Canvas, Line, pad, width_of
 from tdtui.terminal.symbols import brief, entry, level_bar, num, plural
 
@@ -57,7 +58,14 @@ def _draw(canvas: Canvas, subject: Subject) -> None:
     if step and step.traces_cut:
         cut = f"{step.traces_cut:,} cut"
         aside = wordings(palette.warning, f"explored, so {cut}", cut)
-    draw_changes(titled(canvas, subject, _title(subject), aside), subject)
+    inside = titled(canvas, subject, _title(subject), aside)
+    draw_changes(inside, subject)
+    if step and not total and inside.height and not subject.explanation.extra_updates:
+        waiting = [
+            Row(entry(m.state, m.action if subject.letter == "Q" else None), "waits", palette.dim)
+            for m in step.window[-inside.height :]
+        ]
+        ledger(inside, palette, waiting)
 
 
 def _explain(subject: Subject) -> list[Gloss]:

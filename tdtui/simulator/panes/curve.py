@@ -97,7 +97,9 @@ def _draw(canvas: Canvas, subject: Subject) -> None:
     reason, figures = _why_empty(first, metric), _figures(subject, metric)
     if reason and metric.needs_exact:
         figures = wordings(palette.dim, reason) * (canvas.height < LEAST_CHART)
-    inside = titled(canvas, subject, metric.title, figures)
+    # Policy iteration's error may rise while it evaluates a poor policy.
+    optimal = first.planning and first.settings.target.follows_q
+    inside = titled(canvas, subject, "Error vs optimal" if optimal else metric.title, figures)
     if canvas.height < LEAST_CHART:
         return
     most = canvas.width // 3 if subject.compared else canvas.width

@@ -1,6 +1,8 @@
 """The update rule in symbols, with this step's numbers lined up beneath them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from tdsim.methods.explanation import Family, Rule
@@ -148,18 +150,27 @@ def _forms(subject: Subject, update: Update, width: int) -> Iterator[list[Line]]
         rule_pieces(subject, digits, written_out=out)
         for out, digits in ((True, 4), (False, 4), (False, 3))
     ]
-    for pieces in sums:
-        yield [symbols, _line(pieces, [piece.number for piece in pieces])]
-    for pieces in sums:
-        yield [symbols, _line(pieces[1:-2], [piece.number for piece in pieces[1:-2]]), change]
+    rules = [_line(pieces, [piece.symbol for piece in pieces]) for pieces in sums]
+    for rule, pieces in zip(rules, sums, strict=True):
+        yield [rule, _line(pieces, [piece.number for piece in pieces])]
+    for rule, pieces in zip(rules, sums, strict=True):
+        yield [rule, _line(pieces[1:-2], [piece.number for piece in pieces[1:-2]]), change]
     yield [symbols, change]
 
 
-def equation_lines(subject: Subject, width: int, rows: int = 2) -> list[Line]:
-    """The symbols and then the numbers, in at most so many rows."""
-    if (update := subject.update) is None:
-        return [symbols_line(subject, width), _without_update(subject, subject.step, width)][-rows:]
-    for lines in _forms(subject, update, width):
-        if len(lines) <= max(rows, 2) and all(width_of(line) <= width for line in lines):
+def _first_form(subject: Subject, width: int, rows: int, first: int = 0) -> tuple[int, list[Line]]:
+    """The clearest that fits, and its place among the forms."""
+    forms = enumerate(_forms(subject, subject.update or NO_UPDATE, width))
+    for form in islice(forms, first, None):
+        if len(form[1]) <= max(rows, 2) and all(width_of(line) <= width for line in form[1]):
             break
-    return lines[-rows:]
+    return form
+
+
+def equation_lines(subject: Subject, width: int, rows: int = 2) -> list[Line]:
+    """The symbols and then the numbers, in at most so many rows. Compared rules look alike."""
+    if subject.update is None:
+        return [symbols_line(subject, width), _without_update(subject, subject.step, width)][-rows:]
+    rivals = [replace(subject, learner=each) for each in subject.compared if each.updates]
+    first = max((_first_form(rival, width, rows)[0] for rival in rivals), default=0)
+    return _first_form(subject, width, rows, first)[1][-rows:]

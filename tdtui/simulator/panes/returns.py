@@ -28,7 +28,7 @@ def _need(subject: Subject) -> Need:
         each_step = 2 + subject.learner.tables.learns_q
     rows = 4 + each_step * (settings.n - 1) + len(explanation.constants) * (settings.n == 1)
     if explanation.family is Family.LAMBDA_RETURN:
-        rows = 8
+        rows = 5
     return Need(min(rows, 13), 2.0 + (settings.n > 1), 4, min(rows, 28))
 
 

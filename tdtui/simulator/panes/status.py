@@ -1,5 +1,6 @@
 """What surrounds the panes: the settings and position, a lesson's caption, and notices."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from tdsim.runtime.settings import Settings
 from tdtui.simulator.frame import Activity, Caption, Frame, Learner, Notice, View
 from tdtui.terminal.canvas import Canvas, Line, Span, width_of, wrap
 from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import count, num
+from tdtui.terminal.symbols import arrow, count, num
 
 LETTERS = {setting.label: setting.letter for setting in SETTINGS.values() if setting.letter}
 POLICIES = {"behavior": "b", "target": "π"}
@@ -17,10 +18,12 @@ NARROW = 64  # columns; below that the header takes two rows
 
 
 def _setting(label: str, value: object) -> str:
+    text = num(value) if isinstance(value, float) else str(value)
     if isinstance(value, tuple):
-        value = ",".join(value)
-    name = (LETTERS | POLICIES).get(label, label)
-    return f"{name} {num(value) if isinstance(value, float) else value}"
+        text = ",".join(value)
+    elif label in POLICIES:  # left=0.2,right=0.8 is ←0.2 →0.8
+        text = " ".join(arrow(a) + p for a, p in re.findall(r"([\w-]+)=([\d.]+)", text)) or text
+    return f"{(LETTERS | POLICIES).get(label, label)} {text}"
 
 
 def _title(settings: Settings) -> str:
@@ -37,10 +40,11 @@ def learner_names(learners: Sequence[Learner]) -> list[str]:
         values, title = own.as_dict(), _title(own)
         only_own = [label for label in LETTERS if label in values and label not in other.as_dict()]
         said = ["n"] * (own.n == 1 or f"{own.n}-step" in title) if own.n != other.n else []
+        variants = own.explanation.variant.replace("-", " ").split(", ")
         labels = [
             label
             for label in (*differing, *only_own)
-            if label not in said and str(values[label]) not in own.explanation.variant.split(", ")
+            if label not in said and str(values[label]).replace("-", " ") not in variants
         ]
         names.append("  ".join([title, *(_setting(label, values[label]) for label in labels)]))
     return names

@@ -25,13 +25,15 @@ class Axis(NamedTuple):
     zero: int  # rows above the line of 0
     rows: int
     per_unit: float  # rows
+    used: range  # the rows that bars can reach
 
 
 def _axis(values: FloatArray, rows: int) -> Axis:
     low, high = round_range(values, fine=True)
     zero = min(max(round(rows * high / (high - low)), 1), rows - (low < 0))
     per_unit = min(zero / high if high else math.inf, (rows - zero) / -low if low else math.inf)
-    return Axis(zero, rows, per_unit)
+    above, below = (math.ceil(abs(end) * per_unit - 1e-9) for end in (high, low))
+    return Axis(zero, rows, per_unit, range(zero - above, zero + below))
 
 
 def _draw_bar(canvas: Canvas, axis: Axis, value: float, ink: Ink, shaded: bool = False) -> None:
@@ -55,9 +57,8 @@ def _end(world: World, state: int, palette: Palette) -> Cell:
     table = world.table
     arriving = (table.next_state == state) & world.available.ravel()[table.pair]
     rewards = set(table.reward[arriving].tolist())
-    return Cell(
-        palette.wall, fixed("end"), letter=signed(rewards.pop()) if len(rewards) == 1 else ""
-    )
+    paid = signed(rewards.pop()) if len(rewards) == 1 else ""
+    return Cell(palette.wall, fixed("end"), letter=paid)
 
 
 def _heights(contents: Contents, states: IntArray) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -66,9 +67,13 @@ def _heights(contents: Contents, states: IntArray) -> tuple[FloatArray, FloatArr
     for learner in subject.everyone:
         if learner.world.states == contents.world.states:
             mode = mode_for(learner, subject.view.mode)
-            shown = mode.shown(mode.numbers(learner, states)).reshape(len(states), -1)
+            shown = mode.shown(mode.numbers(learner, states)).reshape(len(states), -1).copy()
             exact = mode.shown(MODES["exact"].numbers(learner, states)).reshape(shown.shape)
             pairs[learner] = shown, exact if mode.estimates else np.full(shown.shape, np.nan)
+    for row, state in enumerate(states.tolist()):  # a bar is as high as its cell's marked number
+        for mark in contents.marks_in(contents.mode, contents.world.states[state])[:1]:
+            if mark.value is not None and not (mark.actions or contents.mode.per_action):
+                pairs[subject.learner][0][row] = mark.value
     everything = np.concatenate([array.ravel() for pair in pairs.values() for array in pair])
     return *pairs[subject.learner], everything
 
@@ -91,6 +96,8 @@ class BarsDrawing:
             if slot >= (6 if end is None else 4) + 2 * bool(self.actions):
                 break
         slot = min(max(slot, least), WIDEST)
+        if end and slot * inner <= width < slot * inner + self.ends:
+            return axis, slot, 0  # the ends give way before any state does
         return axis, slot, min(end or slot, 8)
 
     def _shown(self, width: int) -> int:
@@ -104,6 +111,7 @@ class BarsDrawing:
             return None
         slot = self._slots(width)[1]
         merit = (COMFORTABLE if slot >= 6 else WITH_NUMBERS if slot >= 4 else 7) + bars**0.5 * 1.2
+        merit += 2 * (bars >= 2) + 1.5 * (bars >= 3) - 3.5  # without bars it is a row of numbers
         size = bars + 1 + max(2, self.actions + 1)
         return Fit(width, size, in_part(merit, self._shown(width) / self.states))
 
@@ -138,7 +146,7 @@ class BarsDrawing:
         draw_cells(canvas, {places[s]: c._replace(entries=()) for s, c in plain.items()}, palette)
         for state in cells.keys() - plain.keys():
             _draw_actions(canvas.part(*places[state]), cells[state], palette)
-        hidden = f"states {shown.start + 1}–{shown.stop} of {self.states}"
+        hidden = f"states {world.states[shown[0]]} to {world.states[shown[-1]]}"
         return Notes(hidden * (len(shown) < self.states), signs=signs)
 
     def _draw_bars(
@@ -150,11 +158,12 @@ class BarsDrawing:
             return []
         values, exact, everything = _heights(contents, np.array(list(cells)))
         axis = _axis(everything, canvas.height)
-        top, bottom = (num(rows / axis.per_unit, 2) for rows in (axis.zero, axis.zero - axis.rows))
+        ends = axis.used.start, axis.used.stop
+        top, bottom = (num((axis.zero - row) / axis.per_unit, 2) for row in ends)
         first, last = min(places.values()), max(places.values())
         line = " " * (last.x + last.width - first.x)
         canvas.put(first.x, axis.zero - 1, line, palette.dim._replace(underline=True))
-        labels = {axis.rows - 1: bottom, 0: top, axis.zero - 1: "0"}
+        labels = {ends[1] - 1: bottom, ends[0]: top, axis.zero - 1: "0"}
         for y, label in labels.items() if margin else ():
             canvas.put(first.x - margin, y, pad(label, margin - 1, ">"), palette.dim)
 

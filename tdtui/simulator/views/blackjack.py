@@ -14,6 +14,7 @@ SHAPE = GridShape(
     len(BlackjackLayout.TOTALS), len(BlackjackLayout.DEALER_CARDS), whole=True, margin=2
 )
 GAP = 2
+LETTERS = {"stick": "S", "hit": "h"}  # of different heights, so that the boundary shows
 
 
 def _card(number: int) -> str:
@@ -27,17 +28,18 @@ def _describe(state: Hand | Ending) -> str:
             if state.natural
             else f"{'soft' if state.usable_ace else 'hard'} {state.total}"
         )
-        return f"{held}, dealer shows {_card(state.dealer_card)}"
+        return f"{held} against {_card(state.dealer_card)}"
     if state is Ending.BUST:
-        return "the player is bust"
-    return f"the dealer has {state.dealer_total}" if state.dealer_total else "the dealer is bust"
+        return "bust"
+    return f"dealer has {state.dealer_total}" if state.dealer_total else "dealer bust"
 
 
 def _fitted(width: int, height: int) -> tuple[GridFit, bool]:
     """Each table, under a title of its own; and whether the two stand side by side."""
     abreast = fit_grid(SHAPE, (width - GAP) // 2, height - 1)
     stacked = fit_grid(SHAPE, width, height // 2 - 1)
-    return (abreast, True) if abreast.size.merit >= stacked.size.merit else (stacked, False)
+    better = (abreast.share, abreast.size.merit) >= (stacked.share, stacked.size.merit)
+    return (abreast, True) if better else (stacked, False)
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,16 @@ class BlackjackDrawing:
         across, down, merit = fitted.size
         size = (2 * across + GAP, down + 1) if abreast else (across, 2 * down + 2)
         # Even without numbers its shape says more than a list of hands does.
-        return Fit(*size, merit + 6) if fitted.share == 1 else None
+        return Fit(*size, 1.5 * merit + 4) if fitted.share == 1 else None
 
     def draw(self, canvas: Canvas, contents: Contents) -> Notes:
         layout, world, palette = self.layout, contents.world, contents.palette
         fitted, abreast = _fitted(canvas.width, canvas.height)
         viewport = Viewport(fitted, 0, 0)
+        ten = "10" if fitted.cell.width > 2 else "T"
         names = (
             [str(total) for total in reversed(layout.TOTALS)],
-            [*map(_card, layout.DEALER_CARDS)],
+            [ten if card == 10 else _card(card) for card in layout.DEALER_CARDS],
         )
         width, height = canvas.width // (1 + abreast), canvas.height // (2 - abreast)
         for place, ace in enumerate((True, False)):
@@ -65,15 +68,19 @@ class BlackjackDrawing:
                 place * width * abreast, place * height * (not abreast), width, height
             )
             title = "usable ace" if ace else "no usable ace"
-            half.centre(0, [(title, palette.title), (", dealer shows", palette.dim)])
+            half.centre(0, [(title, palette.title)])
             half, states = viewport.centred(half.below(1)), layout.table(ace)[::-1]
             of_states, cells = contents.cells(states.ravel()), {}
             for row, column, spot in viewport.places():
                 cell = of_states[states.item(row, column)]
-                cells[spot] = cell._replace(arrows=[action[0].upper() for action in cell.arrows])
+                cells[spot] = cell._replace(arrows=[LETTERS[action] for action in cell.arrows])
                 half.clickable(spot, "state", world.states[states.item(row, column)])
             viewport.draw_names(half, palette, names)
             draw_cells(half, cells, palette)
-        playing = layout.states[world.numbers[contents.agent]] if contents.agent else None
-        signs = [[("H hit, S stick", palette.dim)], ramp(contents.scale, palette)]
-        return Notes(caption=_describe(playing) if playing else "", signs=signs)
+        step, hands = contents.subject.step, [contents.agent]
+        if step and contents.agent and world.terminal[world.numbers[contents.agent]]:
+            hands.insert(0, step.state)
+        caption = ": ".join(_describe(layout.states[world.numbers[h]]) for h in hands if h)
+        keys = "S stick, h hit", "dealer's card across"
+        signs = [*([(key, palette.dim)] for key in keys), ramp(contents.scale, palette)]
+        return Notes(caption=caption, signs=signs)

@@ -112,12 +112,12 @@ def _draw_small(canvas: Canvas, cell: Cell, palette: Palette) -> None:
     """The number, and beneath it the arrows."""
     width, y = canvas.width, (canvas.height - 2) // 2
     text = cell.text(min(width - 1 + cell.extra, 7))
-    if width >= 4 or cell.marked or cell.ink.bold or cell.ink is palette.hazard:
+    if width >= 4 or cell.ink.bold or cell.ink is palette.hazard:
         _centred(canvas.part(0, 0, width - (cell.extra < 0), canvas.height), y, text, cell.ink)
     left = 1
     if cell.agent:
         left = draw_agent(canvas, 0, y + 1, 3 if width >= 5 else min(2, width - 1), palette)
-    elif (sign := cell.sign or cell.letter) and (width >= 3 or not cell.arrows):
+    elif (sign := fixed(cell.sign or cell.letter)(width)) and (width >= 3 or not cell.arrows):
         left = canvas.put(int(width >= 5), y + 1, sign, cell.ink.strong())
     if cell.agent and cell.letter and not (cell.arrows or cell.tied):
         canvas.put(left, y + 1, cell.letter, cell.ink.strong())
@@ -133,7 +133,8 @@ def _draw_roomy(canvas: Canvas, cell: Cell, palette: Palette) -> None:
     left, right = (0, -1) in pointing, (0, 1) in pointing
     room = min(max(5, width - 4), width - 1 - 2 * left - 2 * right)
     if cell.marked:  # its number matters more than a space beside it
-        room = width - 1 - left - right
+        spaced = width - 1 - 2 * left - 2 * right
+        room = spaced if spaced >= 5 else width - 1 - left - right
     text = cell.text(min(max(room, 3), 8))
     space = int(width - 1 - len(text) >= 2 * (left + right))
     x = max((width - len(text) + 1) // 2, 1 + left * (1 + space))

@@ -57,7 +57,9 @@ def _paint(
         canvas.put(0, y, "▏" * edges, edge_ink(side, palette, bottom=bottom))
 
 
-def _place(canvas: Canvas, entry: Entry, blocks: bool, centre: int) -> tuple[int, int, str]:
+def _place(
+    canvas: Canvas, entry: Entry, blocks: bool, centre: int, agent: bool
+) -> tuple[int, int, str]:
     """The column, row and text of an entry. `centre` columns are kept free in the middle."""
     width, height = canvas.width, canvas.height
     down, right = MOVES[entry.action]
@@ -68,6 +70,7 @@ def _place(canvas: Canvas, entry: Entry, blocks: bool, centre: int) -> tuple[int
     side, margin = (width - 2 - centre) // 2, height // 7
     text = entry.text(min(7, width - 4 if down and entry.marked else side))
     inset = 1 + min((side - len(text) + 1) // 2, 2)
+    inset -= agent and right > 0 and inset == 1  # so that the number does not touch the agent
     x = (inset, (width - len(text) + 1) // 2, width - len(text) - inset)[right + 1]
     return x, (margin, (height - 1) // 2, height - 1 - margin)[down + 1], text
 
@@ -80,7 +83,7 @@ def draw_compass(canvas: Canvas, cell: Cell, palette: Palette, *, edges: bool = 
     _paint(canvas, inks, cell.ink, palette, edges)
     centre = 3 if canvas.width >= 15 else 1
     for entry in cell.entries:
-        x, y, text = _place(canvas, entry, blocks, centre)
+        x, y, text = _place(canvas, entry, blocks, centre, cell.agent)
         best = not cell.tied and entry.action in cell.arrows
         canvas.put(x, y, text, entry.ink.strong(best or entry.marked))
     x = canvas.width // 2

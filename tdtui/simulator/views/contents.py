@@ -20,7 +20,9 @@ class Contents:
         self.subject, self.world, self.palette = subject, learner.world, subject.palette
         self.mode = mode_for(learner, view.mode)
         self.scale = scale_for(learner, subject.everyone, view.mode, subject.palette)
-        self.marks = marks_of(learner, view, of_update=self.mode.estimates and "update" not in view.hidden)
+        self.marks = marks_of(
+            learner, view, of_update=self.mode.estimates and "update" not in view.hidden
+        )
         self.agent = agent_of(learner)
         inspected = subject.everyone[min(view.focus, len(subject.everyone) - 1)] is learner
         self.cursor = view.cursor if inspected else None
@@ -150,4 +152,4 @@ class Contents:
                 )
                 return [[(text, self.palette.read)] for text in texts]
         olds = [old for width in (8, 5, 4) if (old := brief(first.old, width))]
-        return [[(text, plain)] for old in olds for text in (f"was {old}", f"{old} ▸")]
+        return [[(form.format(old), plain)] for form in ("was {}", "{} ▸") for old in olds]

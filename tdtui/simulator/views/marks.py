@@ -13,6 +13,7 @@ from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import entry
 
 FAINTEST_TRACE = 0.01
+TRAIL = 5  # steps
 
 
 class Role(Enum):
@@ -129,6 +130,8 @@ def _of_step(learner: Learner, view: View, step: Step) -> Iterator[Mark]:
         yield from _of_update(step, update, learner.world)
     if not (update and update.planned):
         since = update.time + 1 if update and update.time is not None else 0
+        if update is None:  # a whole episode's trail would cover the world
+            since = step.t + 1 - max(TRAIL, learner.last_settings.n)
         passed = (moment for moment in reversed(step.window) if moment.time >= since)
         yield from (Mark(Role.PASSED, moment.state, (moment.action,)) for moment in passed)
 

@@ -156,7 +156,9 @@ def _value_scale(mode: Mode, learner: Learner, palette: Palette) -> Scale:
         np.median(abs(learner.world.table.reward[:: 1 + len(learner.world.states) // 50]))
     )
     far = abs(exact).max(initial=0) > max(150 * max(reward, 0.1), 3 * abs(values).max(initial=0))
-    if far:  # such as a random walk's thousands of steps, while the estimates are still small
+    # A random policy's thousands of steps would wash out estimates that are still small. So
+    # would any exact values the small differences between one state's actions.
+    if far or (mode.per_action and mode.estimates):
         exact, typical = np.zeros(0), values
     low, high = round_range(np.concatenate([values, exact]), fine=bool(len(exact)))
     crowded = len(typical) and np.median(abs(typical)) < (high - low) / 8

@@ -63,7 +63,8 @@ class TaxiDrawing:
         for row, column in layout.WALLS:
             place = viewport.place(row, column + 1)
             for y in range(place.y, place.y + place.height):
-                canvas.put(place.x, y, "▌", palette.text._replace(bg=cells[place].ink.bg))
+                if canvas.chars[canvas.y + y][canvas.x + place.x] == "▏":  # and not a minus sign
+                    canvas.put(place.x, y, "▌", palette.text._replace(bg=cells[place].ink.bg))
         for stop in range(len(layout.STOPS)):
             place = viewport.place(*layout.STOPS[stop][1:])
             _draw_stop(canvas.part(*place), stop, ride, cells[place].ink, palette)
