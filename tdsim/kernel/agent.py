@@ -113,6 +113,9 @@ class Agent(Part):
         mean = self.target.expected(self.table, state)
         return self.notes.term(TermKind.MEAN_VALUE, state, NONE, mean)
 
+    def is_greedy(self, state: int, action: int) -> bool:
+        return self.table.value(state, action) >= self.table.best(state)
+
     def discounted_rewards(self, t: int, h: int) -> tuple[float, float]:
         """R_t+1 + γ R_t+2 + … + γ^(n−1) R_h, and γ^n for what comes after."""
         total, discount = self.R(t + 1), self.gamma

@@ -19,7 +19,7 @@ class WatkinsQLambda(MethodWithTrace):
     def learn(self, agent: Agent, experience: Experience) -> None:
         S, A, R, S_next = agent.transition()
         # What follows an exploratory action says nothing about the greedy policy before it.
-        if agent.t > 0 and agent.Q(S, A) < agent.max_Q(S):
+        if agent.t > 0 and not agent.is_greedy(S, A):
             agent.notes.traces_cut(self.z.live_count)
             self.z.clear()
         self.mark(agent, S, A)  # z ← γλ z, and z(S, A) ← z(S, A) + 1

@@ -1,0 +1,205 @@
+"""One of the engine's methods, told a student's steps one at a time."""
+
+import copy
+from collections.abc import Iterator
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
+
+from tdsim.checking.student import (
+    ABANDONED,
+    UNUSED,
+    FirstGreedy,
+    Habits,
+    Listener,
+    ReportingTable,
+    Student,
+    Transition,
+)
+from tdsim.errors import InputError
+from tdsim.kernel.agent import NOW, Agent
+from tdsim.kernel.experience import GOES_ON, TERMINATED, TRUNCATED, Experience
+from tdsim.kernel.part import NONE, shared
+from tdsim.kernel.policies import EpsilonGreedy
+from tdsim.kernel.run import Run
+from tdsim.kernel.score import EpisodeLog, Score
+from tdsim.methods.explanation import Family, Task
+from tdsim.methods.memory import State
+from tdsim.model.world import World
+from tdsim.records import Step
+from tdsim.runtime.assembly import make_run, make_window
+from tdsim.runtime.recorder import record_step
+from tdsim.runtime.state import restore
+from tdsim.settings.policies import PolicyKind
+from tdsim.settings.values import Settings
+
+
+class Told(Experience):
+    """The step that the student's agent holds."""
+
+    def first_state(self, agent: Agent) -> int:
+        return 0  # the step itself will say
+
+    def step(self, agent: Any) -> bool:
+        state, action, reward, next_state, ending, _, b, _, _, _ = agent.told
+        window, t = agent.window, agent.window.t
+        if t == 0:
+            window.begin(0, state)
+        if not (agent.action_drawn and window.action(t) == action):
+            agent.take(t, action, b)
+        agent.action_drawn = False
+        agent.observe(reward, next_state, ending == TERMINATED, ending in (TRUNCATED, UNUSED))
+        return bool(ending != UNUSED)
+
+    def choose_ahead(self, agent: Any) -> None:
+        agent.take(agent.t + 1, agent.told.next_action, agent.told.next_b)
+
+
+class NoLog(EpisodeLog):
+    def append(self, score: Score, agent: Agent) -> None:
+        pass
+
+
+class ToldRun(Run):
+    def count_transition(self) -> None:
+        student: Any = self.agent
+        if student.put_off:
+            student.catch_up()
+        if student.told.ending == ABANDONED:
+            student.truncated = True
+
+
+def _as(kind: type, part: Any) -> Any:
+    part.__class__ = kind
+    return part
+
+
+def refuse_sweeps(settings: Settings) -> None:
+    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
+        raise InputError(
+            f"{settings.algo} sweeps the states and takes no steps, so there are none to follow. "
+            "Choose a method that learns from experience."
+        )
+
+
+def habits_for(settings: Settings) -> list[Habits]:
+    """Those that could matter to this method."""
+    explanation, greedy = settings.explanation, PolicyKind.EPSILON_GREEDY
+    cuts = explanation.family is Family.TRACES and settings.method.learns_greedy
+    reads_pi = explanation.uses_ratios or settings.n > 1 or cuts
+    ties = [(False, False)]
+    if reads_pi and greedy in (settings.target.kind, settings.behavior.kind):
+        ties += [(True, True), (True, False)][: 1 + explanation.uses_ratios]
+    orders, moments = [False, True][: 1 + settings.method.keeps_episode], [False, True][: 1 + cuts]
+    return [Habits(*tie, order, moment) for tie, order, moment in product(ties, orders, moments)]
+
+
+class Replay:
+    """`item` says how much of a log, or how many looks at a table, it has been through."""
+
+    student: Student
+
+    def __init__(self, world: World, settings: Settings, state: State | None = None) -> None:
+        self.world, self.settings, self.item = world, settings, 0
+        self.held: list[Transition] = []  # for a program that updates a step late
+        self.record: Step | None = None
+        self.recorded_step = NONE
+        run = make_run(world, settings, experience=Told())
+        agent, table = run.agent, run.agent.table
+        if settings.n > 1:  # with room for a reward too many
+            agent.window = make_window(2 * settings.n + 2, keeps_b=True)
+            agent.window.n = settings.n
+        if state:
+            restore(run, state)
+        agent.on_show = False
+        if settings.method.__module__.startswith("tdsim."):
+            agent.window.keeps_b = settings.explanation.uses_ratios
+        # A program's table has a row for a terminal state too, and one mistake reads it.
+        table.row_sizes = shared(np.where(world.terminal, table.width, table.row_sizes))
+        if isinstance(settings.init, float):
+            np.asarray(table.values).reshape(table.rows, -1)[world.terminal] = settings.init
+        _as(ReportingTable, run.method.learned_table(agent))
+        _as(Student, agent)
+        _as(NoLog, run.log)
+        self._adopt(_as(ToldRun, run), Habits(), None, ())
+
+    def _adopt(self, run: Run, habits: Habits, way: Any, row_ahead: tuple[float, ...]) -> None:
+        student: Any = run.agent
+        student.learned = run.method.learned_table(student)
+        student.learned.student = student
+        student.habits, student.way, student.row_ahead = habits, way, row_ahead
+        student.put_off, student.written_to, student.later_reward = [], (), 0.0
+        self.run, self.student = run, student
+        self.values = student.learned.values
+        self.two_tables = student.learned is not student.table
+
+    def copy(self) -> Self:
+        twin, student = copy.copy(self), self.student
+        twin._adopt(self.run.copy(), student.habits, student.way, student.row_ahead)
+        twin.student.written_to = student.written_to
+        twin.student.later_reward = student.later_reward
+        twin.held = list(self.held)
+        return twin
+
+    def become(self, other: Self) -> None:
+        vars(self).update(vars(other))
+
+    def with_habits(self, habits: Habits) -> Self:
+        twin = self.copy()
+        student, settings = twin.student, self.settings
+        student.habits, student.row_ahead = habits, ()
+        for name, first in zip(("target", "behavior"), habits, strict=False):
+            policy = getattr(student, name)
+            if getattr(settings, name).kind is PolicyKind.EPSILON_GREEDY:
+                _as(FirstGreedy if first else EpsilonGreedy, policy)
+        return twin
+
+    def mistaken(self, mistake: type[Student], way: Any) -> Self:
+        twin = self.copy()
+        _as(mistake, twin.student).way = way
+        twin.student.begin(twin.run.method)
+        return twin
+
+    def readings(self, told: Transition) -> Iterator[Transition] | None:
+        """All that a step may have been, where it leaves something unsaid."""
+        actions = self.student.next_actions(told)
+        if actions is None and told.ending <= TERMINATED and not self.two_tables:
+            return None
+        return self._readings(told, actions or [told.next_action])
+
+    def _readings(self, told: Transition, actions: range | list[int]) -> Iterator[Transition]:
+        cut_off = told.ending in (TRUNCATED, ABANDONED)
+        endings = [TRUNCATED, ABANDONED] if told.ending == ABANDONED else [told.ending]
+        whole = self.settings.explanation.family is Family.WHOLE_RETURN
+        if cut_off and whole:
+            endings.append(TERMINATED)  # it has no estimate to bootstrap from
+        rolls: list[tuple[int, int] | None] = [None]
+        if self.two_tables:
+            width = self.student.table.width
+            ranks = [((2 * rank + 1) << 31) // width for rank in range(width)]
+            rolls += [(coin << 31, rank) for rank in ranks for coin in (0, 1)]
+        for ending, action, roll in product(endings, actions, rolls):
+            yield told._replace(ending=ending, next_action=action, rolls=roll)
+        unseen = self.student.draws_ahead and told.next_action == NONE
+        if told.ending == ABANDONED or (cut_off and (unseen or whole)):
+            yield told._replace(ending=UNUSED)
+
+    def step(self, told: Transition, listener: Listener) -> None:
+        student = self.student
+        student.told, student.listener, student.time = told, listener, NOW
+        ahead = student.habits.judges_ahead and told.ending == GOES_ON
+        row = student.row(told.next_state) if ahead else ()
+        if student.steps == self.recorded_step:
+            student.window.keeps_b = True
+            self.record = record_step(self.run, self.world)
+        else:
+            self.run.step()
+        student.row_ahead = row
+
+    def names(self, entry: int) -> tuple[str, str | None, int | None]:
+        """An entry's state and action and, where there are two tables, which it is in."""
+        half, place = divmod(entry, len(self.student.table.values))
+        state, action = divmod(place, self.student.table.width)
+        named = self.world.action_name(state, action) if self.student.learns_q else None
+        return self.world.states[state], named, half + 1 if self.two_tables else None
