@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tdsim.kernel.score import COLUMNS, LENGTH, RETURN, REWARD_SUM, RMSE
-from tdsim.model.world import FloatArray
-from tdsim.runtime.settings import Settings
+from tdsim.model.world import FloatArray, IntArray
+from tdsim.settings.values import Settings
 
 POINTS_AT_A_TIME = 4096  # so that a long curve is worked on within the cache
 
@@ -70,7 +70,7 @@ def _accumulate(total: FloatArray, terms: FloatArray) -> None:
 class Tally:
     """Adds runs up strictly in order, so the sums do not depend on how they were grouped.
 
-    `shape` is that of one run's rows. Each row is the sum of `pool` episodes.
+    `shape` is that of one run's rows. `pool` is how many episodes each row is the sum of.
     """
 
     def __init__(
@@ -79,7 +79,7 @@ class Tally:
         *,
         with_error: bool,
         watched: Sequence[str] = (),
-        pool: int = 1,
+        pool: int | IntArray = 1,
     ) -> None:
         self.runs, self._with_error, self._watched, self._pool = 0, with_error, watched, pool
         self._cut_offs = 0
@@ -100,10 +100,12 @@ class Tally:
             _accumulate(self._sum[part], differences)
 
     def curves(self, settings: Settings, note: str) -> Curves:
-        total = (self._origin * self.runs + self._sum).T
-        spread = np.maximum(self._squares - self._sum**2 / self.runs, 0).T
+        total, error = self._origin.T, np.zeros(self._origin.shape).T
+        if self.runs > 1:  # or the sums, which may be large, are still untouched
+            total = (self._origin * self.runs + self._sum).T
+            spread = np.maximum(self._squares - self._sum**2 / self.runs, 0).T
+            error = np.sqrt(spread / (self.runs - 1) / self.runs) / self._pool
         mean = total / (self.runs * self._pool)
-        error = np.sqrt(spread / max(1, self.runs - 1) / self.runs) / self._pool
         return_ = RETURN if len(mean) > RETURN else REWARD_SUM  # undiscounted, they are the same
         return Curves(
             settings,

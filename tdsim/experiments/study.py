@@ -5,32 +5,27 @@ import itertools
 import math
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from tdsim.errors import InputError, NoExactValuesError
-from tdsim.experiments.curves import Curves, Tally
-from tdsim.kernel.part import Floats, floats
-from tdsim.kernel.run import Job
+from tdsim.errors import InputError
+from tdsim.experiments.curves import Curves
+from tdsim.experiments.series import BLOCK_SECONDS, Block, Series, Trial
 from tdsim.kernel.score import COLUMNS
 from tdsim.model.world import FloatArray, World
 from tdsim.parsing import whole_number
-from tdsim.runner import FOR_EVER
-from tdsim.runtime.assembly import STOPPING_ERRORS, explained, judge_against, make_run, watch_values
 from tdsim.runtime.comparison import with_shared_defaults
 from tdsim.runtime.driver import PATIENCE, Driver
-from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by, with_paths
+from tdsim.runtime.settings import canonical_name, resolve, usable_by, with_paths
+from tdsim.settings.values import Settings
 from tdsim.worlds.loading import WorldSource, world_and_settings
 
 MAX_EPISODES, MAX_RUNS, MAX_JOBS, MAX_SETTINGS = 10**7, 10**9, 256, 10_000
-BLOCK_SECONDS = 0.05  # the work handed to a thread at a time
-BLOCK_NUMBERS = 1 << 19  # and the most in its log, so that its results stay in the cache
 WORTH_COMPILING = 20_000  # episodes; for this many, machine code is asked for at once
 
 Progress = Callable[[float], None]
@@ -40,79 +35,6 @@ def job_count(jobs: int | str | None) -> int:
     if jobs is not None:
         return whole_number("jobs", jobs, 1, MAX_JOBS)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-class Trial(NamedTuple):
-    """All the runs of one setting, and what to measure in them."""
-
-    world: World
-    settings: Settings
-    episodes: int
-    runs: int
-    rmse: bool | None = None
-    watched: tuple[str, ...] = ()  # states whose values are wanted
-    pooled: bool = False  # one point, the mean over all episodes, in place of a curve
-
-
-class _Series:
-    """A trial under way. Blocks of its runs are played by threads, and tallied in order."""
-
-    def __init__(self, trial: Trial, driver: Driver, *, one_of_many: bool) -> None:
-        self.trial, self.driver, self.note = trial, driver, ""
-        self._one_of_many = one_of_many
-        world, settings, episodes = trial[:3]
-        self.started = 0  # runs
-        self.seconds_per_run = 0.0
-        self.spare_logs: list[Floats] = []
-        self.run = make_run(world, settings, on_show=False)
-        watch_values(self.run.score, world, trial.watched)
-        if settings.measures_error(trial.rmse):
-            try:
-                judge_against(self.run.score, world, settings)
-            except NoExactValuesError as error:
-                if trial.rmse:
-                    raise
-                self.note = f"There is no RMS error to report. {error}"
-        pool, with_error = episodes if trial.pooled else 1, self.run.score.measures_error
-        self.run.log.width = self.run.score.columns_needed()
-        shape = episodes // pool, self.run.log.width
-        self.tally = Tally(shape, with_error=with_error, watched=trial.watched, pool=pool)
-
-    def _log(self, size: int) -> Floats:
-        """One that has been tallied is used again, because fresh memory is slow to touch."""
-        spare = self.spare_logs.pop() if self.spare_logs else None
-        return spare if spare is not None and len(spare) == size else floats(size)
-
-    def start(self, count: int) -> Job:
-        first, episodes = self.started, self.trial.episodes
-        self.started += count
-        run = self.run.copy()
-        run.log.rows = self._log(count * episodes * run.log.width)
-        run.agent.episodes = episodes  # as if the run before had just finished
-        return Job(
-            run=run,
-            fresh=self.run,
-            restarts=True,
-            seed=self.trial.settings.seed,
-            run_index=first - 1,
-            episodes=episodes,
-            rows_wanted=count * episodes,
-        )
-
-    def play(self, job: Job, stopped: threading.Event) -> FloatArray:
-        started, runs = time.perf_counter(), job.rows_wanted // job.episodes
-        while job.run.log.count < job.rows_wanted:
-            if stopped.is_set():
-                return np.empty(0)
-            try:
-                self.driver.advance(job, FOR_EVER, BLOCK_SECONDS)
-            except STOPPING_ERRORS as error:
-                setting = f" of {' '.join(self.trial.settings.command_line())}" * self._one_of_many
-                which = f" in run {job.run_index + 1}{setting}"
-                raise explained(error, job.run, self.trial.world, which) from None
-        self.seconds_per_run = max((time.perf_counter() - started) / runs, 1e-9)
-        rows = np.asarray(job.run.log.rows).reshape(runs, job.episodes, -1)
-        return rows.sum(axis=1, keepdims=True) if self.trial.pooled else rows
 
 
 class Study:
@@ -133,7 +55,7 @@ class Study:
         self._trials, self._jobs, self._in_rounds = trials, job_count(jobs), in_rounds
         self._episodes = sum(trial.runs * trial.episodes for trial in trials)
         self._driver = Driver(compiled, 0 if self._episodes >= WORTH_COMPILING else PATIENCE)
-        self._under_way: dict[int, _Series] = {}
+        self._under_way: dict[int, Series] = {}
         self._finished: dict[int, Curves] = {}
         self._recent_cost = math.inf  # seconds for an episode: a guess for trials not yet timed
 
@@ -145,28 +67,26 @@ class Study:
             if series.tally.runs
         }
 
-    def _blocks(self) -> Iterator[tuple[int, Job]]:
+    def _blocks(self) -> Iterator[tuple[int, Block]]:
         turns = [(0.0, index) for index in range(len(self._trials))]
         while turns:
             index = heapq.heappop(turns)[1]
             trial = self._trials[index]
             if index not in self._under_way:
                 many = len(self._trials) > 1
-                self._under_way[index] = _Series(trial, self._driver.sibling(), one_of_many=many)
+                self._under_way[index] = Series(trial, self._driver.sibling(), one_of_many=many)
             series = self._under_way[index]
             cost = series.seconds_per_run or self._recent_cost * trial.episodes
             fair_share = -(-trial.runs * len(self._trials) // self._jobs)
-            room = BLOCK_NUMBERS // (trial.episodes * series.run.log.width)
-            limits = int(BLOCK_SECONDS / cost), room, fair_share
-            job = series.start(min(max(1, min(limits)), trial.runs - series.started))
+            limits = int(BLOCK_SECONDS / cost), series.room // trial.episodes, fair_share
+            block = series.start(min(max(1, min(limits)), trial.runs - series.started))
             if series.started < trial.runs:
                 heapq.heappush(turns, (series.started / trial.runs * self._in_rounds, index))
-            yield index, job
+            yield index, block
 
-    def _record(self, index: int, job: Job, rows: FloatArray) -> None:
+    def _record(self, index: int, block: Block, rows: FloatArray) -> None:
         series = self._under_way[index]
-        series.tally.add(rows, job.run.log.cut_offs)
-        series.spare_logs.append(job.run.log.rows)
+        series.finish(block, rows)
         # A neighbour's cost says little unless it is a variation on the same method.
         following = self._trials[min(max(self._under_way) + 1, len(self._trials) - 1)]
         alike = following.settings.algo == series.trial.settings.algo
@@ -178,20 +98,20 @@ class Study:
     def play(self) -> Generator[float, None, None]:
         """Yields the fraction done at least ten times a second. Closing it stops the threads."""
         waiting, stopped, tallied, room = self._blocks(), threading.Event(), 0, 1
-        playing: deque[tuple[int, Job, Future[FloatArray]]] = deque()
+        playing: deque[tuple[int, Block, Future[FloatArray]]] = deque()
         with ThreadPoolExecutor(self._jobs) as pool:
             try:
                 while True:
-                    for index, job in itertools.islice(waiting, max(0, room - len(playing))):
-                        work = pool.submit(self._under_way[index].play, job, stopped)
-                        playing.append((index, job, work))
+                    for index, block in itertools.islice(waiting, max(0, room - len(playing))):
+                        work = pool.submit(self._under_way[index].play, block, stopped)
+                        playing.append((index, block, work))
                     if not playing:
                         return
-                    yield (tallied + sum(b.run.log.count for _, b, _ in playing)) / self._episodes
-                    index, job, work = playing[0]
+                    yield (tallied + sum(b.done for _, b, _ in playing)) / self._episodes
+                    index, block, work = playing[0]
                     try:
-                        self._record(index, job, work.result(timeout=0.1))
-                        tallied += playing.popleft()[1].rows_wanted
+                        self._record(index, block, work.result(timeout=0.1))
+                        tallied += playing.popleft()[1].episodes
                     except TimeoutError:
                         pass
                     # Threads only get in each other's way until there is machine code.
@@ -244,14 +164,15 @@ def sweep(
     rmse: bool | None = None,
     compiled: bool | None = None,
     watch: Sequence[str] = (),
-    pooled: bool = False,
+    pooled: bool | Sequence[int] = False,
     progress: Progress | None = None,
     **settings: Any,
 ) -> list[Curves]:
     """`experiment` for each combination of the values in `over`, all with the same seeds.
 
     `watch` names states whose values are wanted after each episode. With `pooled`, each curve is a
-    single point: the mean over all episodes, with the standard error of that mean.
+    single point: the mean over all episodes, with the standard error of that mean. A list of
+    episodes, counted from 0, gives a point for the group that begins at each.
     """
     world, settings = world_and_settings(world, settings)
     chosen = combinations(world, over, settings)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tdsim.experiments.curves import Curves
-from tdsim.experiments.study import MAX_RUNS, Study, Trial, combinations, job_count
+from tdsim.experiments.series import Trial
+from tdsim.experiments.study import MAX_RUNS, Study, combinations, job_count
 from tdsim.figures.result import Panel, Result
 from tdsim.model.world import World
 from tdsim.parsing import whole_number

@@ -168,3 +168,15 @@ def test_the_ranks_that_an_experiment_keeps_change_no_choice(world, algo):
     curves = tdsim.experiment(world, episodes=25, **settings)
     assert curves.length.tolist() == episodes.length.tolist()
     assert curves.reward.tolist() == episodes.reward.tolist()
+
+
+@pytest.mark.parametrize("room", [2 * 7, 2 * 50, 2 * 1000])
+def test_pooled_groups_are_the_means_of_the_whole_curve(room, monkeypatch):
+    """Also when a run is longer than the log, and is summed in pieces."""
+    options = {"algo": "q-learning", "size": 3, "episodes": 50, "runs": 3, "compiled": False}
+    whole = tdsim.experiment("grid", gamma=1, **options)
+    monkeypatch.setattr("tdsim.experiments.series.BLOCK_NUMBERS", room)
+    pooled = tdsim.experiment("grid", gamma=1, pooled=[1, 7, 8, 30], **options)
+    assert pooled.length == approx([g.mean() for g in np.split(whole.length, [1, 7, 8, 30])])
+    assert pooled.length_se[[0, 2]] == approx(whole.length_se[[0, 7]])
+    assert pooled.steps == whole.steps

@@ -8,7 +8,8 @@ import pytest
 from pytest import approx
 
 import tdsim
-from tdsim.experiments.study import Study, Trial, combinations
+from tdsim.experiments.series import Trial
+from tdsim.experiments.study import Study, combinations
 from tdsim.figures import FIGURES, find_figure
 
 WALK = tdsim.load_world("random-walk")
