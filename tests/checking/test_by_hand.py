@@ -4,7 +4,6 @@ import pytest
 
 import tdsim
 from tdsim.checking.by_hand import wrong_numbers
-from tdsim.methods.explanation import Task
 from tdsim.runner import Runner
 
 
@@ -65,13 +64,13 @@ def test_the_end_of_an_episode():
 @pytest.mark.parametrize("algo", tdsim.METHODS)
 def test_every_method_has_wrong_numbers_and_none_is_right(algo):
     simulation = Runner("grid", size=2, algo=algo, gamma=0.9, init=0.5)
-    names = set()
+    names, from_a_real_step = set(), False
     for _ in range(12):
         before, step = simulation.capture(), simulation.step()
         for update in step.updates[:2]:
+            from_a_real_step |= bool(step.action) and not update.planned
             for each in wrong_numbers(simulation.world, simulation.settings, before, step, update):
                 assert each.value != pytest.approx(update.new)
                 names.add(each.name)
-    assert ("no-discount" in names) == (
-        simulation.settings.method.task is not Task.DYNAMIC_PROGRAMMING
-    )
+    assert ("no-discount" in names) == from_a_real_step
+    assert "" in names
