@@ -8,10 +8,11 @@ from tdsim.errors import InputError
 from tdsim.history.timeline import Timeline
 from tdsim.methods.explanation import Family, Rule
 from tdsim.records import Moment, Step, Update
-from tdsim.runtime.settings import Settings
 from tdsim.runtime.tables import Tables
+from tdsim.settings.values import Settings
 
-FURTHEST = 50  # steps, unless the method needs more before it can update
+AT_THE_END = (Family.WHOLE_RETURN, Family.LAMBDA_RETURN)  # these wait for the episode to end
+FURTHEST = 5000  # steps that any other method may take without an update
 MOST_EPISODES = 3  # for a method that learns nothing from an episode that is cut off
 LONGEST_SUM = 8  # rewards; where a step makes many updates, one with no more is preferred
 
@@ -29,9 +30,10 @@ class NextUpdate:
     @property
     def moments(self) -> list[Moment]:
         """The experience behind the target. It is empty if the terms must stand in for it."""
-        first = self.update.time
-        whole = self.settings.explanation.family is Family.WHOLE_RETURN
-        if first is None or (whole and self.step.t - first >= LONGEST_SUM):
+        first, family = self.update.time, self.settings.explanation.family
+        if first is None or self.update.planned or family is Family.LAMBDA_RETURN:
+            return []
+        if family is Family.WHOLE_RETURN and self.step.t - first >= LONGEST_SUM:
             return []
         moments = [m for m in self.step.window if m.time >= first]
         return moments if moments and moments[0].time == first else []
@@ -58,7 +60,7 @@ def _chosen(step: Step, settings: Settings) -> Update:
     if settings.explanation.rule is Rule.TRACE:  # one that a one-step method would leave alone
         earlier = [u for u in step.updates if u.state != step.state and u.new != u.old]
         return max(earlier, key=lambda update: abs(update.new - update.old), default=first)
-    if settings.explanation.family is Family.WHOLE_RETURN:
+    if settings.explanation.family in AT_THE_END:
         # An entry's later updates start from a value that is not in the table yet.
         fresh = {(u.state, u.action): u for u in reversed(step.updates)}.values()
         latest = max(fresh, key=lambda update: update.time or 0)
@@ -69,23 +71,21 @@ def _chosen(step: Step, settings: Settings) -> Update:
 
 def next_update(timeline: Timeline) -> NextUpdate:
     simulation = timeline.simulation
-    settings, tables = simulation.settings, simulation.tables
-    family = settings.explanation.family
-    at_the_end = family in (Family.WHOLE_RETURN, Family.LAMBDA_RETURN)
-    # Policy iteration spends a whole sweep on its policy, with no update.
-    tries = len(tables.world.states) + 1 if family is Family.SWEEP else max(FURTHEST, settings.n)
+    at_the_end = simulation.settings.explanation.family in AT_THE_END
     with _coming_back(timeline) as now:
-        for _ in range(MOST_EPISODES if at_the_end else tries):
-            settings, tables = simulation.settings, simulation.tables
+        for _ in range(MOST_EPISODES if at_the_end else FURTHEST):
             if at_the_end:
                 _finish(timeline.go_to_episode(simulation.episodes + 1))
             else:
                 timeline.step()
             if (step := timeline.last) and step.updates:
-                update = _chosen(step, settings)
-                return NextUpdate(settings, tables, step, update, timeline.steps - now)
-        ahead = timeline.steps - now
-    raise InputError(f"There is no update to predict in the next {ahead:,} steps.")
+                break
+        else:
+            ahead = timeline.steps - now
+            raise InputError(f"There is no update to predict in the next {ahead:,} steps.")
+        _finish(timeline.go_to(step.number - 1, recall=0))
+        settings, tables = simulation.settings, simulation.tables
+    return NextUpdate(settings, tables, step, _chosen(step, settings), step.number - now)
 
 
 def next_steps(timeline: Timeline, count: int) -> list[Step]:

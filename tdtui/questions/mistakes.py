@@ -19,7 +19,7 @@ def _slips(ahead: NextUpdate) -> Iterator[Mistake]:
     if update.trace is None:
         added = update.alpha * update.rho * update.target
         yield Mistake(update.old + added, "left the old value out of the error")
-    elif update.trace:
+    elif update.trace and update.correction is None:
         yield Mistake(update.old + change / update.trace, "left out the trace")
 
 

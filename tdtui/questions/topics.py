@@ -35,7 +35,7 @@ def update_question(ahead: NextUpdate) -> Question:
     # The page gives its numbers to four digits, so right arithmetic may miss by a little.
     change, size = abs(update.new - update.old), max(abs(update.old), abs(update.target))
     tolerance = max(min(0.01 * change, 1e-3 * size), min(0.4 * change, 2e-4 * abs(update.new)))
-    tolerance = tolerance or 5e-4 * size
+    tolerance = (tolerance or 5e-4 * size) + abs(update.old - float(f"{update.old:.{DIGITS}g}"))
     return Question(
         "Predict the next update",
         f"What is the new {name_of(ahead)}?",

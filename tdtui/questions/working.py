@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from tdsim.methods.explanation import Rule
-from tdsim.records import ActionBackup, Term, Update
+from tdsim.records import ActionBackup, Term, TermKind, Update
 from tdtui.questions.layout import folded
 from tdtui.questions.lookahead import NextUpdate
 from tdtui.questions.worksheet import DIGITS, name_of
@@ -49,7 +49,7 @@ def _backup(ahead: NextUpdate, actions: Sequence[ActionBackup], palette: Palette
 
 def _counted(update: Update) -> list[Term]:
     """Not the leaves of a tree that the policy never takes."""
-    return [term for term in update.terms if term.weight or term.kind != "leaf"]
+    return [term for term in update.terms if term.weight or term.kind is not TermKind.LEAF]
 
 
 def _unrolled(ahead: NextUpdate, palette: Palette) -> list[Line]:
@@ -70,7 +70,7 @@ def _sampled(ahead: NextUpdate, palette: Palette) -> list[Line]:
     update, explanation = ahead.update, ahead.settings.explanation
     terms = [(_product(t.weight, t.value), term_ink(t, palette)) for t in _counted(update)]
     lines = [_sum("G", terms, update.target, palette)]
-    if explanation.after_rewards is None and len(terms) > 2:
+    if explanation.after_rewards is None and len(terms) > 2 and ahead.moments:
         lines[:0] = _unrolled(ahead, palette)
     target = (num(update.target, DIGITS + 1), palette.accent)
     change = [
@@ -91,6 +91,8 @@ def _sampled(ahead: NextUpdate, palette: Palette) -> list[Line]:
             (operand(delta, DIGITS + 1), palette.accent), ("·", palette.text),
             (num(update.trace, DIGITS), palette.ratio),
         ]  # fmt: skip
+    if update.correction is not None:
+        change.append((f" + {operand(update.correction, DIGITS)}", palette.ratio))
     result = [
         (f"{name_of(ahead)} ← {num(update.old, DIGITS)}", palette.estimate),
         (f" + {num(update.alpha, DIGITS)}·", palette.text), *change, (" = ", palette.text),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tdsim.methods.explanation import Family, Rule
-from tdsim.records import ActionBackup
+from tdsim.records import ActionBackup, TermKind
 from tdsim.runtime.tables import Tables
 from tdtui.questions.layout import INDENT, folded, prose, table
 from tdtui.questions.lookahead import NextUpdate
@@ -15,6 +15,8 @@ from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, entry, num, sub, sup
 
 DIGITS = 4
+NOT_READ = (TermKind.REWARD, TermKind.RETURN, TermKind.BONUS, TermKind.CONSTANT)  # from the table
+AVERAGED = (TermKind.MEAN_VALUE, TermKind.LEAF)
 
 
 def name_of(ahead: NextUpdate) -> str:
@@ -53,8 +55,8 @@ def _experience(ahead: NextUpdate, width: int, palette: Palette) -> list[Line]:
 def _action_values(ahead: NextUpdate, width: int, palette: Palette) -> list[Line]:
     """Whole rows, so that choosing the right entry is part of the question."""
     tables, update, world = ahead.tables, ahead.update, ahead.tables.world
-    read = [term.state for term in update.terms if term.kind not in ("reward", "return")]
-    averaged = {term.state for term in update.terms if term.kind in ("mean Q", "leaf")}
+    read = [term.state for term in update.terms if term.kind not in NOT_READ]
+    averaged = {term.state for term in update.terms if term.kind in AVERAGED}
     if ahead.settings.explanation.family is Family.TREE:  # a leaf with π = 0 leaves no term
         read = [moment.state for moment in ahead.moments[1:]] + read
         averaged |= set(read)
@@ -120,11 +122,12 @@ def _rules(ahead: NextUpdate) -> Iterator[str]:
     own = f"Q{sub(update.table) if update.table else ''}(S,A)" if update.action else "V(S)"
     target = _swapped_tables(_target(ahead)) if update.table == 2 else _target(ahead)
     if explanation.rule is Rule.TRACE:
-        yield f"every entry ← itself + α δ z, where δ = G − {own}"
+        correction = " + c" * (update.correction is not None)
+        yield f"every entry ← itself + α δ z{correction}, where δ = G − {own}"
     else:
         yield f"{own} ← {own} + α {'ρ ' * (explanation.rule is Rule.WEIGHTED_ERROR)}[G − {own}]"
     yield f"G = {target}"
-    yield from explanation.where
+    yield from [f"the coin has chosen Q{sub(update.table)}"] if update.table else explanation.where
 
 
 def _other_facts(ahead: NextUpdate, palette: Palette) -> Iterator[Span]:
@@ -134,9 +137,12 @@ def _other_facts(ahead: NextUpdate, palette: Palette) -> Iterator[Span]:
         yield f"{name_of(ahead)} = {num(update.old, DIGITS)}", palette.estimate
     if update.trace is not None:
         yield f"its trace, after this step: z = {num(update.trace, DIGITS)}", palette.ratio
-    if not ahead.moments:
-        for term in update.terms:
+    if update.correction is not None:
+        yield f"c = {num(update.correction, DIGITS)}", palette.ratio
+    for term in update.terms:
+        if not ahead.moments or term.kind in (TermKind.BONUS, TermKind.CONSTANT):
             yield f"{term_name(term, update)} = {num(term.value, DIGITS)}", term_ink(term, palette)
+    if not ahead.moments:
         if weighted:
             yield f"ρ = {num(update.rho, DIGITS)}", palette.ratio
     elif update.table and ahead.tables.double:

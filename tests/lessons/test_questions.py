@@ -25,6 +25,10 @@ OFF_POLICY = {"behavior": "random", "target": "eps:0.4", "n": 2}
 SETTINGS = [
     *({"algo": name} for name in METHODS),
     {"algo": "td", "n": 3},
+    {"algo": "sarsa-lambda", "traces": "dutch"},
+    {"algo": "td-lambda", "traces": "dutch"},
+    {"algo": "value-iteration", "order": "synchronous"},
+    {"algo": "mc-control", "behavior": "random", "target": "eps:0.4", "correction": "weighted"},
     {"algo": "td", "n": 2, "target": "optimal:0.4"},
     {"algo": "td", "n": 2, "target": "optimal:0.4", "correction": "per-decision"},
     {"algo": "td", "n": 2, "target": "optimal:0.4", "correction": "control-variate"},
@@ -72,6 +76,7 @@ def test_the_page_has_what_the_update_reads_and_its_arithmetic_is_true(settings)
         read += ratios if ahead.moments else [update.rho]
     if not ahead.step.backup:
         read += [update.old, update.alpha, *[update.trace] * (update.trace is not None)]
+    read += [update.correction] * (update.correction is not None)
     assert {num(number) for number in [*read, 0.9]} <= set(text_of(question.given).split())
 
     working = text_of(question.working)
@@ -155,6 +160,12 @@ def test_a_return_that_reaches_beyond_the_record_is_given():
     assert re.search(rf"R\S+ = {reward} +G\S+ = {rest}", text_of(update_question(ahead).given))
 
 
+def test_an_update_that_is_hundreds_of_steps_away_is_found():
+    timeline = timeline_of("maze", algo="prioritized-sweeping", alpha=0.5)
+    ahead = next_update(timeline)  # the first to be queued is the step into the goal, which pays 1
+    assert ahead.step.terminated and ahead.update.new == 0.5 and timeline.steps == 0
+
+
 def test_with_no_update_in_sight_the_other_questions_are_asked():
     timeline = timeline_of("windy", algo="mc-control", max_steps=10)
     with pytest.raises(InputError, match="no update to predict in the next 30 steps"):
@@ -228,10 +239,10 @@ def test_the_questions_in_the_guide_are_true(tmp_path):
     guide = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
     [scene] = lesson_with(tmp_path, re.findall(r"```toml\n(.*?)```", guide, re.S)[-1]).scenes
     number, choice = (each.key for each in scene.questions)
-    simulation = scene.start().timelines[0].simulation
-    simulation.run(episodes=1)
+    simulation = (timeline := scene.start().timelines[0]).simulation
+    list(timeline.go_to_episode(1))
     assert np.count_nonzero(simulation.v) == 1 and choice.judge("2").right
-    simulation.run(episodes=1)
+    list(timeline.go_to_episode(2))
     assert number.value == pytest.approx(simulation.v.max())
     assert number.judge("0.2").mistake == "added α again"
 
