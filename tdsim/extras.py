@@ -14,7 +14,7 @@ EXTRAS = {  # as in pyproject.toml
     "frames": ("pandas>=2.2.2",),
     "gym": ("gymnasium>=1.0",),
     "plot": ("matplotlib>=3.8",),
-    "web": ("aiohttp>=3.9", "textual-serve>=1.1.3,<2"),
+    "web": ("aiohttp>=3.9", "segno>=1.5"),
 }
 
 

@@ -1,5 +1,6 @@
-"""The classroom: a stage that students watch over SSH or in a browser, and take copies of.
+"""The classroom: students watch the instructor's screen, answer questions and take copies.
 
-The stage is a Textual app on the main thread. The hall, which holds the connections, has a thread
-and an event loop of its own. Each own copy is a process, forked by the nursery.
+`presenter` is the instructor's screen, which is called the stage. It runs on the main thread.
+`server` holds the connections, on a thread and an event loop of its own. `copies` runs each
+student's own copy in a confined process. The modules beside them are what they share.
 """

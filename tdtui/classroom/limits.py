@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 WIDEST, TALLEST = 250, 80  # a larger window is drawn at this size
+MB = 2**20
+LARGEST_PARKED = 32 * MB  # of one copy
 
 
 @dataclass(frozen=True)
@@ -11,11 +13,17 @@ class Limits:
     copies: int = 40
     copy_cpu: int = 50  # per cent of one core
     copy_memory: int = 256  # MB on top of what all copies share
+    parked: int = 256  # MB for all parked copies together
 
     @property
-    def lobby(self) -> int:
-        """Connections that have no seat yet. The whole class may arrive at once."""
+    def pending(self) -> int:
+        """Connections that have not joined yet. The whole class may arrive at once."""
         return max(64, 2 * self.students)
+
+    @property
+    def remembered(self) -> int:
+        """Students who are known by their personal code, whether or not they are connected."""
+        return max(1000, 4 * self.students)
 
 
 class Allowance:

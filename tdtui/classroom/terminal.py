@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from tdtui.classroom.limits import TALLEST, WIDEST
+from tdtui.terminal.ansi import shows_full_colour, synchronised
 from tdtui.terminal.palette import Palette, palette_for
+from tdtui.terminal.symbols import to_ascii
 
-# The hall alone sets modes, so it can restore a terminal whatever became of a copy.
-ENTER = b"\x1b[?1049h\x1b[?25l\x1b[?7l"
-COPY_MODES_ON = b"\x1b[?1000h\x1b[?1006h\x1b[?2004h"  # clicks but not motion, and pasting
-COPY_MODES_OFF = b"\x1b[?1000l\x1b[?1006l\x1b[?2004l"
-RESTORE = COPY_MODES_OFF + b"\x1b[0m\x1b[2J\x1b[H\x1b[?7h\x1b[?1049l\x1b[?25h"
+# The server alone sets modes, so it can restore a terminal whatever became of a copy.
+ENTER = b"\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h"  # the last one marks what is pasted
+CLEAR = b"\x1b[0m\x1b[2J"
+MOUSE_ON = b"\x1b[?1000h\x1b[?1006h"  # clicks, but not motion
+MOUSE_OFF = b"\x1b[?1000l\x1b[?1006l"
+RESTORE = MOUSE_OFF + CLEAR + b"\x1b[?2004l\x1b[H\x1b[?7h\x1b[?1049l\x1b[?25h"
 
 DEPTHS = {"256": "256 colours", "truecolor": "full colour", "standard": "16 colours", None: "none"}
-FULL_COLOUR_TERMS = ("direct", "truecolor", "kitty", "ghostty", "alacritty", "wezterm", "foot")
 PLAIN_TERMS = ("dumb", "vt52", "vt100", "vt102", "vt220")
 
 
@@ -23,6 +25,7 @@ class Terminal(NamedTuple):
     colours: str | None = "256"  # as Rich names them
     ascii_only: bool = False
     theme: str = "dark"
+    browser: bool = False  # it has buttons in place of a row of hints
 
     @property
     def palette(self) -> Palette:
@@ -35,6 +38,11 @@ class Terminal(NamedTuple):
             height=min(height, TALLEST) if height > 0 else 24,
         )
 
+    def encoded(self, frame: str) -> bytes:
+        """To be shown all at once. A terminal that cannot do that ignores the request."""
+        text = to_ascii(frame) if self.ascii_only else frame
+        return synchronised(text).encode(errors="replace")
+
     def with_next_depth(self) -> "Terminal":
         depths = list(DEPTHS)
         return self._replace(colours=depths[(depths.index(self.colours) + 1) % len(depths)])
@@ -43,9 +51,7 @@ class Terminal(NamedTuple):
 def describe(term: str, environment: Mapping[str, str]) -> Terminal:
     """From $TERM, which ssh always sends, and the variables that it may send."""
     colours: str | None = "256" if "256" in term else "standard"
-    if environment.get("COLORTERM") in ("truecolor", "24bit") or any(
-        name in term for name in FULL_COLOUR_TERMS
-    ):
+    if environment.get("COLORTERM") in ("truecolor", "24bit") or shows_full_colour(term):
         colours = "truecolor"
     if environment.get("NO_COLOR") or term in PLAIN_TERMS:
         colours = None

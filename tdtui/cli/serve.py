@@ -1,6 +1,7 @@
 """The command that opens a classroom."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -69,6 +70,9 @@ def _set_going(screen: "SimulatorScreen | None", speed: str) -> None:
 @_number(
     "--web-port", None, 0, 65535, f"The port for browsers; implies --web. [default: {WEB_PORT}]"
 )
+@click.option(
+    "--web-url", metavar="URL", help="The address of your HTTPS proxy, for the card; implies --web."
+)
 @click.option("--announce", metavar="NAME", help="The host name that the stage tells students.")
 @click.option(
     "--host-key", type=click.Path(path_type=Path), metavar="FILE",
@@ -78,6 +82,7 @@ def _set_going(screen: "SimulatorScreen | None", speed: str) -> None:
 @_number("--max-copies", USUAL.copies, 0, 1000, "Own copies at once; 0 allows none.")
 @_number("--copy-cpu", USUAL.copy_cpu, 5, 100, "Per cent of one core for each copy.")
 @_number("--copy-memory", USUAL.copy_memory, 32, 2**16, "MB for each copy.")
+@_number("--max-parked", USUAL.parked, 1, 2**16, "MB for all parked copies together.")
 @versus_option
 @settings_options
 @look_options
@@ -88,13 +93,19 @@ def serve(
     """Teach a class that follows over SSH.
 
     Students join with plain ssh and the class code, watch the stage, and can take their own copy
-    of it. On the stage, @ shows how to join and who has, and ! calls everyone back.
+    of it. On the stage, g asks the class, @ shows how to join, # lists the room, and ! calls
+    everyone back.
     """
     if not hasattr(os, "fork"):
         raise InputError("The classroom runs on Linux, macOS or WSL. Students can use any system.")
-    names = ("host", "port", "web", "web_port", "code", "host_key", "announce")
-    host, port, web, web_port, code, host_key, announce = map(options.pop, names)
-    limits = Limits(*map(options.pop, ("max_students", "max_copies", "copy_cpu", "copy_memory")))
+    names = ("host", "port", "web", "web_port", "web_url", "code", "host_key", "announce")
+    host, port, web, web_port, web_url, code, host_key, announce = map(options.pop, names)
+    caps = ("max_students", "max_copies", "copy_cpu", "copy_memory", "max_parked")
+    limits = Limits(*map(options.pop, caps))
+    if web_url is not None and not re.fullmatch(r"https?://[!-\"$-~]{1,120}", web_url):
+        raise InputError(
+            f"--web-url takes an address such as https://rl.example.edu/, not {quoted(web_url)}."
+        )
     if announce is not None and not (announce.isprintable() and len(announce.split()) == 1):
         raise InputError(f"--announce takes a host name or an address, not {quoted(announce)}.")
     screen = _first_screen(lesson, options)
@@ -103,20 +114,19 @@ def serve(
     _set_going(screen, speed or ("30" if headless and not lesson else "0"))
 
     from tdtui.classroom.presenter.app import StageApp
-    from tdtui.classroom.server.log import Journal
-    from tdtui.classroom.server.service import Access, Classroom
+    from tdtui.classroom.server.log import Log
+    from tdtui.classroom.server.service import Access, Server
 
-    web_port = WEB_PORT if web and web_port is None else web_port
+    web_port = WEB_PORT if (web or web_url) and web_port is None else web_port
     code = os.environ.get("TDTUI_CODE") if code is None else code
-    access = Access(host, port, web_port, code, host_key, announce)
-    classroom = Classroom(access, limits, theme, Journal().add if headless else lambda _: None)
+    access = Access(host, port, web_port, code, host_key, announce, web_url)
+    server = Server(access, limits, theme, Log().add if headless else lambda _: None)
     if not (headless or (sys.stdin.isatty() and sys.stdout.isatty())):
         raise InputError("The stage needs a terminal. To run it by itself, add --headless.")
-    stage = StageApp(classroom, screen, theme=theme, ascii_only=ascii_only)
-    with classroom:
-        if not headless:
-            return stage.launch()
-        for label, value in classroom.invitation.facts:
-            click.echo(f"{label:<10}{value}")
-        click.echo(classroom.invitation.advice)
-        return stage.launch_headless()
+    stage = StageApp(server, screen, theme=theme, ascii_only=ascii_only)
+    with server:
+        if headless:
+            for label, value in server.invitation.facts:
+                click.echo(f"{label:<10}{value}")
+            click.echo(server.invitation.advice)
+        return stage.teach(headless=headless)

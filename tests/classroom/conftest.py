@@ -50,7 +50,7 @@ def room(_paused: Class) -> Iterator[Class]:
 @pytest.fixture(scope="package")
 def _taught(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Class]:
     _require_ssh()
-    room = Class(tmp_path_factory.mktemp("taught"), "windy", stage=(100, 30))
+    room = Class(tmp_path_factory.mktemp("taught"), "windy", "--web-port", "0", stage=(100, 30))
     yield room
     room.close()
 
@@ -58,6 +58,6 @@ def _taught(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Class]:
 @pytest.fixture
 def taught(_taught: Class) -> Iterator[Class]:
     """A shared class with an instructor's terminal, at step 0 and with nobody in it."""
-    _taught.stage.press("0", r"(?s)step 0 .* 0 watching +@")
+    _taught.stage.press("0", r"(?s)step 0 .* 0 watching +#")
     yield _taught
     _taught.close_windows()

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import itertools
 import os
 import pty
 import re
@@ -14,12 +15,14 @@ import termios
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import psutil
 import pyte
 
+HERE = Path(__file__).parent
 CODE = "open-sesame"
-PATIENCE = 90  # seconds; reached only when a test fails
+PATIENCE = 40  # seconds; reached only when a test fails
 TDTUI = [sys.executable, "-m", "tdtui"]
 UNSUPPORTED = re.compile(rb"\x1b\[[<>=?][0-9;]*(?:u|\$p)")  # pyte would print these as text
 # Makes the pty the controlling terminal, so that resizes are signalled. preexec_fn is unsafe here.
@@ -27,6 +30,8 @@ ADOPT = (
     "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0);"
     "os.execvp(sys.argv[1], sys.argv[1:])"
 )
+
+_serial_numbers = itertools.count(1)
 
 
 def eventually(condition: Callable[[], object], explain: Callable[[], str] = str) -> None:
@@ -101,6 +106,10 @@ class Window:
             self.read()
         self.expect(then)
 
+    @property
+    def personal_code(self) -> str:
+        return self.expect(r"(?:your|personal) code (?:is )?(\w{4}-\w{4})")[1]
+
     def ended(self) -> int:
         eventually(lambda: self.read() or self.process.poll() is not None, lambda: self.text)
         self.read(chunks=10_000)
@@ -136,7 +145,10 @@ class Class:
             for name, value in os.environ.items()
             if name in ("PATH", "HOME", "TDSIM_CACHE", "LD_LIBRARY_PATH")
         } | {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
-        self.environment["PYTHONPATH"] = str(Path(__file__).parents[2])
+        self.environment["TDTUI_STATE"] = str(folder / "state")
+        self.environment["PYTHONPATH"] = os.pathsep.join(
+            map(str, (HERE / "priority", HERE.parents[1]))
+        )
         command = [*TDTUI, "serve", *words, "--port", "0", "--host-key", str(folder / "key")]
         command += ["--code", code] * bool(code)
         self._log = folder / "log"
@@ -151,9 +163,12 @@ class Class:
                 )  # fmt: skip
         said = (lambda: self.stage.text) if stage else (lambda: self.log)
         try:
-            eventually(lambda: "Only this" in said() or self.process.poll() is not None, said)
+            eventually(lambda: "SHA256" in said() or self.process.poll() is not None, said)
             self.invitation = said()
-            self.port, self.code = int(self.told(r"ssh -p (\d+)")), self.told(r"Code +(\S+)")
+            self.port, self.code = (
+                int(self.told(r"ssh -p (\d+)")),
+                code or self.told(r"Code +(\S+)"),
+            )
         except BaseException:
             self.close()
             raise
@@ -171,7 +186,7 @@ class Class:
         eventually(lambda: text in self.log, lambda: self.log)
 
     @property
-    def nursery(self) -> psutil.Process | None:
+    def fork_server(self) -> psutil.Process | None:
         for child in psutil.Process(self.process.pid).children():
             with contextlib.suppress(psutil.Error):
                 if "tdtui.classroom.copies.forkserver" in child.cmdline():
@@ -180,7 +195,7 @@ class Class:
 
     @property
     def copies(self) -> list[psutil.Process]:
-        return nursery.children() if (nursery := self.nursery) else []
+        return fork_server.children() if (fork_server := self.fork_server) else []
 
     def window(self, command: list[str], size: tuple[int, int], **variables: str) -> Window:
         self._windows.append(Window(command, self.environment | variables, size))
@@ -204,17 +219,20 @@ class Class:
             script.chmod(0o700)
         return {"SSH_ASKPASS": str(script), "SSH_ASKPASS_REQUIRE": "force"}
 
-    def connect(self, name: str, size: tuple[int, int] = (80, 24), **variables: str) -> Window:
+    def connect(
+        self, name: str, size: tuple[int, int] = (80, 24), code: str = "", **variables: str
+    ) -> Window:
         command = [*self.client(), "-l", name, "127.0.0.1"]
-        return self.window(command, size, **self.answering(self.code), **variables)
+        return self.window(command, size, **self.answering(code or self.code), **variables)
 
-    def join(self, name: str = "ada", size: tuple[int, int] = (80, 24), **variables: str) -> Window:
-        window = self.connect(name, size, **variables)
-        window.expect(r"(?s)seed \d.*q leave")
+    def join(self, name: str = "", size: tuple[int, int] = (80, 24), **variables: str) -> Window:
+        """Under a new name, unless one is given: a namesake is greeted with a message."""
+        window = self.connect(name or f"student{next(_serial_numbers)}", size, **variables)
+        window.expect(r"(?s)(step|t) \d.*q leave")
         return window
 
-    def join_with_copy(self, name: str = "ada", **variables: str) -> Window:
-        window = self.join(name, **variables)
+    def join_with_copy(self, name: str = "", **options: Any) -> Window:
+        window = self.join(name, **options)
         window.press("c", "back to the stage")
         return window
 
@@ -226,6 +244,16 @@ class Class:
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
         )  # fmt: skip
         return result.returncode, result.stdout
+
+    def download(self, code: str) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(
+            [*self.client(), "anyone@127.0.0.1", "download"], timeout=PATIENCE, capture_output=True,
+            env=self.environment | self.answering(code), stdin=subprocess.DEVNULL,
+        )  # fmt: skip
+
+    @property
+    def url(self) -> str:
+        return self.told(r"(http://\S+)").replace("localhost", "127.0.0.1") + "/"
 
     def close_windows(self) -> None:
         while self._windows:

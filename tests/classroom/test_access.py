@@ -64,11 +64,9 @@ def test_nothing_is_forwarded(room: Class, tmp_path: Path) -> None:
 
 def test_a_copy_offers_no_way_to_the_hosts_files(room: Class) -> None:
     student = room.join_with_copy()
-    for key in "SX":
-        student.press(" ", "space step")
-        student.press(key, "Files cannot be written")
+    student.press("X", "Files cannot be written")
     student.press("o", "enter open")
-    student.press("f\x1b", "Windy gridworld · max Q")  # a prompt would have taken that escape
+    student.press("f\x1b", "space step")  # a prompt would have taken that escape
     student.press(":", "Search for commands")
     student.press("screenshot", "No matches")
 
@@ -116,14 +114,13 @@ def test_a_confined_process_can_use_the_program_and_nothing_else(tmp_path: Path)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads another process's limits")
-def test_a_real_copy_is_confined_and_starts_no_compiler(open_class, monkeypatch, tmp_path) -> None:
-    monkeypatch.setenv("TDSIM_CACHE", str(tmp_path / "cache"))
-    room = open_class("windy", "--speed", "0")
-    student = room.join_with_copy()
-    student.press("f", r"step \d\d+,\d\d\d|episode \d\d\d|episode \d,\d\d\d")
+def test_a_real_copy_is_confined_and_makes_its_own_machine_code(room: Class) -> None:
+    student = room.join_with_copy(size=(120, 30))
+    student.press("stree-backup\r", "Tree backup")  # the fork server has no machine code for it
+    student.press("f", "compiled")
     [copy] = room.copies
-    assert not copy.children() and not list((tmp_path / "cache").iterdir())
-    assert copy.nice() == 19 and copy.rlimit(psutil.RLIMIT_FSIZE) == (0, 0)
+    assert not copy.children()
+    assert copy.rlimit(psutil.RLIMIT_FSIZE) == (0, 0)
     assert copy.rlimit(psutil.RLIMIT_DATA)[1] != psutil.RLIM_INFINITY
     assert {each.family for each in copy.net_connections("all")} == {socket.AF_UNIX}
 

@@ -38,6 +38,8 @@ def refusal(capsys: pytest.CaptureFixture[str], tmp_path: Path):
         ("windy --code=---", "A class code is"),
         ("windy --code=a\x1bb", "A class code is"),
         ("windy --announce=a\x1bb", "--announce takes"),
+        ("windy --web-url rl.example.edu", "--web-url takes"),
+        ("windy --web-url https://rl.example.edu --web-port 0 --code abc", "at least 6"),
         ("windy --host=a..b", "Cannot find the address"),
         ("windy --host-key .", "is not a file"),
     ],
@@ -55,8 +57,8 @@ def test_a_port_in_use_is_named_with_its_option(refusal, option: str) -> None:
 
 
 def test_the_web_extra_is_asked_for_by_name(refusal, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setitem(sys.modules, "textual_serve", None)
-    assert ".[web]" in refusal("windy", "--headless", "--web-port", "0")
+    monkeypatch.setitem(sys.modules, "segno", None)
+    assert "[web]" in refusal("windy", "--headless", "--web-port", "0")
 
 
 def test_listing_the_commands_loads_none_of_the_classrooms_libraries() -> None:

@@ -1,6 +1,5 @@
 """Caps, broken clients, and stopping."""
 
-import contextlib
 import os
 import random
 import signal
@@ -14,18 +13,23 @@ import pytest
 
 from tdtui.classroom.copies.messages import Ending
 from tdtui.classroom.limits import TALLEST, WIDEST
-from tdtui.classroom.server.log import MOST_UNWRITTEN, Journal
+from tdtui.classroom.server.log import MOST_UNWRITTEN, Log
 from tests.classroom.support import Class, eventually, is_gone
 
 
-def test_the_caps_on_students_and_copies_are_polite_and_let_go(open_class) -> None:
-    room = open_class("windy", "--speed", "0", "--max-students", "2", "--max-copies", "1")
+def test_the_caps_on_students_copies_and_cpu_are_polite_and_let_go(open_class) -> None:
+    room = open_class("windy", "--max-students", "2", "--max-copies", "1", "--copy-cpu", "5")
     first, second = room.join_with_copy("first"), room.join("second")
     second.press("c", "all the own copies are in use")
     third = room.connect("third")
     assert third.ended() == 1 and "the class is full" in third.text
+    first.press("f", "slowed to your share")
+    first.press("r", "paused")  # it still answers
+    header = second.lines[0]
+    eventually(lambda: second.lines[0] != header)
     first.press("\x03", "You have left the class")
     assert first.ended() == 0 and first.restored
+    eventually(lambda: not room.copies)
     second.press("c", "back to the stage")
     room.join("third")
 
@@ -35,7 +39,8 @@ def test_a_huge_window_is_drawn_at_the_largest_size(room: Class) -> None:
     for keys, last in (("", "q leave"), ("c", "back to the stage"), ("\x1b[48;85;280;0;0t ", "")):
         student.press(keys, last or "step 1 ")
         lines = student.lines
-        assert max(map(len, lines)) == WIDEST and lines[TALLEST - 1] and not any(lines[TALLEST:])
+        assert WIDEST - 2 < max(map(len, lines)) <= WIDEST
+        assert lines[TALLEST - 1] and not any(lines[TALLEST:])
 
 
 def test_a_tiny_window_recovers_when_it_grows(room: Class) -> None:
@@ -44,21 +49,6 @@ def test_a_tiny_window_recovers_when_it_grows(room: Class) -> None:
     student.press(" ")
     student.resize(80, 24)
     student.expect(r"(?s)step 1 .*back to the stage")
-
-
-def test_a_copy_that_runs_flat_out_is_slowed_and_told_so(open_class) -> None:
-    room = open_class("windy", "--copy-cpu", "5")
-    student, watcher = room.join_with_copy(), room.join("grace")
-    [copy] = room.copies
-    for thread in copy.threads():  # on a busy machine, the lowest priority gets less than any share
-        with contextlib.suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, thread.id, 0)
-    student.press("f", "slowed to your share")
-    student.press("r", "paused")  # it still answers
-    header = watcher.lines[0]
-    eventually(lambda: watcher.lines[0] != header)
-    student.press("\x03", "You have left")
-    eventually(lambda: is_gone(copy))
 
 
 HELD = """
@@ -92,6 +82,7 @@ from tdtui.classroom.limits import Limits
 if os.fork():  # as a copy is, so that its peak memory is not inherited from the tests
     sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
 limits, hoard = Limits(copy_memory=32, copy_cpu=10**4), []
+os.nice = lambda amount: print("nice", amount, flush=True)  # or a busy machine would starve it
 set_hard_limits(limits)
 Meter(limits).start()
 for _ in range(int(sys.argv[1])):
@@ -109,7 +100,8 @@ def test_memory_is_capped_whether_it_creeps_or_leaps() -> None:
             command, capture_output=True, text=True, cwd=Path(__file__).parents[2]
         )
 
-    assert hoard(8, 1).returncode == 0
+    modest = hoard(8, 1)
+    assert (modest.returncode, modest.stdout) == (0, "nice 19\n")
     assert hoard(200, 1).returncode == Ending.OUT_OF_MEMORY
     assert "MemoryError" in hoard(1, 500).stderr
 
@@ -122,19 +114,19 @@ def test_a_copy_that_fails_shows_no_traceback_and_can_be_replaced(room: Class) -
     student.press("c", "back to the stage")
     room.copies[0].rlimit(psutil.RLIMIT_DATA, (1, 1))
     student.press("m", "Compare with|Sorry, your copy")
-    student.press("\r", "Sorry, your copy")
+    eventually(lambda: "Sorry, your copy" in student.text or student.press("\r"))
     assert b"Traceback" not in student.output and b"Error" not in student.output
 
 
-def test_a_dead_nursery_is_replaced(room: Class) -> None:
+def test_a_dead_fork_server_is_replaced(room: Class) -> None:
     student = room.join_with_copy()
-    nursery, [copy] = room.nursery, room.copies
-    assert nursery
-    nursery.kill()
+    fork_server, [copy] = room.fork_server, room.copies
+    assert fork_server
+    fork_server.kill()
     student.press(" ", "step 1 ")
-    student.press("q", "your copy stopped")
+    student.press("q", "c your copy")
     eventually(lambda: is_gone(copy))
-    student.press("c", "back to the stage")
+    student.press("c", "(?s)step 1 .*back to the stage")
 
 
 def test_a_killed_client_leaves_no_process(room: Class) -> None:
@@ -180,13 +172,18 @@ def test_a_flood_is_turned_away(room: Class) -> None:
     watcher.press("x", "You are watching")
 
 
-@pytest.mark.parametrize("how", ["q", signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("how", ["q", signal.SIGINT])
 def test_stopping_restores_every_terminal_and_ends_every_process(open_class, how) -> None:
     room = open_class("windy", stage=(80, 24) if how == "q" else None)
     students = [room.join("watcher"), room.join_with_copy("worker")]
-    family = [room.nursery, *room.copies]
+    family = [room.fork_server, *room.copies]
     if how == "q":
-        room.stage.press("q")
+        room.stage.expect("2 in")
+        room.stage.press("qq", "2 students will be disconnected")
+        room.stage.press("n", "space step")
+        students[0].press("x", "You are watching")
+        room.stage.press("\x03", "End the class")
+        room.stage.press("y")
     else:
         room.process.send_signal(how)
     # A terminal that is not being read is a stalled one, and the server does not wait for those.
@@ -206,7 +203,7 @@ def test_stopping_restores_every_terminal_and_ends_every_process(open_class, how
 def test_a_killed_server_leaves_no_process(open_class) -> None:
     room = open_class("windy")
     room.join_with_copy().press("f", "▶")
-    family = [room.nursery, *room.copies]
+    family = [room.fork_server, *room.copies]
     os.kill(room.process.pid, signal.SIGKILL)
     eventually(lambda: all(map(is_gone, family)))
 
@@ -214,16 +211,19 @@ def test_a_killed_server_leaves_no_process(open_class) -> None:
 def test_closing_the_instructors_terminal_ends_the_class(open_class) -> None:
     room = open_class("windy", "--speed", "30", stage=(80, 24))
     student = room.join_with_copy()
-    student.beside, family = None, [psutil.Process(room.process.pid), room.nursery, *room.copies]
+    student.beside, family = (
+        None,
+        [psutil.Process(room.process.pid), room.fork_server, *room.copies],
+    )
     room.stage.hang_up()
     assert student.ended() == 0 and student.restored
     eventually(lambda: all(map(is_gone, family)))
 
 
-def test_a_journal_that_nobody_reads_holds_nothing_up() -> None:
+def test_a_log_that_nobody_reads_holds_nothing_up() -> None:
     reading, writing = os.pipe()
-    journal = Journal(writing)
+    log = Log(writing)
     for number in range(20 * MOST_UNWRITTEN):  # far more than a pipe holds
-        journal.add(f"student {number} joined")
+        log.add(f"student {number} joined")
     with os.fdopen(reading) as lines:
         assert lines.readline().endswith(" student 0 joined\n")

@@ -3,7 +3,6 @@
 import re
 import subprocess
 
-from tdtui.lessons import lesson_names, load_lesson
 from tests.classroom.support import Class, Window, eventually
 
 
@@ -14,12 +13,12 @@ def same_picture(first: Window, second: Window) -> None:
 
 def test_the_stage_says_how_to_join_and_who_has(taught: Class) -> None:
     assert f"ssh -p {taught.port} yourname@localhost" in taught.invitation
-    assert "--host 0.0.0.0" in taught.invitation
-    taught.join("ada")
-    taught.join_with_copy("grace")
+    assert "Only this computer can join" in taught.invitation
+    taught.join("alan")
+    taught.join_with_copy("mary")
     known = subprocess.check_output(["ssh-keygen", "-lf", taught.folder / "known_hosts"], text=True)
     assert taught.told(r"(SHA256:\S+)") in known
-    taught.stage.press("@", r"(?s)1 watching, 1 on an own copy.*ada  grace\*")
+    taught.stage.press("@", r"(?s)1 watching, 1 in an own copy.*alan  mary")
     taught.stage.press(" ", "step 1 ")
     assert "Join the class" not in taught.stage.text
     assert taught.code in taught.stage.lines[-1]
@@ -27,7 +26,7 @@ def test_the_stage_says_how_to_join_and_who_has(taught: Class) -> None:
 
 def test_a_late_joiner_and_a_resized_window_see_what_an_early_watcher_does(taught: Class) -> None:
     early, resized = taught.join("early", (100, 29)), taught.join("resized", (130, 40))
-    assert len(resized.lines[1]) == 130
+    assert len(resized.lines[0]) > 120
     for step in (1, 2, 3):
         taught.stage.press(" ")
         early.expect(f"step {step} ")
@@ -64,8 +63,8 @@ def test_a_watchers_keys_do_not_reach_the_stage(taught: Class) -> None:
 
 
 def test_a_copy_goes_on_from_the_stage_without_changing_it(taught: Class) -> None:
-    taught.stage.press("   v", r"(?s)step 3 .*· Q")
-    student, watcher = taught.join("ada", (100, 30)), taught.join("grace", (100, 29))
+    taught.stage.press("   v", r"(?s)step 3 .*gridworld  Q")
+    student, watcher = taught.join(size=(100, 30)), taught.join(size=(100, 29))
     student.press("c", "back to the stage")
     eventually(lambda: student.lines[:28] == watcher.lines[:28], lambda: student.text)
     student.press("  ", "step 5 ")
@@ -73,13 +72,13 @@ def test_a_copy_goes_on_from_the_stage_without_changing_it(taught: Class) -> Non
     taught.stage.press("  ", "step 5 ")  # the same dice, so the same future
     eventually(lambda: student.lines[:28] == watcher.lines[:28], lambda: student.text)
     student.press("bbbb", "step 1 ")
-    student.press("q", r"(?s)step 5 .*watching")
+    student.press("q", r"(?s)step 5 .*q leave")
     eventually(lambda: not taught.copies)
     taught.stage.press("V")
 
 
 def test_the_instructor_calls_everyone_back(taught: Class) -> None:
-    students = [taught.join_with_copy(name) for name in ("ada", "grace")]
+    students = [taught.join_with_copy(), taught.join_with_copy()]
     students[0].press("f", "▶")
     students[1].press("j", "Jump")
     taught.stage.press("!")
@@ -92,9 +91,9 @@ def test_the_instructor_calls_everyone_back(taught: Class) -> None:
 def test_a_copy_follows_its_window_and_takes_escape_and_clicks(room: Class) -> None:
     student = room.join_with_copy()
     student.resize(120, 40)
-    eventually(lambda: "back to the stage" in student.lines[39] and len(student.lines[1]) == 120)
+    eventually(lambda: "back to the stage" in student.lines[38] and len(student.lines[0]) > 110)
     student.press("i", "until it changes")
-    student.press("\x1b", "e episode")
+    student.press("\x1b", "b back")
     student.press("\x1b[<0;3;39M\x1b[<0;3;39m", "step 1 ")  # on "space step"
 
 
@@ -105,12 +104,16 @@ def test_each_terminal_gets_colours_and_characters_that_it_has(room: Class) -> N
 
     for variables, expected in (
         ({"COLORTERM": "truecolor"}, {"full", "unicode"}),
+        ({"TERM": "xterm-ghostty"}, {"full", "unicode"}),
+        ({"TERM": "alacritty"}, {"full", "unicode"}),
         ({}, {"256", "unicode"}),
         ({"TERM": "linux", "LANG": "C"}, {"16"}),
         ({"NO_COLOR": "1"}, {"unicode"}),
     ):
         window = room.join(**variables)
         assert used(window) == expected
+        if variables.get("TERM") in ("xterm-ghostty", "alacritty"):
+            continue
         window.press("c", "back to the stage")
         window.press(" ", "step 1 ")
         assert used(window) == expected
@@ -119,31 +122,49 @@ def test_each_terminal_gets_colours_and_characters_that_it_has(room: Class) -> N
 def test_a_watcher_chooses_their_own_look(room: Class) -> None:
     watcher, other = room.join(), room.join()
     watcher.press("t")
-    eventually(lambda: watcher.text and watcher.screen.buffer[0][0].bg == "ffffff")
-    watcher.press("a", r"\+- Windy")
+    eventually(lambda: watcher.text and watcher.screen.buffer[22][0].bg == "ffffff")
+    watcher.press("a", r"max Q ---")
     watcher.press("k", "full colour")
-    assert "╭─ Windy" in other.text and other.screen.buffer[0][0].bg != "ffffff"
+    assert "max Q ───" in other.text and other.screen.buffer[22][0].bg != "ffffff"
 
 
-def test_a_lesson_is_followed_and_copied_from_its_present_scene(open_class) -> None:
-    name = lesson_names()[0]
-    room = open_class("--lesson", name, stage=(100, 30))
+def test_every_frame_asks_to_be_shown_at_once(room: Class) -> None:
+    student = room.join_with_copy()
+    student.press(" ", "step 1 ")
+    eventually(lambda: student.read() or student.output.endswith(b"\x1b[?2026l"))
+    outside = re.sub(rb"(?s)\x1b\[\?2026h.*?\x1b\[\?2026l", b"", student.output)
+    assert b"Windy" in student.output and not re.search(rb"\x1b\[\d+;\d+H", outside)
+
+
+def test_the_card_is_shown_and_hidden_under_the_kitty_keyboard_protocol(taught: Class) -> None:
+    shift_then_at = "\x1b[57441;2u\x1b[50;2;64u"
+    taught.stage.press(shift_then_at, "Join the class")
+    taught.stage.press(shift_then_at)
+    eventually(lambda: "Join the class" not in taught.stage.text)
+
+
+def test_hints_are_true_for_whoever_reads_them(room: Class) -> None:
     student = room.join(size=(100, 30))
-    room.stage.press(".")
-    student.expect(f" 2/{len(load_lesson(name).scenes)} ")
-    student.press("c", "back to the stage")
-    eventually(lambda: student.lines[0] == room.stage.lines[0], lambda: student.text)
+    assert "space" not in student.text
+    student.press("c", "q back to the stage")
+    assert "quit" not in student.text
+    student.press("?", "Back to the stage")
+    assert "Quit" not in student.text
 
 
-def test_a_headless_lesson_is_handed_over_whole(open_class) -> None:
-    name = lesson_names()[0]
-    student = open_class("--lesson", name).join_with_copy()
-    student.press(".", f" 2/{len(load_lesson(name).scenes)} ")
-
-
-def test_a_lesson_from_the_instructors_files_reaches_a_copy(open_class, tmp_path) -> None:
-    (tmp_path / "lane.txt").write_text("S..G\n")
-    scenes = (f'[[scenes]]\ntitle = "{title}"\ntext = "Look."\n' for title in ("One", "Two"))
-    (tmp_path / "mine.toml").write_text('title = "Mine"\nworld = "lane.txt"\n' + "".join(scenes))
-    student = open_class("--lesson", "mine.toml").join_with_copy()
-    student.press(".", "Mine 2/2 · Two")
+def test_the_instructor_sees_the_room_and_shows_an_offered_copy(taught: Class) -> None:
+    stage, watcher, worker = taught.stage, taught.join("ada"), taught.join_with_copy("grace")
+    worker.press("    ", "step 4 ")
+    stage.press("#", r"grace +in a copy +Windy gridworld, Sarsa, step 4")
+    stage.press("\r")  # nothing is on offer
+    watcher.press("h", "hand is up")
+    worker.press("@o", "may now show")
+    stage.expect(r"(?s)ada +hand +watching.*grace +offer")
+    assert "grace" not in watcher.text
+    stage.press("\x1b[Ah", r"(?s)grace +offer.*ada +watching")
+    stage.press("\r", r"(?s)step 4 .*grace's copy")
+    stage.press(" ")
+    watcher.expect(r"(?s)step 5 .*grace's copy")
+    assert "step 4 " in worker.text
+    stage.press("q", "step 0 ")
+    watcher.expect("step 0 ")

@@ -1,151 +1,220 @@
-"""A student's own simulator. Its terminal is a socket to the hall."""
+"""A student's own simulator."""
 
-import asyncio
-import os
+import json
 import socket
-import threading
-from collections.abc import Iterable
-from typing import Any, BinaryIO
+from functools import partial
+from typing import ClassVar
 
-from textual import events
-from textual._xterm_parser import XTermParser  # every driver needs it, and it has no public name
+from textual.binding import Binding, BindingType
 from textual.driver import Driver
-from textual.geometry import Size
-from textual.message import Message
 
-from tdtui.classroom.banded import BandedApp
-from tdtui.classroom.bands import Hints, draw_copy_band, draw_copy_hints
+from tdtui.classroom.band import BandedApp, draw_band
+from tdtui.classroom.controls import Field, code_label
 from tdtui.classroom.copies.confinement import Meter
-from tdtui.classroom.copies.messages import Ending, Order, Snapshot, read_order
+from tdtui.classroom.copies.driver import Channel, channel_driver, pretend_to_be
+from tdtui.classroom.copies.messages import (
+    FromCopy,
+    Notice,
+    Request,
+    Save,
+    SavedCopy,
+    Standing,
+    Status,
+    ToCopy,
+)
+from tdtui.classroom.copies.place import Place, place_of, position_of, reopened, saved_copy
 from tdtui.classroom.terminal import Terminal
-from tdtui.lessons import load_lesson
-from tdtui.lessons.screen import LessonScreen
+from tdtui.editor.mid_run import edit_mid_run
+from tdtui.editor.screen import EditorScreen
+from tdtui.questions.screen import QuestionScreen
+from tdtui.screens.action import Action
+from tdtui.screens.dialogs import Choice, Reply
+from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session
-from tdtui.terminal.canvas import Canvas
-from tdtui.terminal.symbols import to_ascii
+from tdtui.terminal.canvas import Canvas, Line, Rect, width_of
+from tdtui.terminal.hints import Hints, draw_keys
 
-ESCAPE_SECONDS = 0.12  # after which a lone escape is the key and not the start of a sequence
-# Not Resize: a terminal can report a size among its keys, which would get round the cap on it.
-ACCEPTED = (events.Key, events.MouseEvent, events.Paste)
-
-
-def first_screen(snapshot: Snapshot) -> SimulatorScreen | None:
-    screen: SimulatorScreen
-    if lesson := snapshot.lesson:
-        screen = LessonScreen(load_lesson(lesson) if isinstance(lesson, str) else lesson)
-    elif snapshot.run:
-        screen = SimulatorScreen(Session.from_bytes(snapshot.run, "The stage"))
-        screen.view = snapshot.view or screen.view
-        screen.playback.set_speed(snapshot.speed)
-        screen.playback.inspect(screen.view.cursor is not None)
-    else:
-        return None
-    screen.notice = None  # notes on how the world was read are the instructor's concern
-    return screen
+STATUS_SECONDS = 1.0  # between reports of how far a running copy has got
+TITLES = {"app.quit": "Back to the stage", "app.save_run": "Take your run home"}
+TYPING_HINTS = (("enter", "accept"), ("esc", "cancel"), ("↑↓", "move"))
 
 
 class CopyApp(BandedApp):
+    QUIT_HINT: ClassVar[str] = "back to the stage"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("at", "class_menu", show=False)]
+
     def __init__(
-        self, snapshot: Snapshot, terminal: Terminal, line: socket.socket, meter: Meter
+        self, saved: SavedCopy, terminal: Terminal, channel: Channel, meter: Meter
     ) -> None:
-        self.terminal, self.line, self._meter = terminal, line, meter
-        self._shown_slowed = False
-        _pretend_to_be(terminal)
+        self._terminal, self._channel, self._meter = terminal, channel, meter
+        self._standing, self._status = Standing(), Status()
+        self._shown_slowed = self._status_due = False
+        pretend_to_be(terminal)
+        screen, place = reopened(saved) if saved.run else (None, None)
+        self._painting = place.painting if place else None
         super().__init__(
             None,
             theme=terminal.theme,
             ascii_only=terminal.ascii_only,
-            first_screen=first_screen(snapshot),
+            first_screen=screen,
             guest=True,
         )
-        self.orders: BinaryIO | None = None
 
     def get_driver_class(self) -> type[Driver]:
-        return HallDriver
+        return channel_driver(self, self._channel, self._terminal, self._obey)
 
-    def draw_band(self, row: Canvas, hints: Hints) -> None:
-        slowed = self._meter.slowed
-        if slowed and not self._shown_slowed:
-            self.set_timer(1.5, self._refresh_slowed)
+    def on_ready(self) -> None:
+        self.subscribe(lambda _: self._report())
+        self.screen_change_signal.subscribe(self, lambda _: self._report())
+        if self._painting:
+            edit_mid_run(self.simulator)
+            if isinstance(editor := self.screen, EditorScreen):
+                editor.call_after_refresh(editor.change, self._painting)
+
+    # From the server
+
+    def _obey(self, message: ToCopy) -> None:
+        match message:
+            case Standing() if message != self._standing:
+                self._standing = message
+                self.redraw_band()
+            case Notice(text) if isinstance(self.screen, SimulatorScreen | EditorScreen):
+                self.screen.tell(text)
+            case Terminal():  # the server has cleared the window
+                self.screen.refresh(layout=True)
+            case Save():
+                self._save()
+
+    def _save(self) -> None:
+        simulators = [each for each in self.drawn_screens if isinstance(each, SimulatorScreen)]
+        if not simulators:
+            return self._send_saved(SavedCopy())
+        editors = [each for each in self.drawn_screens if isinstance(each, EditorScreen)]
+        place = place_of(simulators[-1])
+        if editors and editors[-1].draft.unsaved:
+            place = place._replace(painting=editors[-1].draft.current)
+        self._send_status()
+        simulators[-1].playback.do(partial(self._save_run, place))
+
+    def _save_run(self, place: Place, session: Session) -> None:
+        self._send_saved(saved_copy(session, place))
+
+    def _send_saved(self, saved: SavedCopy) -> None:
+        self._channel.send(FromCopy.PLACE, saved.place)
+        self._channel.send(FromCopy.RUN, saved.run)
+
+    # To the server
+
+    def _request(self, request: Request) -> None:
+        self._channel.send(FromCopy.REQUEST, request.encode())
+
+    def _present_status(self) -> Status:
+        simulators = [each for each in self.drawn_screens if isinstance(each, SimulatorScreen)]
+        where = position_of(simulators[-1]) if simulators else "choosing a world"
+        screen = self.screen
+        if not self._terminal.browser:
+            return Status(where)
+        if isinstance(screen, Choice):  # its replies can be tapped
+            return Status(where, (("esc", "cancel"),))
+        if not isinstance(screen, DrawnScreen):
+            return Status(where, TYPING_HINTS, Field.TEXT)
+        hints = tuple(hint for hint in screen.picture().hints if hint[1] != self.QUIT_HINT)
+        if isinstance(screen, QuestionScreen) and not screen.revealed:
+            choices = screen.question.key.choices
+            return Status(where, hints, Field.NONE if choices else Field.NUMBER, choices)
+        return Status(where, hints)
+
+    def _report(self) -> None:
+        """New keys at once, and a new position after a while."""
+        if self._present_status()[1:] != self._status[1:] or not self._status.where:
+            self._send_status()
+        elif not self._status_due:
+            self._status_due = True
+            self.set_timer(STATUS_SECONDS, self._send_status)
+
+    def _send_status(self) -> None:
+        self._status_due, status = False, self._present_status()
+        if status != self._status:
+            self._status = status
+            self._channel.send(FromCopy.STATUS, json.dumps(status).encode())
+
+    # Keys that mean something else in a class
+
+    async def action_quit(self) -> None:
+        self._request(Request.BACK)
+
+    def action_save_run(self) -> None:
+        self._request(Request.TAKE_HOME)
+
+    def offered(self, action: Action) -> Action | None:
+        if action.name in TITLES:
+            return action._replace(title=TITLES[action.name])
+        return super().offered(action)
+
+    def action_class_menu(self) -> None:
+        standing = self._standing
+        labels = {
+            Request.HAND: "Lower your hand" if standing.hand else "Raise your hand",
+            Request.OFFER: "Withdraw your offer"
+            if standing.offered
+            else "Offer your copy for the stage",
+            Request.TAKE_HOME: TITLES["app.save_run"],
+        }
+        text = (
+            f"Your personal code is {standing.code}. If you lose the connection, give it in place "
+            "of the class code to get this copy back."
+        )
+        replies = [
+            Reply(key.value, label, partial(self._request, key)) for key, label in labels.items()
+        ]
+        Choice("You and the class", text, replies).ask(self)
+
+    # The band
+
+    def has_own_row(self, height: int) -> bool:
+        return super().has_own_row(height) and not self._terminal.browser
+
+    def _news(self) -> str:
+        """What the student must know now, if anything."""
+        if self._standing.question:
+            return "a question waits on the stage"
+        if (slowed := self._meter.slowed) and not self._shown_slowed:
             self._shown_slowed = True
-        if hints:
-            draw_copy_hints(row, hints, self.palette, slowed=slowed)
-        else:
-            draw_copy_band(row, self.palette, slowed=slowed)
+            self.set_timer(1.5, self._look_again)
+        return "slowed to your share" * slowed
 
-    def _refresh_slowed(self) -> None:
+    def _look_again(self) -> None:
         self._shown_slowed = False
         self.redraw_band()
 
-    def _handle_exception(self, error: Exception) -> None:
-        """In place of Textual's traceback. The hall tells the student."""
-        os._exit(Ending.OUT_OF_MEMORY if isinstance(error, MemoryError) else Ending.FAILED)
+    def _label(self, width: int) -> Line:
+        palette, code = self.palette, self._standing.code
+        if news := self._news():
+            return [(f" {news} ", palette.chip(palette.accent))]
+        return code_label(code, width, palette)
+
+    def draw_shared_row(self, row: Canvas, hints: Hints) -> None:
+        if self._terminal.browser:  # which has buttons
+            return row.centre(0, self._label(0) if self._news() else [])
+        x = row.line(0, 0, self._label(row.width))
+        if hints[-1][1] == self.QUIT_HINT:  # the last two always stay
+            hints = (*hints[:-1], ("@", "class"), hints[-1])
+        draw_keys(row.part(x, 0, row.width - x - 1, 1), hints, self.palette)
+
+    def draw_own_row(self, row: Canvas) -> None:
+        palette, standing = self.palette, self._standing
+        label = self._label(100)
+        state = ["Your hand is up."] * standing.hand + ["Your copy is on offer."] * standing.offered
+        note = (f" {' '.join(state) or 'This is your own copy.'}", palette.dim)
+        menu = [("@", palette.accent.strong()), (" class", palette.dim)]
+        draw_band(row, [([*label, note], menu), (label, menu), (self._label(0), menu)], palette)
+        row.clickable(Rect(row.width - width_of(menu) - 1, 0, width_of(menu), 1), "key", "@")
 
 
-def _pretend_to_be(terminal: Terminal) -> None:
-    """Textual and Rich learn the terminal's colours from the environment."""
-    os.environ["TERM"] = "xterm" if terminal.colours == "standard" else "xterm-256color"
-    os.environ["COLORTERM"] = "truecolor" if terminal.colours == "truecolor" else ""
-    os.environ["COLUMNS"], os.environ["LINES"] = str(terminal.width), str(terminal.height)
-    os.environ.pop("NO_COLOR", None)
-    if terminal.colours is None:
-        os.environ["NO_COLOR"] = "1"
-
-
-class HallDriver(Driver):
-    """Sets no terminal modes: the hall does that."""
-
-    def __init__(self, app: CopyApp, **options: Any) -> None:
-        super().__init__(app, **options)
-        self._copy, self._parser = app, XTermParser()
-        self._events = asyncio.get_running_loop()
-
-    def start_application_mode(self) -> None:
-        self._copy.write_to_terminal = self.write
-        self._obey(self._copy.terminal)
-        if orders := self._copy.orders:
-            threading.Thread(target=self._listen, args=[orders], daemon=True).start()
-
-    def write(self, data: str) -> None:
-        text = to_ascii(data) if self._copy.ascii_only else data
-        self._copy.line.sendall(text.encode(errors="replace"))
-
-    def disable_input(self) -> None:
-        """Keys are ignored once the app has stopped."""
-
-    def stop_application_mode(self) -> None:
-        """The hall restores the terminal."""
-
-    def _listen(self, orders: BinaryIO) -> None:
-        try:
-            while True:
-                self._events.call_soon_threadsafe(self._obey, read_order(orders))
-        finally:
-            os._exit(Ending.LEFT)
-
-    def _obey(self, order: Order) -> None:
-        if isinstance(order, Terminal):
-            size = Size(order.width, order.height)
-            self.send_message(events.Resize(size, size))
-        elif isinstance(order, str):
-            self._pass_on(self._parser.feed(order))
-            if "\x1b" in order:
-                self._events.call_later(ESCAPE_SECONDS, lambda: self._pass_on(self._parser.tick()))
-
-    def _pass_on(self, messages: Iterable[Message]) -> None:
-        try:
-            for message in messages:
-                if isinstance(message, ACCEPTED):
-                    self.process_message(message)
-        except Exception:  # garbage that the parser choked on
-            self._parser = XTermParser()
-
-
-def run_copy(line: socket.socket, meter: Meter) -> None:
-    orders = line.makefile("rb")
-    snapshot, terminal = read_order(orders), read_order(orders)
-    assert isinstance(snapshot, Snapshot) and isinstance(terminal, Terminal)
-    app = CopyApp(snapshot, terminal, line, meter)
-    app.orders = orders
-    app.launch()
+def run_copy(connection: socket.socket, meter: Meter) -> None:
+    channel = Channel(connection)
+    saved, terminal = channel.receive(), channel.receive()
+    assert isinstance(saved, SavedCopy) and isinstance(terminal, Terminal)
+    if CopyApp(saved, terminal, channel, meter).launch():
+        raise RuntimeError("The copy has failed.")

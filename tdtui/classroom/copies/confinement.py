@@ -20,7 +20,7 @@ from typing import Any
 import tdsim
 import tdtui
 from tdtui.classroom.copies.messages import Ending
-from tdtui.classroom.limits import Allowance, Limits
+from tdtui.classroom.limits import MB, Allowance, Limits
 
 FORBIDDEN_EVENTS = frozenset({
     "os.chmod", "os.chown", "os.exec", "os.fork", "os.forkpty", "os.link", "os.mkdir",
@@ -32,7 +32,6 @@ READING_EVENTS = frozenset({"open", "os.listdir", "os.scandir"})
 WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 METER_SECONDS = 0.03  # of CPU time between checks, so an idle copy is never woken
 BURST_SECONDS = 1.0  # of CPU time that a copy may use at full speed
-MB = 2**20
 
 _usleep = ctypes.PyDLL(None).usleep
 

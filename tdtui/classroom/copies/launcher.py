@@ -1,4 +1,4 @@
-"""The hall's side of own copies: it asks the nursery for one, and relays keys and output."""
+"""The server's side of a copy's process: it asks the fork server for one, and talks to it."""
 
 import asyncio
 import contextlib
@@ -11,34 +11,38 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 import tdtui
-from tdtui.classroom.copies.messages import Ending, Order, packed
-from tdtui.classroom.limits import Limits
+from tdtui.classroom.copies.messages import HEADER, Ending, FromCopy, ToCopy, packed
+from tdtui.classroom.limits import LARGEST_PARKED, Limits
 
 FORK_SERVER = "tdtui.classroom.copies.forkserver"
 MOST_UNREAD = 2**16  # bytes of keys that a busy copy may have waiting
 
 
-class Copy:
+class CopyProcess:
     def __init__(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, leash: socket.socket
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, control: socket.socket
     ) -> None:
-        self._reader, self._writer, self._leash = reader, writer, leash
+        self._reader, self._writer, self._control = reader, writer, control
 
-    def send(self, order: Order) -> None:
+    def send(self, message: ToCopy) -> None:
+        """Keys are dropped if the copy has not read those before them."""
         swamped = self._writer.transport.get_write_buffer_size() > MOST_UNREAD
-        if not (self._writer.is_closing() or (swamped and isinstance(order, str))):
-            self._writer.write(packed(order))
+        if not (self._writer.is_closing() or (swamped and isinstance(message, str))):
+            self._writer.write(packed(message))
 
-    async def output(self) -> bytes:
-        """Nothing once the copy has ended."""
+    async def receive(self) -> tuple[FromCopy, bytes] | None:
+        """None once the copy has ended."""
         try:
-            return await self._reader.read(2**16)
-        except OSError:
-            return b""
+            kind, length = HEADER.unpack(await self._reader.readexactly(HEADER.size))
+            if length > LARGEST_PARKED:
+                raise ValueError(f"a copy sent {length:,} bytes at once")
+            return FromCopy(kind), await self._reader.readexactly(length)
+        except (OSError, asyncio.IncompleteReadError):
+            return None
 
     async def ending(self) -> Ending:
         try:
-            return Ending((await asyncio.get_running_loop().sock_recv(self._leash, 1))[0])
+            return Ending((await asyncio.get_running_loop().sock_recv(self._control, 1))[0])
         except (OSError, IndexError, ValueError):
             return Ending.FAILED
 
@@ -55,16 +59,16 @@ def _environment() -> dict[str, str]:
     }
 
 
-class Copies:
+class Launcher:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._nursery: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._fork_server: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
     def prepare(self) -> socket.socket:
-        """Start the nursery, or start it again if it has died. Gives its socket for requests."""
-        if self._nursery and self._nursery[0].poll() is not None:
+        """Start the fork server, or start it again if it has died. Gives its socket."""
+        if self._fork_server and self._fork_server[0].poll() is not None:
             self.close()
-        if self._nursery is None:
+        if self._fork_server is None:
             ours, theirs = socket.socketpair()
             with theirs:
                 numbers = (theirs.fileno(), self._limits.copy_cpu, self._limits.copy_memory)
@@ -86,29 +90,29 @@ class Copies:
                     process_group=0,
                 )
             ours.setblocking(False)
-            self._nursery = process, ours
-        return self._nursery[1]
+            self._fork_server = process, ours
+        return self._fork_server[1]
 
     @contextlib.asynccontextmanager
-    async def open(self) -> AsyncIterator[Copy]:
+    async def open(self) -> AsyncIterator[CopyProcess]:
         """The process is killed on leaving."""
         requests = self.prepare()
         with contextlib.ExitStack() as ours:
             with contextlib.ExitStack() as theirs:
-                line, far_line = socket.socketpair()
-                ours.enter_context(line), theirs.enter_context(far_line)
-                leash, far_leash = socket.socketpair()
-                ours.enter_context(leash), theirs.enter_context(far_leash)
-                socket.send_fds(requests, [b"!"], [far_line.fileno(), far_leash.fileno()])
-            leash.setblocking(False)
-            reader, writer = await asyncio.open_unix_connection(sock=line.dup())
+                channel, far_channel = socket.socketpair()
+                ours.enter_context(channel), theirs.enter_context(far_channel)
+                control, far_control = socket.socketpair()
+                ours.enter_context(control), theirs.enter_context(far_control)
+                socket.send_fds(requests, [b"!"], [far_channel.fileno(), far_control.fileno()])
+            control.setblocking(False)
+            reader, writer = await asyncio.open_unix_connection(sock=channel.dup())
             ours.callback(writer.transport.abort)
-            line.close()
-            yield Copy(reader, writer, leash)
+            channel.close()
+            yield CopyProcess(reader, writer, control)
 
     def close(self) -> None:
-        if self._nursery:
-            (process, requests), self._nursery = self._nursery, None
+        if self._fork_server:
+            (process, requests), self._fork_server = self._fork_server, None
             requests.close()
             try:
                 process.wait(0.5)

@@ -1,39 +1,76 @@
-"""What passes between the hall and an own copy. Terminal output is all that comes back."""
+"""What passes between the server and a copy.
+
+The server's messages are pickles. A copy's are bytes and JSON, because the server runs nothing
+that a copy has made.
+"""
 
 import pickle
 import struct
-from dataclasses import replace
-from enum import IntEnum
-from functools import partial
+from enum import Enum, IntEnum, StrEnum, auto
 from typing import BinaryIO, NamedTuple
 
-from tdsim.model.world import World
 from tdtui.classroom.terminal import Terminal
-from tdtui.lessons import Lesson, lesson_names
-from tdtui.simulator.frame import View
 
-_LENGTH = struct.Struct("!Q")
+HEADER = struct.Struct("!BI")  # a message's kind, and the length of what follows
 
 
-class Snapshot(NamedTuple):
-    """Where a copy starts. With neither a run nor a lesson, that is the picker."""
+class SavedCopy(NamedTuple):
+    """Where a copy starts or goes on from."""
 
-    run: bytes | None = None
-    view: View | None = None
-    speed: int | None = None
-    lesson: Lesson | str | None = None  # a built-in one goes by its name
+    run: bytes = b""  # a saved run, if there is one
+    place: bytes = b""  # a pickled `Place`, which only a copy opens
 
-
-def _given(world: World) -> World:
-    return world
+    @property
+    def size(self) -> int:
+        return len(self.run) + len(self.place)
 
 
-def for_a_copy(lesson: Lesson) -> Lesson | str:
-    """A copy may not read the instructor's files, so such a lesson travels with its worlds."""
-    if lesson.name in lesson_names():
-        return lesson.name
-    scenes = (replace(scene, world=partial(_given, scene.world())) for scene in lesson.scenes)
-    return replace(lesson, scenes=tuple(scenes))
+class Standing(NamedTuple):
+    """What a copy shows of its student's place in the class."""
+
+    code: str = ""
+    hand: bool = False
+    offered: bool = False
+    question: bool = False  # one is open, and the student has not answered it
+
+
+class Notice(NamedTuple):
+    text: str
+
+
+class Save(Enum):
+    NOW = auto()
+
+
+# First a saved copy and a terminal, and then any of the others. A string is keys.
+ToCopy = SavedCopy | Terminal | Standing | Notice | Save | str
+
+
+class FromCopy(IntEnum):
+    OUTPUT = 1  # for the student's terminal
+    STATUS = 2  # a `Status`, as JSON
+    PLACE = 3  # the two halves of a saved copy, in this order
+    RUN = 4
+    REQUEST = 5
+
+
+class Status(NamedTuple):
+    where: str = ""
+    hints: tuple[tuple[str, str], ...] = ()
+    field: str = ""
+    choices: tuple[str, ...] = ()
+
+
+class Request(StrEnum):
+    """What a student can ask of the class, in a copy or while watching. Each has its key."""
+
+    COPY = "c"
+    NEW_COPY = "n"
+    BACK = "b"
+    HAND = "h"
+    OFFER = "o"
+    TAKE_HOME = "S"
+    LEAVE = "q"
 
 
 class Ending(IntEnum):
@@ -44,19 +81,18 @@ class Ending(IntEnum):
     OUT_OF_MEMORY = 3
 
 
-# First a snapshot and a terminal; then keys, and the terminal again whenever it is resized.
-Order = Snapshot | Terminal | str
+def framed(kind: int, content: bytes) -> bytes:
+    return HEADER.pack(kind, len(content)) + content
 
 
-def packed(order: Order) -> bytes:
-    content = pickle.dumps(order)
-    return _LENGTH.pack(len(content)) + content
+def packed(message: ToCopy) -> bytes:
+    return framed(0, pickle.dumps(message))
 
 
-def read_order(stream: BinaryIO) -> Order:
-    """Raises EOFError when the hall has gone. Only the hall writes to this stream."""
-    header = stream.read(_LENGTH.size)
-    if len(header) < _LENGTH.size:
+def read_from_server(stream: BinaryIO) -> ToCopy:
+    """Raises EOFError when the server has gone. Nothing else writes to this stream."""
+    header = stream.read(HEADER.size)
+    if len(header) < HEADER.size:
         raise EOFError
-    order: Order = pickle.loads(stream.read(*_LENGTH.unpack(header)))
-    return order
+    message: ToCopy = pickle.loads(stream.read(HEADER.unpack(header)[1]))
+    return message

@@ -1,159 +1,201 @@
-"""The instructor's app. Whatever screen it shows is handed to the hall, to be drawn for others."""
+"""The stage: the instructor's app. The pictures that its screens publish go to the watchers."""
 
-import asyncio
-import copy
-import signal
+import contextlib
 import sys
+import threading
 import time
-from contextvars import ContextVar
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from tdtui.classroom.banded import BandedApp
-from tdtui.classroom.bands import Hints, Student, draw_card, draw_stage_band, draw_stage_hints
-from tdtui.classroom.copies.messages import Snapshot, for_a_copy
-from tdtui.classroom.server.service import Classroom
-from tdtui.lessons.screen import LessonScreen
-from tdtui.screens.drawn import DrawnScreen
+from tdsim.errors import TdsimError
+from tdtui.classroom.band import BandedApp
+from tdtui.classroom.copies.messages import SavedCopy
+from tdtui.classroom.copies.place import place_of, position_of, saved_copy
+from tdtui.classroom.presenter import bands
+from tdtui.classroom.presenter.card import draw_card
+from tdtui.classroom.presenter.ending import export_answers, rescue_answers, what_would_be_lost
+from tdtui.classroom.presenter.poll_screen import PollScreen
+from tdtui.classroom.presenter.room_screen import RoomScreen
+from tdtui.classroom.presenter.student_run import StudentRunScreen
+from tdtui.classroom.server.service import Server
+from tdtui.classroom.state import Answers, Attendee, Poll, RoomState
+from tdtui.questions.asking import ask
+from tdtui.questions.question import Topic, Written
+from tdtui.screens.action import Action
+from tdtui.screens.dialogs import Choice, Reply
+from tdtui.screens.input_queue import Input
+from tdtui.screens.picture import Picture
 from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session
 from tdtui.terminal.canvas import Canvas
-from tdtui.terminal.palette import Palette
+from tdtui.terminal.hints import Hints
 
-GLANCE_SECONDS = 1 / 30
-SNAPSHOT_SHARE = 0.2  # of the stage's time that making snapshots may take
-
-_watchers_palette: ContextVar[Palette] = ContextVar("watchers_palette")
-
-
-def _draw_still(still: DrawnScreen, palette: Palette, width: int, height: int) -> Canvas:
-    token = _watchers_palette.set(palette)
-    try:
-        # From a copy again, because a page adjusts its scrolling to the size that it is drawn at.
-        return type(still).draw(copy.copy(still), width, height)
-    finally:
-        _watchers_palette.reset(token)
-
-
-def _still_of(screen: DrawnScreen) -> DrawnScreen:
-    """What a screen holds is frozen, so a shallow copy keeps this moment."""
-    still = copy.copy(screen)
-    if isinstance(still, SimulatorScreen):
-        still.notice = None  # these are for the instructor, and may name their files
-    return still
+COPYING_SHARE = 0.2  # of the stage's time that copying it may take
+RETRY_SECONDS = 0.05
+TITLES = {"app.ask": "Ask the class", "app.quit": "End the class (also Ctrl+C)"}
 
 
 class StageApp(BandedApp):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("at", "card", show=False),
+        Binding("number_sign", "room", show=False),
         Binding("exclamation_mark", "call_back", show=False),
     ]
 
     def __init__(
-        self,
-        classroom: Classroom,
-        first_screen: Screen[Any] | None,
-        *,
-        theme: str,
-        ascii_only: bool,
+        self, server: Server, first_screen: Screen[Any] | None, *, theme: str, ascii_only: bool
     ) -> None:
         super().__init__(None, theme=theme, ascii_only=ascii_only, first_screen=first_screen)
-        self._classroom, self._hall = classroom, classroom.hall
+        self._server, self._room = server, server.room
+        self.state = RoomState()
+        self._exported: Answers = self.state.answers
         self._card_shown = True
-        self._students: tuple[Student, ...] = ()
-        self._published: tuple[object, ...] = ()
-        self._next_snapshot_at = 0.0
+        self._next_copy_at = 0.0
+        self.subscribe(partial(server.soon, self._room.broadcast.show))
 
-    @property
-    def palette(self) -> Palette:
-        """Screens ask their app for colours, and get a watcher's while they draw for one."""
-        return _watchers_palette.get(self._own_palette)
+    def on_ready(self) -> None:
+        self._server.soon(self._room.attach, self)
 
-    @palette.setter
-    def palette(self, palette: Palette) -> None:
-        self._own_palette = palette
+    def teach(self, *, headless: bool) -> int:
+        """Runs until the class ends, and gives the exit status. A signal is a proper way to end."""
+        status = self.launch(headless=headless)
+        if status and self.state.answers != self._exported:  # there was nobody to ask
+            with contextlib.suppress(OSError):
+                print(rescue_answers(self.state.answers), file=sys.stderr)
+        return 0 if status > 128 else status
 
-    def launch_headless(self) -> int:
-        sys.setswitchinterval(0.001)  # so that the hall gets its turn while the engine interprets
-        self.run(headless=True, size=(2, 1))
-        return self.return_code or 0
+    # From the server's thread
 
-    def on_mount(self) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
-                asyncio.get_running_loop().add_signal_handler(number, self.exit)
-        self.set_interval(GLANCE_SECONDS, self._glance)
+    def room_changed(self, state: RoomState) -> None:
+        self.call_later(self._show_room, state)
 
-    async def on_event(self, event: events.Event) -> None:
+    def copy_wanted(self) -> None:
+        self.call_later(self._copy_the_stage)
+
+    def _show_room(self, state: RoomState) -> None:
+        if state != self.state:
+            self.state = state
+            self.redraw_band()
+
+    def _copy_the_stage(self) -> None:
+        deliver = partial(self._server.soon, self._room.deliver_copy)
+        if not any(isinstance(screen, SimulatorScreen) for screen in self.drawn_screens):
+            return deliver(SavedCopy())
+        screen = self.simulator
+        # A command would cut short the instructor's long move.
+        if not screen.playback.idle or time.monotonic() < self._next_copy_at:
+            self.set_timer(RETRY_SECONDS, self._copy_the_stage)
+            return
+        place = place_of(screen)
+
+        def take(session: Session) -> None:
+            started, copy = time.monotonic(), None
+            try:
+                copy = saved_copy(session, place)
+            except Exception as error:  # what a student asks for must never end the stage
+                self._room.report(f"fault: cannot copy the stage: {error!r}")
+            finally:
+                self._next_copy_at = started + (time.monotonic() - started) / COPYING_SHARE
+                deliver(copy)
+
+        screen.playback.do(take)
+
+    # Drawing
+
+    def draw_picture(self, picture: Picture, width: int, height: int) -> Canvas:
+        if self.is_headless:  # nobody would see it
+            return Canvas(width, height, self.palette.text)
+        canvas = super().draw_picture(picture, width, height)
+        if self._card_shown:
+            above, invitation = canvas.part(0, 0, width, height - 1), self._server.invitation
+            draw_card(above, invitation, self.state, self.palette, ascii_only=self.ascii_only)
+        return canvas
+
+    def draw_shared_row(self, row: Canvas, hints: Hints) -> None:
+        bands.draw_shared_row(row, hints, self._server.invitation.code, self.state, self.palette)
+
+    def draw_own_row(self, row: Canvas) -> None:
+        bands.draw_own_row(row, self._server.invitation, self.state, self.palette)
+
+    def offered(self, action: Action) -> Action | None:
+        return action._replace(title=TITLES.get(action.name, action.title))
+
+    # The instructor's keys
+
+    def before_input(self, event: Input) -> None:
         begins = isinstance(event, events.Key) and event.character not in ("@", "!")
         if self._card_shown and (begins or isinstance(event, events.MouseDown)):
             self.action_card()
-        await super().on_event(event)
-
-    def draw_screen(self, screen: DrawnScreen, width: int, height: int) -> Canvas:
-        if self.is_headless:  # nobody would see it
-            return Canvas(width, height, self.palette.text)
-        return super().draw_screen(screen, width, height)
-
-    def draw_band(self, row: Canvas, hints: Hints) -> None:
-        invitation = self._classroom.invitation
-        if hints:
-            draw_stage_hints(row, hints, invitation.code, self._students, self.palette)
-        else:
-            draw_stage_band(row, invitation, self._students, self.palette)
-
-    def draw_over(self, canvas: Canvas) -> None:
-        if self._card_shown:
-            draw_card(canvas, self._classroom.invitation, self._students, self.palette)
 
     def action_card(self) -> None:
         self._card_shown = not self._card_shown
         self.redraw_band()
 
     def action_call_back(self) -> None:
-        self._classroom.soon(self._hall.call_back)
+        self._server.soon(self._room.call_back)
 
-    def _glance(self) -> None:
-        front = self.front
-        if front is None or not front.is_mounted:
-            return
-        if self._students != self._hall.students:
-            self._students = self._hall.students
-            self.redraw_band()
-        moment: tuple[object, ...] = (front, front.canvas)
-        if isinstance(front, SimulatorScreen):
-            moment += (front.frame, front.view)
-        if moment != self._published:
-            self._published = moment
-            self._classroom.soon(self._hall.broadcast.show, partial(_draw_still, _still_of(front)))
-        if self._hall.snapshot_wanted and time.monotonic() >= self._next_snapshot_at:
-            self._take_snapshot()
+    def action_room(self) -> None:
+        if self.front is self.screen and self.front:
+            self.push_screen(RoomScreen(self, self.front))
 
-    def _take_snapshot(self) -> None:
-        deliver = partial(self._classroom.soon, self._hall.deliver)
-        simulators = [s for s in self.screen_stack if isinstance(s, SimulatorScreen)]
-        if not simulators:
-            return deliver(Snapshot())
-        screen = simulators[-1]
-        if self.is_headless and isinstance(screen, LessonScreen):  # nobody is turning its pages
-            return deliver(Snapshot(lesson=for_a_copy(screen.lesson)))
-        if not screen.playback.idle:  # a command would cut short the instructor's long move
-            return
-        view, speed = replace(screen.view, caption=None, driving=False), screen.frame.speed
+    def lower_hand(self, student: Attendee) -> None:
+        self._server.soon(self._room.lower_hand, student.number)
 
-        def take(session: Session) -> None:
-            started, snapshot = time.monotonic(), None
+    def show_copy_of(self, student: Attendee) -> None:
+        def load() -> None:
             try:
-                snapshot = Snapshot(session.to_bytes(), view, speed)
-            except Exception as error:  # what a student asks for must never end the stage
-                self._hall.report(f"fault: cannot copy the stage: {error!r}")
-            finally:
-                self._next_snapshot_at = started + (time.monotonic() - started) / SNAPSHOT_SHARE
-                deliver(snapshot)
+                run = self._server.offered_run(student.number).result()
+                session = Session.from_bytes(run, "Their run") if run else None
+            except TdsimError:
+                session = None
+            self.call_later(self._show_run, student, session)
 
-        screen.playback.do(take)
+        threading.Thread(target=load, name="offered run", daemon=True).start()
+
+    def _show_run(self, student: Attendee, session: Session | None) -> None:
+        polling = any(isinstance(screen, PollScreen) for screen in self.drawn_screens)
+        if session is None or polling:
+            reason = (
+                "A question is open." if polling else "The offer has been withdrawn, or has no run."
+            )
+            return self._say(f"{student.name}'s copy cannot be shown", reason)
+        for screen in self.drawn_screens:
+            if isinstance(screen, SimulatorScreen):
+                screen.playback.pause()
+        self.push_screen(StudentRunScreen(session, student.name))
+
+    def _say(self, heading: str, text: str) -> None:
+        Choice(heading, text, [Reply("enter", "Close")]).ask(self)
+
+    # Questions
+
+    def ask(self, screen: SimulatorScreen, own: Sequence[Topic | Written]) -> None:
+        ask(screen, own, lambda asked: PollScreen(self, position_of(screen), asked))
+
+    def set_poll(self, poll: Poll | None) -> None:
+        self._server.soon(self._room.set_poll, poll)
+
+    def action_export_answers(self) -> None:
+        def exported(answers: Answers, path: Path) -> None:
+            self._exported = answers
+            self._say("Exported", f"The answers are in {path}")
+
+        if self.state.answers:
+            export_answers(self, lambda: self.state.answers, exported)
+
+    # Ending
+
+    async def action_quit(self) -> None:
+        unexported = self.state.answers != self._exported
+        if not (text := what_would_be_lost(self.state, unexported=unexported)):
+            return await super().action_quit()
+        end = partial(self.call_later, super().action_quit)
+        replies = [Reply("x", "Export the answers first", self.action_export_answers)] * unexported
+        replies += [Reply("y", "End the class", end), Reply("n", "Go on teaching")]
+        Choice("End the class?", text, replies).ask(self)

@@ -1,11 +1,11 @@
-"""Who gets in: the class code, and the connections that have not given it yet."""
+"""Who gets in: the class code, personal codes, and the connections that have given neither yet."""
 
 import asyncio
-import hmac
+import hashlib
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from typing import NamedTuple
 
 from tdsim.errors import InputError
@@ -15,24 +15,30 @@ ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # nothing that a projector makes a
 SHORTEST_PUBLIC_CODE, LONGEST_CODE = 6, 40
 TYPOS, TYPOS_A_SECOND = 20, 0.2  # more wrong codes than this are taken for guessing
 WRONG_DELAY, GUESSING_DELAY = 0.5, 2.0
-LOBBY_SECONDS = 120
+PENDING_SECONDS = 120
 
 
 def new_code() -> str:
     return "-".join("".join(secrets.choice(ALPHABET) for _ in range(4)) for _ in range(2))
 
 
-def _essence(code: str) -> bytes:
-    return "".join(code.casefold().replace("-", " ").split()).encode(errors="replace")
+def _plain(code: str) -> str:
+    """Capitals, spaces and hyphens do not matter."""
+    return "".join(code.casefold().replace("-", " ").split())
+
+
+def digest(code: str) -> bytes:
+    """Codes are compared in this form, so that the time taken says nothing about them."""
+    return hashlib.sha256(_plain(code).encode(errors="replace")).digest()
 
 
 def checked_code(code: str, *, public: bool) -> str:
-    if not (_essence(code) and code.isprintable() and len(code) <= LONGEST_CODE):
+    if not (_plain(code) and code.isprintable() and len(code) <= LONGEST_CODE):
         raise InputError(
             f"A class code is 1 to {LONGEST_CODE} printable characters, not counting spaces and "
             "hyphens. Leave out --code to have one made."
         )
-    if public and len(_essence(code)) < SHORTEST_PUBLIC_CODE:
+    if public and len(_plain(code)) < SHORTEST_PUBLIC_CODE:
         raise InputError(
             f"A class that is open to the network needs a code of at least {SHORTEST_PUBLIC_CODE} "
             "characters. Leave out --code to have one made."
@@ -40,58 +46,59 @@ def checked_code(code: str, *, public: bool) -> str:
     return code
 
 
-class Doorkeeper:
+class CodeCheck:
     """Slows guessing and never bans, because a whole class may share one address.
 
-    While someone is guessing, the right code waits as long as a wrong one. Otherwise a guesser
+    While someone is guessing, a right code waits as long as a wrong one. Otherwise a guesser
     could take silence for a no and hang up without waiting.
     """
 
-    def __init__(self, code: str) -> None:
-        self._essence = _essence(code)
+    def __init__(self, class_code: str, personal_codes: Container[bytes] = ()) -> None:
+        self._class_code, self._personal_codes = digest(class_code), personal_codes
         self._typos = Allowance(TYPOS_A_SECOND, TYPOS, time.monotonic())
 
-    async def admits(self, attempt: str) -> bool:
+    async def accepted(self, attempt: str) -> bytes | None:
+        """The attempt's digest, if it is the class code or a personal one."""
         wary = self._typos.spend(0, time.monotonic()) < 1
         if wary:
             await asyncio.sleep(GUESSING_DELAY)
-        if hmac.compare_digest(_essence(attempt), self._essence):
-            return True
+        if (code := digest(attempt)) == self._class_code or code in self._personal_codes:
+            return code
         self._typos.spend(1, time.monotonic())
         if not wary:
             await asyncio.sleep(WRONG_DELAY)
-        return False
+        return None
 
 
-class _Waiting(NamedTuple):
+class _Pending(NamedTuple):
     address: str
     hang_up: Callable[[], object]
     deadline: asyncio.TimerHandle
 
 
-class Lobby:
-    """Connections without a seat. A newcomer is never refused, so idlers cannot block the door."""
+class PendingConnections:
+    """Those that have not joined yet. A new one is never refused, so idlers keep nobody out."""
 
-    def __init__(self, room: int) -> None:
-        self._room = room
-        self._waiting: dict[Hashable, _Waiting] = {}  # the oldest first
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._pending: dict[Hashable, _Pending] = {}  # the oldest first
 
-    def enter(self, who: Hashable, address: str, hang_up: Callable[[], object]) -> None:
-        if len(self._waiting) >= self._room:
-            [(busiest, _)] = Counter(w.address for w in self._waiting.values()).most_common(1)
-            self._evict(next(key for key, w in self._waiting.items() if w.address == busiest))
-        deadline = asyncio.get_running_loop().call_later(LOBBY_SECONDS, self._evict, who)
-        self._waiting[who] = _Waiting(address, hang_up, deadline)
+    def add(self, who: Hashable, address: str, hang_up: Callable[[], object]) -> None:
+        if len(self._pending) >= self._most:
+            [(busiest, _)] = Counter(p.address for p in self._pending.values()).most_common(1)
+            self._drop(next(key for key, p in self._pending.items() if p.address == busiest))
+        deadline = asyncio.get_running_loop().call_later(PENDING_SECONDS, self._drop, who)
+        self._pending[who] = _Pending(address, hang_up, deadline)
 
-    def leave(self, who: Hashable) -> None:
-        if waiting := self._waiting.pop(who, None):
-            waiting.deadline.cancel()
+    def remove(self, who: Hashable) -> None:
+        if pending := self._pending.pop(who, None):
+            pending.deadline.cancel()
 
-    def clear(self) -> None:
-        for who in list(self._waiting):
-            self._evict(who)
+    def drop_all(self) -> None:
+        for who in list(self._pending):
+            self._drop(who)
 
-    def _evict(self, who: Hashable) -> None:
-        if waiting := self._waiting.get(who):
-            self.leave(who)
-            waiting.hang_up()
+    def _drop(self, who: Hashable) -> None:
+        if pending := self._pending.get(who):
+            self.remove(who)
+            pending.hang_up()

@@ -8,6 +8,7 @@ import socket
 import struct
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote, urlsplit
 
 from tdsim.errors import InputError, quoted
 
@@ -63,6 +64,10 @@ def name_for_students(host: str, bound: str) -> str:
     return _own_address() if ipaddress.ip_address(bound).is_unspecified else host
 
 
+def web_address(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
 @dataclass(frozen=True)
 class Invitation:
     host: str
@@ -70,16 +75,16 @@ class Invitation:
     code: str
     fingerprint: str
     loopback: bool
-    web_port: int | None = None
+    url: str = ""  # for browsers, if they can join
 
     @property
     def command(self) -> str:
         return f"ssh {f'-p {self.port} ' * (self.port != 22)}yourname@{self.host}"
 
     @property
-    def url(self) -> str | None:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return f"http://{host}:{self.web_port}" if self.web_port else None
+    def link(self) -> str:
+        """The page, with the class code filled in. A browser sends no part after the # sign."""
+        return f"{self.url}{'/' * (not urlsplit(self.url).path)}#{quote(self.code, safe='')}"
 
     @property
     def facts(self) -> list[tuple[str, str]]:

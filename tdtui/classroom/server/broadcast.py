@@ -1,112 +1,151 @@
 """Sends the stage to its watchers. It is drawn once for each size, not once for each student."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from tdtui.classroom.bands import blank, with_watcher_line
+from tdtui.classroom.controls import Controls
+from tdtui.classroom.server.footer import NO_FOOTER, Footer, footer_for
+from tdtui.classroom.server.link import Link
+from tdtui.classroom.server.sizes import FEW_SIZES, MANY_SIZES, Size, common_size
 from tdtui.classroom.terminal import Terminal
+from tdtui.questions.picture import QuestionPicture
+from tdtui.screens.picture import Picture
 from tdtui.terminal.ansi import difference
 from tdtui.terminal.canvas import Canvas
 from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import to_ascii
-
-Scene = Callable[[Palette, int, int], Canvas]  # the stage at one moment, for any thread to draw
-Size = tuple[int, int]
 
 FRAME_SECONDS = 1 / 11
 CPU_SHARE = 0.4  # of one core; frames come less often rather than cost more
-# Beyond MANY_SIZES, each watcher gets the largest common size that fits, until there are FEW again.
-FEW_SIZES, MANY_SIZES = 6, 10
-COMMON_SIZES = (
-    (20, 6), (40, 12), (60, 18), (80, 24), (100, 30), (120, 30), (120, 40), (160, 48), (200, 50)
-)  # fmt: skip
+MOST_DRAWINGS = 100  # that are kept of one picture
+SCROLL_HINT = ("↑↓", "scroll")
+
+Changes = dict[tuple[Canvas | None, Canvas, str | None, bool], bytes]
+
+
+class Drawing(NamedTuple):
+    """A picture without its last row, because the stage's keys are of no use to a watcher."""
+
+    canvas: Canvas
+    scrolls: bool = False
 
 
 @dataclass(eq=False)
 class Watcher:
     terminal: Terminal
-    write: Callable[[bytes], None]
-    message: str = ""  # in place of the keys
+    link: Link
+    controls: Controls = field(default_factory=Controls)
+    scroll: int = 0  # of a question that is too long for their window
     stalled: bool = False
     shown: Canvas | None = None  # None if the screen must be drawn from nothing
+    footer: Footer = NO_FOOTER
 
 
-def common_size(width: int, height: int) -> Size:
-    fitting = [size for size in COMMON_SIZES if size[0] <= width and size[1] <= height]
-    return fitting[-1] if fitting else COMMON_SIZES[0]
+class _Waiting:
+    hints = ()
+
+    def draw(self, palette: Palette, width: int, height: int) -> Canvas:
+        canvas = Canvas(width, height, palette.text)
+        canvas.centre((height - 1) // 2, [("Waiting for the stage…", palette.dim)])
+        return canvas
 
 
-def _output(old: Canvas | None, new: Canvas, terminal: Terminal) -> bytes:
+def _changes(old: Canvas | None, new: Canvas, terminal: Terminal) -> bytes:
     text = difference(old, new, terminal.colours)
     if old is None or (old.width, old.height) != (new.width, new.height):
         # Cleared in the paper's colour, for a window that is larger than the picture.
         paper = difference(None, Canvas(1, 1, terminal.palette.text), terminal.colours)
         text = paper.removesuffix("\x1b[0m") + "\x1b[2J" + text
-    return (to_ascii(text) if terminal.ascii_only else text).encode(errors="replace")
+    return terminal.encoded(text) if text else b""
 
 
 class Broadcast:
-    def __init__(self) -> None:
+    def __init__(self, report: Callable[[str], object] = lambda _: None) -> None:
         self.watchers: set[Watcher] = set()
-        self._scene: Scene = blank
-        self._drawn: dict[tuple[Palette, Size], Canvas] = {}
-        self._signed: dict[tuple[Canvas, str], Canvas] = {}
+        self._report = report
+        self._picture: Picture = _Waiting()
+        self._drawn_picture: Picture = self._picture
+        self._drawings: dict[tuple[Palette, Size, int], Drawing] = {}
         self._changed = asyncio.Event()
         self._sharing_sizes = False
 
-    def show(self, scene: Scene) -> None:
-        self._scene = scene
+    def show(self, picture: Picture) -> None:
+        self._picture = picture
         self.wake()
 
     def wake(self) -> None:
         """Something about a watcher has changed."""
         self._changed.set()
 
+    def scroll(self, watcher: Watcher, lines: int) -> None:
+        if isinstance(self._picture, QuestionPicture):
+            picture = replace(self._picture, scroll=watcher.scroll)
+            size = self._size_for(watcher.terminal)
+            watcher.scroll = picture.scrolled(lines, watcher.terminal.palette, *size).scroll
+            self.wake()
+
     async def run(self) -> None:
-        drawn_scene = None
         while True:
             await self._changed.wait()
             self._changed.clear()
             started, cpu = time.monotonic(), time.thread_time()
-            if drawn_scene is not self._scene or len(self._signed) > 8 * MANY_SIZES:
-                drawn_scene, self._drawn, self._signed = self._scene, {}, {}
-            await self._send(drawn_scene)
+            if self._drawn_picture is not self._picture or len(self._drawings) > MOST_DRAWINGS:
+                self._drawn_picture, self._drawings = self._picture, {}
+            await self._send()
             period = max(FRAME_SECONDS, (time.thread_time() - cpu) / CPU_SHARE)
             await asyncio.sleep(started + period - time.monotonic())
 
-    async def _send(self, scene: Scene) -> None:
+    async def _send(self) -> None:
         sizes = {watcher.terminal[:2] for watcher in self.watchers}
         self._sharing_sizes = len(sizes) > (FEW_SIZES if self._sharing_sizes else MANY_SIZES)
-        outputs: dict[tuple[Canvas | None, Canvas, str | None, bool], bytes] = {}
+        changes: Changes = {}
         for watcher in list(self.watchers):
-            if watcher.stalled or watcher not in self.watchers:
-                continue
-            old, new, terminal = watcher.shown, self._picture(scene, watcher), watcher.terminal
-            if old is new:
-                continue
-            key = (old, new, terminal.colours, terminal.ascii_only)
-            if first_of_its_kind := key not in outputs:
-                outputs[key] = _output(old, new, terminal)
-            watcher.shown = new
-            if outputs[key]:
-                watcher.write(outputs[key])
-            if first_of_its_kind:
-                await asyncio.sleep(0)  # keys and copies need not wait for the whole round
+            if not watcher.stalled and watcher in self.watchers:
+                known = len(changes)
+                self._update(watcher, changes)
+                if len(changes) > known:
+                    await asyncio.sleep(0)  # keys and copies need not wait for the whole round
 
-    def _picture(self, scene: Scene, watcher: Watcher) -> Canvas:
-        palette, size = watcher.terminal.palette, (watcher.terminal.width, watcher.terminal.height)
-        if self._sharing_sizes:
-            size = common_size(*size)
-        if (palette, size) not in self._drawn:
+    def _update(self, watcher: Watcher, changes: Changes) -> None:
+        """`changes` holds what has been worked out for other watchers in this round."""
+        old, terminal, controls = watcher.shown, watcher.terminal, watcher.controls
+        new, scrolls = self._drawing_for(watcher)
+        if scrolls:
+            controls = controls._replace(hints=(*controls.hints, SCROLL_HINT))
+        footer = NO_FOOTER
+        if terminal.browser:
+            watcher.link.show_controls(controls)
+        else:
+            footer = footer_for(controls, terminal, new.width, new.height + 1)
+        if footer.rows < watcher.footer.rows:  # a long message lay over the picture
+            old = None
+        if (key := (old, new, terminal.colours, terminal.ascii_only)) not in changes:
+            changes[key] = b"" if old is new else _changes(old, new, terminal)
+        output = changes[key]
+        if footer != watcher.footer or old is None or (output and footer.rows > 1):
+            output += footer.output
+        watcher.shown, watcher.footer = new, footer
+        if output:
+            watcher.link.write(output)
+
+    def _size_for(self, terminal: Terminal) -> Size:
+        size = (terminal.width, terminal.height)
+        return common_size(*size) if self._sharing_sizes else size
+
+    def _drawing_for(self, watcher: Watcher) -> Drawing:
+        picture, palette = self._drawn_picture, watcher.terminal.palette
+        key = (palette, self._size_for(watcher.terminal), watcher.scroll)
+        if key not in self._drawings:
+            width, height = key[1]
+            if asks := isinstance(picture, QuestionPicture):
+                picture = replace(picture, scroll=watcher.scroll)
             try:
-                self._drawn[palette, size] = scene(palette, *size)
+                canvas = picture.draw(palette, width, height)
             except Exception as error:  # one student's odd window must not end the class
-                logging.getLogger(__name__).debug("Cannot draw at %s: %r", size, error)
-                self._drawn[palette, size] = blank(palette, *size)
-        key = (self._drawn[palette, size], watcher.message)
-        if key not in self._signed:
-            self._signed[key] = with_watcher_line(*key, palette)
-        return self._signed[key]
+                self._report(f"fault: cannot draw at {width}x{height}: {error!r}")
+                canvas = _Waiting().draw(palette, width, height)
+            scrolls = asks and any(what == ("key", SCROLL_HINT[0]) for _, what in canvas.hotspots)
+            self._drawings[key] = Drawing(canvas.part(0, 0, width, height - 1), scrolls)
+        return self._drawings[key]

@@ -9,13 +9,13 @@ import time
 MOST_UNWRITTEN = 1000  # lines
 
 
-class Journal:
+class Log:
     """If nobody reads it, lines are lost. The class is never held up."""
 
     def __init__(self, descriptor: int = 2) -> None:
         self._descriptor = descriptor  # not sys.stderr, which Textual captures
         self._lines: queue.Queue[str] = queue.Queue(MOST_UNWRITTEN)
-        threading.Thread(target=self._write, name="journal", daemon=True).start()
+        threading.Thread(target=self._write, name="log", daemon=True).start()
 
     def add(self, line: str) -> None:
         with contextlib.suppress(queue.Full):

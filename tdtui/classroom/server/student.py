@@ -1,211 +1,243 @@
-"""One student, who is either watching the stage or working on an own copy."""
+"""One student, who keeps their place in the class from one connection to the next."""
 
 import asyncio
-import codecs
-import re
-import time
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from tdtui.classroom import terminal as modes
-from tdtui.classroom.copies.launcher import Copy
-from tdtui.classroom.copies.messages import Ending
-from tdtui.classroom.limits import Allowance
-from tdtui.classroom.server.broadcast import Watcher
-from tdtui.classroom.terminal import DEPTHS, Terminal
+from tdtui.classroom.controls import Controls, Field, Tone
+from tdtui.classroom.copies.messages import Notice, Request, Standing, Status, ToCopy
+from tdtui.classroom.server.answering import Answering
+from tdtui.classroom.server.connection import Connection
+from tdtui.classroom.server.link import Farewell, Link
+from tdtui.classroom.server.own_copy import OwnCopy
+from tdtui.classroom.server.watching import WatcherInput, class_hints
+from tdtui.classroom.state import Attendee, Presence
+from tdtui.classroom.terminal import Terminal
 
 if TYPE_CHECKING:
-    from tdtui.classroom.server.room import Hall
+    from tdtui.classroom.server.room import Room
 
-CTRL_C = "\x03"
-SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|O.|.)?")  # such as an arrow key
-INPUT_RATE, INPUT_BURST = 2_000, 32_000  # bytes; far beyond any typist or mouse wheel
-MESSAGE_COST = 8  # bytes that a message counts for beyond its own, so empty ones are not free
-MESSAGE_SECONDS = 5
-COPY_INTERVAL = 1.0  # seconds between one student's copies
-SNAPSHOT_SECONDS = 30
+MESSAGE_SECONDS = 6
+QUESTION_WAITS = "The instructor has asked a question. Go back to the stage to answer it."
+REPLACES = "A new copy of the stage will replace your parked one. Choose it again to go ahead."
 
 
-class Link(Protocol):
-    """The way to a student's terminal."""
-
-    def write(self, data: bytes) -> None: ...
-
-    def hang_up(self, status: int) -> None:
-        """After sending what has been written, if the student is still reading."""
-
-
-class Seat:
-    """Its link calls `receive`, `resize`, `stall`, `flow` and, when it is lost, `vacate`."""
-
-    def __init__(self, hall: "Hall", name: str, terminal: Terminal, link: Link) -> None:
-        self.name, self._hall, self._link = name, hall, link
-        self._watcher = Watcher(terminal, link.write)
-        self._decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
-        self._input = Allowance(INPUT_RATE, INPUT_BURST, time.monotonic())
-        self._flowing = asyncio.Event()
-        self._flowing.set()
-        self._copying: asyncio.Task[None] | None = None
-        self._copy: Copy | None = None
-        self._next_copy_at = 0.0
+class Student:
+    def __init__(self, room: "Room", number: int, name: str, code: str) -> None:
+        self.number, self.name, self.code, self._room = number, name, code, room
+        self.connection: Connection | None = None
+        self.copy = OwnCopy(self, room.copy_services)
+        self.answering = Answering(room.answers, number, name)
+        self.hand, self.offered = 0, False
+        self._input = WatcherInput(self)
+        self._status = Status()
+        self._copy_on_show = False  # until a copy has drawn something, its student still watches
+        self._dropped_in_copy = False
+        self._message = ""
         self._message_timer: asyncio.TimerHandle | None = None
-        self._vacant = False
-        link.write(modes.ENTER)
-        self._watch()
+        self._taking_home: asyncio.Task[None] | None = None
 
     @property
-    def has_copy(self) -> bool:
-        return self._copying is not None
+    def attendee(self) -> Attendee:
+        presence = Presence.IN_COPY if self.copy.running else Presence.WATCHING
+        presence = presence if self.connection else Presence.AWAY
+        where = self._status.where if self.copy.exists else ""
+        return Attendee(self.number, self.name, presence, where, self.hand, self.offered)
 
-    # From the link
+    # Coming and going
 
-    def receive(self, data: bytes) -> None:
-        if not self.charge(len(data)):
+    def connect(self, terminal: Terminal, link: Link) -> None:
+        """An earlier connection may be dead without the server's knowing, so this replaces it."""
+        self.disconnect(Farewell.REPLACED)
+        self.connection, self._input = Connection(self, terminal, link), WatcherInput(self)
+        self._watch()
+        if self._dropped_in_copy:
+            self.request(Request.COPY)
+
+    def disconnect(self, farewell: Farewell | None = None, run: bytes = b"") -> None:
+        """With no farewell, the link has been lost."""
+        if (connection := self.connection) is None:
             return
-        text = self._decode(data)
-        if CTRL_C in text:  # here, so that it works whatever a copy is doing
-            self.dismiss("You have left the class.")
-        elif self._copy and text:
-            self._copy.send(text)
-        elif not self._copy:
-            for key in SEQUENCE.sub("", text)[:16]:
-                self._press(key)
+        self.connection, self._copy_on_show = None, False
+        self._dropped_in_copy = bool(self.copy.running) and farewell is not Farewell.LEFT
+        connection.close()
+        self.copy.leave()
+        self.tell("")
+        self._room.broadcast.watchers.discard(connection.watcher)
+        if farewell:
+            code = self.code if self.copy.exists and farewell is not Farewell.ENDED else ""
+            connection.link.write(modes.RESTORE)
+            connection.link.hang_up(farewell, code=code, run=run)
+        self._room.student_left(self)
 
-    def charge(self, size: int) -> bool:
-        """Count a message against the student's allowance. False if they are no longer here."""
-        if self._input.spend(size + MESSAGE_COST, time.monotonic()) < 0:
-            self.dismiss("Your terminal sent more than the class can take. Please join again.", 1)
-        return not self._vacant
+    def type(self, text: str) -> None:
+        if self.copy.running:
+            self.copy.running.send(text)
+        else:
+            self._input.feed(text)
 
-    def resize(self, width: int, height: int) -> None:
-        if self.charge(0):
-            self._use(self._watcher.terminal.resized(width, height))
+    def use(self, terminal: Terminal) -> None:
+        if connection := self.connection:
+            connection.watcher.terminal, connection.watcher.shown = terminal, None
+            if self._copy_on_show:
+                connection.link.write(modes.CLEAR)
+            self._send_to_copy(terminal)
+            self._room.broadcast.wake()
 
-    def stall(self) -> None:
-        """The student is not keeping up. A watcher loses frames, and a copy waits."""
-        self._watcher.stalled = True
-        self._flowing.clear()
+    def set_stalled(self, stalled: bool) -> None:
+        if self.connection:
+            self.connection.watcher.stalled = stalled
+        if self.copy.running:
+            self.copy.running.hold(stalled)
+        self._room.broadcast.wake()
 
-    def flow(self) -> None:
-        self._watcher.stalled = False
-        self._flowing.set()
-        self._hall.broadcast.wake()
-
-    def vacate(self) -> None:
-        if not self._vacant:
-            self._vacant = True
-            self._drop_copy()
-            if self._message_timer:
-                self._message_timer.cancel()
-            self._hall.broadcast.watchers.discard(self._watcher)
-            self._hall.release(self)
-
-    # From the hall
-
-    def dismiss(self, farewell: str, status: int = 0) -> None:
-        if not self._vacant:
-            self.vacate()
-            self._link.write(modes.RESTORE + f"{farewell}\r\n".encode())
-            self._link.hang_up(status)
-
-    def call_back(self) -> None:
-        if self.has_copy:
-            self._return("The instructor has called everyone back to the stage.")
-
-    # Watching
+    # What they see
 
     def _watch(self) -> None:
-        self._watcher.shown = None
-        self._hall.broadcast.watchers.add(self._watcher)
-        self._hall.broadcast.wake()
+        if connection := self.connection:
+            self._copy_on_show, connection.watcher.shown = False, None
+            connection.link.write(modes.MOUSE_OFF)
+            self._room.broadcast.watchers.add(connection.watcher)
+        self.refresh()
 
-    def _tell(self, message: str, seconds: float = MESSAGE_SECONDS) -> None:
+    def scroll(self, lines: int) -> None:
+        if self.connection:
+            self._room.broadcast.scroll(self.connection.watcher, lines)
+
+    def tell(self, message: str, seconds: float = MESSAGE_SECONDS) -> None:
+        """In place of the last message, for a while."""
         if self._message_timer:
             self._message_timer.cancel()
         if message:
-            self._message_timer = asyncio.get_running_loop().call_later(seconds, self._tell, "")
-        self._watcher.message = message
-        self._hall.broadcast.wake()
+            self._message_timer = asyncio.get_running_loop().call_later(seconds, self.tell, "")
+        self._message = message
+        if message and self._copy_on_show and not self.in_browser:
+            self._send_to_copy(Notice(message))
+        self.refresh()
 
-    def _use(self, terminal: Terminal) -> None:
-        self._watcher.terminal, self._watcher.shown = terminal, None
-        self._hall.broadcast.wake()
-        if self._copy:
-            self._copy.send(terminal)
+    @property
+    def in_browser(self) -> bool:
+        return bool(self.connection and self.connection.watcher.terminal.browser)
 
-    def _press(self, key: str) -> None:
-        terminal = self._watcher.terminal
-        if self._vacant:
+    def _standing(self) -> Standing:
+        return Standing(self.code, bool(self.hand), self.offered, self.answering.is_awaited)
+
+    def refresh(self) -> None:
+        """Bring their controls up to date, and the stage's list of the room."""
+        self._room.changed()
+        if (connection := self.connection) is None:
             return
-        if key in "q\x04":
-            self.dismiss("You have left the class.")
-        elif self.has_copy:
-            return  # it is starting
-        elif key == "c":
-            self._take_copy()
-        elif key == "t":
-            self._use(terminal._replace(theme="light" if terminal.theme == "dark" else "dark"))
-        elif key == "a":
-            self._use(terminal._replace(ascii_only=not terminal.ascii_only))
-        elif key == "k":
-            self._use(terminal.with_next_depth())
-            self._tell(f"Colours: {DEPTHS[self._watcher.terminal.colours]}. Press k for the next.")
-        elif key == "\x0c":  # Ctrl+L
-            self._use(terminal)
-        else:
-            self._tell("You are watching. Press c for your own copy, with all the controls.")
+        standing, has_copy = self._standing(), self.copy.exists
+        hints = class_hints(
+            standing, in_copy=self._copy_on_show, has_copy=has_copy, browser=self.in_browser,
+            copies_allowed=self._room.limits.copies > 0,
+        )  # fmt: skip
+        controls = Controls(self._copy_on_show, class_hints=hints, code=self.code * has_copy)
+        if self._copy_on_show:
+            _, keys, field, choices = self._status
+            controls = controls._replace(hints=keys, field=Field(field), choices=choices)
+            message = self._message or QUESTION_WAITS * standing.question
+            connection.link.show_controls(controls._replace(message=message))
+            return self._send_to_copy(standing)
+        controls = self.answering.controls(controls)
+        if self._message:
+            controls = controls._replace(message=self._message, tone=Tone.PLAIN)
+        connection.watcher.controls = controls
+        self._room.broadcast.wake()
 
-    # An own copy
+    def advice_for_a_stray_key(self) -> str:
+        if self.answering.is_open:
+            return "Type your answer as a number, and press enter."
+        advice = " Press c for your own copy, with all the controls."
+        return f"You are watching.{advice * (self._room.limits.copies > 0)}"
 
-    def _take_copy(self) -> None:
-        if refusal := self._hall.why_no_copy():
-            return self._tell(refusal)
-        self._tell("Making your copy…", SNAPSHOT_SECONDS)
-        self._copying = asyncio.create_task(self._run_copy())
-        self._hall.roster_changed()
+    def poll_changed(self) -> None:
+        self.answering.typed = ""
+        if self.connection:
+            self.connection.watcher.scroll = 0
+            self.tell("")
 
-    async def _run_copy(self) -> None:
+    # What they ask for
+
+    def request(self, request: Request) -> None:
+        match request:
+            case Request.LEAVE:
+                self.disconnect(Farewell.LEFT)
+            case Request.BACK:
+                self.come_back("")
+            case Request.COPY | Request.NEW_COPY:
+                self._enter_copy(new=request is Request.NEW_COPY)
+            case Request.HAND:
+                self.hand = 0 if self.hand else self._room.next_hand()
+                self.tell("Your hand is up." if self.hand else "Your hand is down.", 2)
+            case _ if not self.copy.exists:
+                self.tell("You have no copy yet.")
+            case Request.OFFER:
+                self.offered = not self.offered
+                shown = "may now" if self.offered else "can no longer"
+                self.tell(f"The instructor {shown} show your copy to the class.")
+            case Request.TAKE_HOME if self._taking_home is None:
+                self._taking_home = asyncio.create_task(self._take_home())
+
+    def come_back(self, message: str) -> None:
+        """To the stage. Their copy is parked."""
+        self._dropped_in_copy = False
+        if self.copy.running:
+            self.copy.leave()
+            self._watch()
+            self.tell(message)
+
+    def _enter_copy(self, *, new: bool) -> None:
+        if self.copy.running:
+            return
+        if refusal := self._room.why_no_copy(self):
+            return self.tell(refusal)
+        if new and self.copy.exists and self._message != REPLACES:
+            return self.tell(REPLACES, 2 * MESSAGE_SECONDS)
+        self.offered &= not new
+        waiting = "Opening your copy…" if self.copy.exists and not new else "Making your copy…"
+        self.copy.enter(new=new)
+        self.tell(waiting, 60)
+
+    async def _take_home(self) -> None:
         try:
-            ending = await self._relay_copy()
-        except TimeoutError:
-            return self._return("The stage is busy. Please try again in a moment.")
-        except Exception as error:  # whatever it was, the student goes back to the stage
-            self._hall.report(f"fault: cannot run a copy: {error!r}")
-            ending = Ending.FAILED
-        message = {
-            Ending.LEFT: "",
-            Ending.FAILED: "Sorry, your copy stopped. Press c for a new one.",
-            Ending.OUT_OF_MEMORY: "Sorry, your copy ran out of memory. Press c for a new one.",
-        }[ending]
-        if message:
-            self._hall.report(f"{self.name}'s copy ended: {ending.name.lower().replace('_', ' ')}")
-        self._return(message)
+            run = await self.copy.saved_run()
+            if self.connection:
+                told = (
+                    self.connection.link.hand_over(run, self.code) if run else "Open a world first."
+                )
+                self.tell(told, 60)
+            await asyncio.sleep(1)  # so that the key cannot be held down
+        finally:
+            self._taking_home = None
 
-    async def _relay_copy(self) -> Ending:
-        await asyncio.sleep(self._next_copy_at - time.monotonic())
-        self._next_copy_at = time.monotonic() + COPY_INTERVAL
-        async with asyncio.timeout(SNAPSHOT_SECONDS):
-            snapshot = await self._hall.snapshot()
-        async with self._hall.copies.open() as copy:
-            copy.send(snapshot)
-            copy.send(self._watcher.terminal)
-            self._copy = copy
-            if output := await copy.output():  # the student watches until there is a picture
-                self._hall.broadcast.watchers.discard(self._watcher)
-                self._link.write(b"\x1b[0m\x1b[2J" + modes.COPY_MODES_ON)
-            while output:
-                self._link.write(output)
-                await self._flowing.wait()
-                output = await copy.output()
-            return await copy.ending()
+    # From their copy
 
-    def _drop_copy(self) -> None:
-        if self._copying and self._copying is not asyncio.current_task():
-            self._copying.cancel()
-        self._copying = self._copy = None
+    def _send_to_copy(self, message: ToCopy) -> None:
+        if self.copy.running:
+            self.copy.running.send(message)
 
-    def _return(self, message: str) -> None:
-        self._drop_copy()
-        self._link.write(modes.COPY_MODES_OFF)
-        self._watch()
-        self._tell(message)
-        self._hall.roster_changed()
+    def first_messages(self) -> list[ToCopy]:
+        assert self.connection
+        return [self.connection.watcher.terminal, self._standing()]
+
+    def show_output(self, output: bytes) -> None:
+        assert self.connection
+        if not self._copy_on_show:
+            self._copy_on_show = True
+            self._room.broadcast.watchers.discard(self.connection.watcher)
+            self.connection.link.write(modes.CLEAR + modes.MOUSE_ON)
+            self.tell("")
+        self.connection.link.write(output)
+
+    def show_status(self, status: Status) -> None:
+        self._status = status
+        self.refresh()
+
+    def copy_ended(self, problem: str) -> None:
+        self.offered &= self.copy.exists
+        if self._copy_on_show:
+            self._watch()
+        if problem:
+            self.tell(problem, 20)
+        self.refresh()
