@@ -41,7 +41,10 @@ class FigurePicture:
 
 
 class FigureScreen(DrawnScreen):
-    """Bad arguments raise `InputError` here, before the screen opens."""
+    """Bad arguments raise `InputError` here, before the screen opens.
+
+    Give `ready` if the figure has been computed already.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q,pageup,pagedown", "close", "Close"),
@@ -51,16 +54,23 @@ class FigureScreen(DrawnScreen):
     ]
 
     def __init__(
-        self, name: str, runs: int | None = None, seed: int = 0, jobs: int | None = None
+        self,
+        name: str,
+        runs: int | None = None,
+        seed: int = 0,
+        jobs: int | None = None,
+        *,
+        ready: Result | None = None,
     ) -> None:
         super().__init__()
         self.figure, self._jobs = find_figure(name), job_count(jobs)
-        self.result = self.figure.outline(runs, seed)
+        self.result = ready or self.figure.outline(runs, seed)
         self._cancelled = threading.Event()
         self._caption, self._failure = True, ""
 
     def on_mount(self) -> None:
-        self._start(self.result.seed)
+        if not self.result.done:
+            self._start(self.result.seed)
 
     def on_unmount(self) -> None:
         self._cancelled.set()

@@ -16,10 +16,14 @@ from tdtui.simulator.views.modes import modes_of
 
 
 class Click(StrEnum):
-    """What one press of a presenter's clicker plays."""
+    """What a scene invites its reader to do, and one press of a presenter's clicker does."""
 
     STEP = "step"
     EPISODE = "episode"
+    RUN = "run"
+    UPDATE = "update"  # the next of the step's updates
+    CLOSE_UP = "close-up"  # or back from it
+    FIGURE = "figure"
 
 
 @dataclass(frozen=True, eq=False)

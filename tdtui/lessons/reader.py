@@ -36,6 +36,8 @@ SCENE_KEYS = (
 )  # fmt: skip
 LONGEST_TITLE, LONGEST_TEXT = 60, 600
 FURTHEST = 10**9  # episodes or steps
+# A long line that ends no sentence, before one that begins no item of a list.
+WRAPPED = re.compile(r"^(.{49,}[^.!?:\n])\n(?![-*•] |\d[.)] |\n)", re.MULTILINE)
 
 FindWorld = Callable[[str, Mapping[str, Any]], World]
 
@@ -94,6 +96,13 @@ def _line(what: str, value: object, limit: int) -> str:
     return checks.text(what, line, limit)
 
 
+def _caption(value: object) -> str:
+    """Line breaks are kept, except where a sentence has only been wrapped."""
+    _line("text", value, LONGEST_TEXT)
+    lines = [" ".join(line.split()) for line in str(value).split("\n")]
+    return re.sub("\n+", "\n", WRAPPED.sub(r"\1 ", "\n".join(lines))).strip()
+
+
 def _notes(value: object) -> str:
     lines = value.expandtabs(4).split("\n") if isinstance(value, str) else [value]
     return "\n".join(checks.text("notes", line).rstrip() for line in lines).strip("\n")
@@ -139,12 +148,12 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
     options = {name: keys[name] for name in WORLD_OPTIONS if name in keys}
     returns = checks.flag("returns", keys.get("returns", False))
     questions = read_questions(keys.get("question", False))
-    if returns + bool(questions) + ("figure" in keys) > 1:
-        raise InputError("A scene can have only one of figure, returns and question.")
+    if returns and "figure" in keys:
+        raise InputError("A scene can have only one of figure and returns.")
     speeds = [str(speed) for speed in SPEEDS if speed]
     return Scene(
         title=_line("title", keys.get("title"), LONGEST_TITLE),
-        text=_line("text", keys.get("text"), LONGEST_TEXT),
+        text=_caption(keys.get("text")),
         world=partial(find_world, checks.text("world", keys["world"]), options),
         settings=_settings(keys),
         versus=checks.text("versus", keys["versus"]) if "versus" in keys else None,
@@ -156,7 +165,7 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
         figure=_figure(keys["figure"]) if "figure" in keys else None,
         returns=returns,
         questions=questions,
-        clicks=_clicks(keys.get("clicks", [Click.STEP.value])),
+        clicks=_clicks(keys),
         world_words=tuple(option_words(options)),
     )
 
@@ -203,9 +212,12 @@ def _watched(given: object) -> tuple[str, str | None]:
     return names[0], names[1] if len(names) > 1 else None
 
 
-def _clicks(given: object) -> tuple[Click, ...]:
-    names = [click.value for click in Click]
-    return tuple(Click(parsing.choice("click", c, names)) for c in checks.sequence("clicks", given))
+def _clicks(keys: Mapping[str, Any]) -> tuple[Click, ...]:
+    given = checks.sequence("clicks", keys.get("clicks", ["figure"] * ("figure" in keys)))
+    clicks = tuple(Click(parsing.choice("click", c, [*map(str, Click)])) for c in given)
+    if Click.FIGURE in clicks and "figure" not in keys:
+        raise InputError("clicks opens a figure, but the scene has none.")
+    return clicks
 
 
 def _figure(name: object) -> str:

@@ -1,14 +1,15 @@
 """The simulator with a lesson in it: a caption, and keys that move between the scenes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual.app import SystemCommand
 from textual.binding import BindingType
 
 from tdtui.lessons import Lesson, Scene, lesson_after
+from tdtui.lessons.ahead import Preparer, SetUp, Wanted
 from tdtui.lessons.lesson import Click
 from tdtui.lessons.pictures import LoadingPicture, caption_for, notes_lines
 from tdtui.questions.question import Topic, Written
@@ -17,7 +18,7 @@ from tdtui.screens.drawn import command
 from tdtui.screens.page import PageScreen
 from tdtui.screens.picture import Picture
 from tdtui.simulator.frame import Activity, Caption, View
-from tdtui.simulator.run_screen import notes_on
+from tdtui.simulator.run_screen import EXIT_SECONDS, notes_on
 from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session, Work
 from tdtui.terminal.hints import Hints
@@ -28,13 +29,26 @@ LESSON_ACTIONS = (
     Action("Lesson", "click_on", "pagedown", "PgDn", "Play the scene, then turn it", waits=False),
     Action("Lesson", "click_back", "pageup", "PgUp", "Undo that, then turn back", waits=False),
     Action("Lesson", "extra", "g", "g", "The scene's figure or question"),
-    Action("Lesson", "app.ask", "G", "G", "Predict the next update"),
+    Action("Lesson", "app.ask", "G", "G", "The scene's questions"),
     Action("Lesson", "notes", "l", "l", "Lesson notes: the equations", waits=False),
     Action("Lesson", "scene(0)", "R", "R", "Set this scene up again", waits=False),
 )
 UNINTERRUPTED = 4.0  # seconds of setting up, during which keys wait their turn
 BLINK = 0.15  # seconds for which the last scene stays on show, so that a quick turn does not flash
 NOT_SET_UP = "The scene was not set up yet. R sets it up again."
+CLICK_HINTS = {
+    Click.STEP: ("space", "step"),
+    Click.EPISODE: ("e", "episode"),
+    Click.RUN: ("r", "run"),
+    Click.UPDATE: ("]", "next update"),
+    Click.CLOSE_UP: ("z", "close-up"),
+    Click.FIGURE: ("g", "figure"),
+}
+
+
+class BeforeClick(NamedTuple):
+    steps: list[int]  # each learner's; filled in once the click has its turn
+    view: View
 
 
 class LessonScreen(SimulatorScreen):
@@ -59,14 +73,23 @@ class LessonScreen(SimulatorScreen):
         view: View | None = None,
     ) -> None:
         self.lesson, self.index = lesson, index
-        run = session or self.scene.start()
+        self._ahead = Preparer(self.crash)
+        set_up = None if session else SetUp(self.scene)
+        run = set_up.session if set_up else session
+        assert run is not None
         super().__init__(run, view=replace(view or View(), caption=self.caption))
         self._scene_session: Session | None = run  # None once the user has opened something else
         self._loading = False
         self._last_picture: Picture | None = None
-        self._clicks: list[list[int]] = []  # each learner's step before each of the clicker's moves
-        if session is None:
-            self._set_up(run)
+        self._clicks: list[BeforeClick] = []
+        if set_up:
+            self._set_up(set_up)
+
+    def on_mount(self) -> None:
+        self._ahead.start()
+
+    def on_unmount(self) -> None:
+        self._ahead.close(wait=0.0 if self.app.is_running else EXIT_SECONDS)
 
     @property
     def scene(self) -> Scene:
@@ -81,17 +104,20 @@ class LessonScreen(SimulatorScreen):
         return self.scene.questions if self._scene_session else ()
 
     def hints(self) -> Hints:
-        if self._scene_session is None:
+        """First what the scene invites. Captions name no keys, since a watcher has none."""
+        if self._scene_session is None or self.in_a_mode:
             return super().hints()
         scene, last = self.scene, self.index + 1 == len(self.lesson.scenes)
-        own = [(".", "next")] * (not last)
-        own += [(".", "next lesson")] * bool(last and lesson_after(self.lesson))
-        own += [(",", "previous")] * (self.index > 0)
+        own = [CLICK_HINTS[click] for click in scene.clicks]
         own += [("g", "figure")] * bool(scene.figure) + [("g", "returns")] * scene.returns
-        own += [("g", "predict")] * bool(scene.questions) + [("l", "notes")] * bool(
-            self.lesson.notes
-        )
-        return (*own, *super().hints())
+        own += [("G" if scene.figure or scene.returns else "g", "question")] * bool(scene.questions)
+        own += [(".", "next")] * (not last)
+        own += [(".", "next lesson")] * bool(last and lesson_after(self.lesson))
+        own += [(",", "previous")] * (self.index > 0) + [("l", "notes")] * bool(self.lesson.notes)
+        labels = dict(own) | {key: label for key, label in super().hints() if key not in dict(own)}
+        labels["e"] = "sweep" if self.learner.planning else "episode"
+        labels["z"] = "world" if self.view.close_up else "close-up"
+        return tuple(labels.items())
 
     def picture(self) -> Picture:
         return self.shared_picture() if self._loading else super().picture()
@@ -124,27 +150,29 @@ class LessonScreen(SimulatorScreen):
         self._last_picture = self.shared_picture()
         self.set_timer(BLINK, partial(self._drop_last_picture, self._last_picture))
         self.lesson, self.index = lesson, index
-        session = self.scene.start()
-        self.notice = notes_on(session)
-        self.playback.replace(session)
-        self._set_up(session)
+        set_up = self._ahead.take(self.scene)
+        self.notice = notes_on(set_up.session)
+        self.playback.aside(set_up.claim)
+        self.playback.replace(set_up.session)
+        self._set_up(set_up)
 
     def _drop_last_picture(self, picture: Picture) -> None:
         if self._last_picture is picture:
             self._last_picture = None
             self.redraw()
 
-    def _set_up(self, session: Session) -> None:
+    def _set_up(self, set_up: SetUp) -> None:
+        session = set_up.session
         self._scene_session, self._loading, self._clicks = session, True, []
-        scene = self.scene
+        self._ahead.rest(True)
 
         def advance(_: Session) -> Work:
-            for _step in scene.advance(session):
+            for _step in set_up.remainder():
                 if self._scene_session is not session:
                     return
                 yield
 
-        self.playback.set_speed(scene.speed)
+        self.playback.set_speed(self.scene.speed)
         arrive = partial(self.soon, self._arrive, session)
         self.playback.do(advance, pause=True, patience=UNINTERRUPTED, then=arrive)
 
@@ -161,15 +189,48 @@ class LessonScreen(SimulatorScreen):
         self.view = replace(self.view, caption=None)
         super().switch_to(session)
 
+    def _place(self, distance: int) -> tuple[Lesson, int] | None:
+        """Of the scene so many turns away, which may be in the next lesson."""
+        index, count = self.index + distance, len(self.lesson.scenes)
+        if 0 <= index < count:
+            return self.lesson, index
+        following = lesson_after(self.lesson) if index > 0 else None
+        return (following, index - count) if following else None
+
     def action_scene(self, distance: int) -> None:
-        index = self.index + distance
-        if 0 <= index < len(self.lesson.scenes):
-            self.show_scene(self.lesson, index)
-        elif index > 0 and (following := lesson_after(self.lesson)):
-            self.show_scene(following, 0)
-        else:
-            which = "first" if index < 0 else "last"
-            self.tell(f"This is the {which} scene. Press o for the other lessons.")
+        if place := self._place(distance):
+            return self.show_scene(*place)
+        which = "first" if distance < 0 else "last"
+        self.tell(f"This is the {which} scene. Press o for the other lessons.")
+
+    # Getting ready
+
+    def _likely_next(self) -> list[Wanted]:
+        """A student's copy shares the server, so it prepares only the next scene."""
+        if self._scene_session is None:
+            return []
+        places = [self._place(distance) for distance in (1, 2, -1)]
+        following, second, previous = (p and p[0].scenes[p[1]] for p in places)
+        figures = self.scene.figure, following and following.figure
+        likely = (following, figures[0], previous, second, figures[1])
+        return [each for each in likely[: 1 if self.host.guest else None] if each]
+
+    def redraw(self) -> None:
+        super().redraw()
+        self._prepare()
+
+    def _prepare(self) -> None:
+        """Only while this screen is in front and has nothing else to do."""
+        busy = self._loading or self.frame.activity is not Activity.PAUSED or not self.is_active
+        if not busy:
+            self._ahead.want(self._likely_next())
+        self._ahead.rest(busy)
+
+    def on_screen_suspend(self) -> None:
+        self._ahead.rest(True)
+
+    def on_screen_resume(self) -> None:
+        self._prepare()
 
     # A presenter's clicker has only two keys, so they play a scene and then turn it.
 
@@ -178,22 +239,30 @@ class LessonScreen(SimulatorScreen):
             return self.action_step()
         if len(self._clicks) == len(self.scene.clicks):
             return self.action_scene(1)
-        click, before = self.scene.clicks[len(self._clicks)], list[int]()
-
-        def play(session: Session) -> Work:
-            before.extend(timeline.steps for timeline in session.timelines)
-            return session.finish_episode() if click is Click.EPISODE else session.step()
-
+        click, before = self.scene.clicks[len(self._clicks)], BeforeClick([], self.view)
         self._clicks.append(before)
-        self.playback.do(play, pause=True)
+        self.playback.do(
+            lambda session: before.steps.extend(each.steps for each in session.timelines),
+            pause=True,
+        )
+        actions: dict[Click, Callable[[], None]] = {
+            Click.STEP: self.action_step,
+            Click.EPISODE: self.action_episode,
+            Click.RUN: self.action_run,
+            Click.UPDATE: partial(self.action_walk, 1),
+            Click.CLOSE_UP: partial(self.action_toggle_view, "close_up"),
+            Click.FIGURE: self._show_figure,
+        }
+        actions[click]()
 
     def action_click_back(self) -> None:
         if self._scene_session is None:
             return self.action_back()
         if not self._clicks:
             return self.action_scene(-1)
-        before = self._clicks.pop()
-        self.playback.do(lambda session: session.go_to_steps(before), pause=True)
+        steps, view = self._clicks.pop()
+        self.playback.do(lambda session: session.go_to_steps(steps), pause=True)
+        self.look(close_up=view.close_up, update=view.update)
 
     # Keys that mean something else in a lesson
 
@@ -223,13 +292,17 @@ class LessonScreen(SimulatorScreen):
             return self.tell("This lesson has no notes.")
         self.app.push_screen(PageScreen(self.lesson.title, partial(notes_lines, self.lesson.notes)))
 
+    def _show_figure(self) -> None:
+        from tdtui.figures.screen import FigureScreen
+
+        name = self.scene.figure or ""
+        self.playback.pause()
+        self.app.push_screen(FigureScreen(name, ready=self._ahead.figures.get(name)))
+
     async def action_extra(self) -> None:
         """A scene with nothing of its own can still ask for the next update."""
         if self.scene.figure:
-            from tdtui.figures.screen import FigureScreen
-
-            self.playback.pause()
-            self.app.push_screen(FigureScreen(self.scene.figure))
+            self._show_figure()
         elif self.scene.returns:
             self.playback.pause()
             self.action_returns()

@@ -9,6 +9,7 @@ from tdtui.simulator.panes.ratio import RATIO
 from tdtui.simulator.panes.returns import RETURN
 from tdtui.simulator.panes.step_size import STEP_SIZE
 from tdtui.simulator.panes.sweep import BACKUP, SWEEP
+from tdtui.simulator.panes.targets import BOUND, TARGETS
 from tdtui.simulator.panes.td_error import TD_ERROR
 from tdtui.simulator.panes.update import UPDATE
 from tdtui.simulator.panes.weights import WEIGHTS
@@ -17,7 +18,6 @@ PANES = {
     pane.name: pane
     for pane in (
         UPDATE, DIAGRAM, TD_ERROR, RETURN, RATIO, BACKUP, SWEEP, QUEUE, WEIGHTS,
-        CHANGES, STEP_SIZE,
-        ESTIMATES, CURVE,
+        CHANGES, STEP_SIZE, TARGETS, BOUND, ESTIMATES, CURVE,
     )
 }  # fmt: skip

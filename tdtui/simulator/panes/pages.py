@@ -23,6 +23,7 @@ from tdtui.terminal.symbols import arrow, entry, num, plural, sub
 BLANK: Line = ()
 HELP_COLUMN = 38
 MOST_LISTED = 2000  # updates of one step
+ESTIMATOR_LABELS = {"uncorrected": "n-step, no ratio", "ordinary": "ordinary ratio"}
 
 
 def prose(text: str, width: int, palette: Palette, ink: Ink | None = None) -> list[Line]:
@@ -203,9 +204,7 @@ def estimator_lines(found: Comparison, width: int, palette: Palette) -> list[Lin
         (("estimator", "this window", "mean", "bias", "variance"), palette.dim)
     ]
     for e in found.estimates:
-        label = {"uncorrected": "n-step, no ratio", "ordinary": "ordinary ratio"}.get(
-            e.name, e.name
-        )
+        label = ESTIMATOR_LABELS.get(e.name, e.name)
         target = "–" if e.target is None else num(e.target, 5)
         rows.append(
             ((label, target, num(e.mean, 5), num(e.bias, 4), num(e.variance, 4)), palette.text)
