@@ -30,7 +30,7 @@ from tdtui.simulator.views.modes import MODES
 LESSON_KEYS = ("title", "summary", "chapter", "notes", "world", "worlds", "scenes")
 SCENE_KEYS = (
     "title", "text", "world", *WORLD_OPTIONS, "settings", "versus", "seed", "actions", "values",
-    "episodes", "steps", "view", "path", "plot", "panes", "close_up", "watch",
+    "episodes", "steps", "view", "path", "plot", "panes", "hide", "close_up", "watch",
     "inspect", "update", "speed",
     "figure", "returns", "question", "clicks",
 )  # fmt: skip
@@ -192,6 +192,7 @@ def _view(keys: Mapping[str, Any]) -> View:
         mode=parsing.choice("view", keys.get("view", "values"), MODES),
         metric=parsing.choice("plot", keys["plot"], METRICS) if "plot" in keys else None,
         panes=_panes(keys["panes"]) if "panes" in keys else None,
+        hidden=_hidden(keys.get("hide", [])),
         watch=tuple(map(_watched, checks.sequence("watch", keys.get("watch", [])))),
         close_up=checks.flag("close_up", keys.get("close_up", False)),
         path=checks.flag("path", keys.get("path", False)),
@@ -202,6 +203,11 @@ def _view(keys: Mapping[str, Any]) -> View:
 
 def _panes(given: object) -> tuple[str, ...]:
     return tuple(parsing.choice("pane", name, PANES) for name in checks.sequence("panes", given))
+
+
+def _hidden(given: object) -> tuple[str, ...]:
+    names = checks.sequence("hide", given)
+    return tuple(parsing.choice("part to hide", name, ("world", "update")) for name in names)
 
 
 def _watched(given: object) -> tuple[str, str | None]:

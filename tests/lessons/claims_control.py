@@ -24,6 +24,11 @@ def _(s):
     chances = sorted(s.left.tables.policy_at(np.array([0]))[0])
     s.says("ε = {}", s.left.settings.as_dict()["epsilon"])
     s.says("{} for a single best action, and {} for each", chances[-1], chances[0])
+    tied = s.replayed()
+    tied.change(epsilon=0.2)
+    for action in ("up", "left"):
+        tied.set_value("r0c0", -1, action)
+    s.asks(tied.tables.policy_at(np.array([0])).max(), 0.8 / 2, 0.8 + 0.05)
 
 
 @claims_of("sarsa", 3)
@@ -41,12 +46,15 @@ def _(s):
     s.claims("soon finds the goal", solve("grid", "random").start_value > -60)
     s.says("After {} episodes", s.right.episodes)
     s.says("shortest path, of {} steps", s.path_length(), given=s.path_length(1) == 6)
+    soft = s.left.truth().start_value
+    s.asks("The values of the best policy that explores as much", given=-7 < soft < -6)
 
 
 @claims_of("sarsa", 5)
 def _(s):
     s.says("In {} steps", s.right.steps)
     s.says("finished {} episodes and Monte Carlo {}", s.left.episodes, s.right.episodes)
+    s.says("one cell {} times", s.right.tables.visits.max())
 
 
 @claims_of("windy", 1)
@@ -54,6 +62,7 @@ def _(s):
     s.says("{} steps at {} each", s.path_length(), s.left.world.outcomes("r3c0", "up")[0].reward)
     columns = [s.left.world.layout.cells[state][1] for state, _ in s.route().moves]
     s.claims("goes past the goal", max(columns) > 7)
+    s.asks(s.left.world.outcomes("r3c6", "right")[0].next_state)
 
 
 @claims_of("windy", 2)
@@ -66,6 +75,7 @@ def _(s):
 
 @claims_of("windy", 3)
 def _(s):
+    s.asks("Those that it has not tried", given=np.nanmax(s.left.q) == 0)
     s.claims("has not seen the goal", s.left.episodes == 0)
     s.claims("loses value", all(x.updates[0].new < 0 for x in s.history()))
     s.episodes()
@@ -86,7 +96,7 @@ def _(s):
     others = [Simulation("windy", seed=seed, compiled=False) for seed in range(1, 6)]
     for other in others:
         other.run(steps=8000)
-    ends = [greedy_route(other.world, other.tables.greedy).end for other in others]
+    ends = [greedy_route(other.world, other._runner.tables.greedy).end for other in others]
     s.claims("That is common", ends.count("loops") >= 2)
 
 
@@ -102,19 +112,23 @@ def _(s):
 def _(s):
     s.claims("never ends", not s.left.world.terminal.any())
     s.claims("no trouble to TD", all(x.updates for x in Simulation("teleport").trace(steps=199)))
-    s.claims("must cut the run off", not s.left.v.any() and s.space().truncated and s.left.v.any())
-    s.says("for step {}", s.left.steps)
+    s.claims("cut the run off", s.last.truncated and not any(x.updates for x in s.history()[:-1]))
+    s.says("at step {}", s.left.steps)
     every_visit = Simulation("teleport", algo="mc", visits="every")
     nearest = 200 - max(u.time for u in list(every_visit.trace(episodes=1))[-1].updates)
     s.says("at least {} before", nearest)
     s.says("below {}", 0.001, given=0.9**nearest < 0.001 < 0.9 ** (nearest - 1))
+    s.asks(next(k for k in range(99) if 0.5**k < 0.001), 9)
 
 
 @claims_of("q-learning", 1)
 def _(s):
+    s.shows("-101", "-100", "-11", "A′")
+    s.asks(-1 + s.left.action_values("r2c1")["right"], s.last.updates[0].target, -11)
     s.says("next action: {}", s.last.updates[0].target, given=s.last.next_action == "down")
     s.says("whatever happens: {}", s.last_right.updates[0].target)
     s.claims("off the cliff", s.space().reward == s.last_right.reward == -100)
+    s.asks("Both")
 
 
 @claims_of("q-learning", 2)
@@ -134,6 +148,11 @@ def _(s):
     s.claims("along the edge", min(rows_on(world, s.route(1))) == 2)
     s.says("Sarsa's takes {}", s.path_length())
     s.says("can cost {}", world.outcomes("r2c5", "down")[0].reward)
+    s.asks(
+        s.right.tables.policy_at(np.array([world.state_index("r2c5")]), behavior=True)[0, 2],
+        0.1,
+        0.1 / 3,
+    )
 
 
 @claims_of("q-learning", 4)
@@ -143,6 +162,7 @@ def _(s):
     s.claims("keeps falling off", (q_learning < -100).sum() > 10)
     s.says("last {} episodes", len(sarsa))
     s.says("was {}, and Sarsa's was {}", round(q_learning.mean()), round(sarsa.mean()))
+    s.asks("Q-learning", given=(s.path_length(1), s.path_length()) == (13, 17))
 
 
 @claims_of("q-learning", 5)
@@ -152,11 +172,7 @@ def _(s):
     s.claims("the middle row", min(rows_on(world, greedy_route(world, best.best))) == 1)
     s.says("worth {}", best.start_value)
     s.claims("finds it", s.path_length() == 15 and min(rows_on(world, s.route())) == 1)
-    at_one = [
-        Simulation("cliff", algo=algo, alpha=1, compiled=False).run(300).reward[100:].mean()
-        for algo in ("sarsa", "expected-sarsa")
-    ]
-    s.claims("copes with a large α", at_one[0] < -60 and at_one[1] > -30)
+    s.says("start's {} is", s.left.values["r3c0"])
 
 
 @claims_of("q-learning", 6)
@@ -173,4 +189,6 @@ def _(s):
     s.claims("looks like a gain", s.left.values["B"] > 0)
     s.claims("above its true value", s.left.action_values("A")["left"] > 0 > true_left)
     _, single, double = s.figure(30)[0].lines
-    s.claims("avoid the trap", single.y[20:80].mean() > 2 * double.y[20:80].mean())
+    s.claims("avoids the trap", single.y[20:80].mean() > 2 * double.y[20:80].mean())
+    s.asks(np.mean([max(a, b) for a in (-1, 1) for b in (-1, 1)]), 0, 1)
+    s.shows(*(f"b{number} " for number in range(1, 11)))

@@ -1,74 +1,16 @@
-"""What the lessons on planning and prediction say."""
+"""What the lessons on prediction say."""
 
 import math
 
 import numpy as np
 from pytest import approx
 
-from tdsim import Simulation, solve
-from tests.lessons.support import claims_of
-
-
-def error_of(simulation) -> float:
-    errors = (simulation.v - simulation.truth().v)[~simulation.world.terminal]
-    return float(np.sqrt(np.mean(errors**2)))
+from tdsim import Simulation
+from tests.lessons.support import claims_of, error_of
 
 
 def updates_in(steps) -> int:
     return sum(len(step.updates) for step in steps)
-
-
-@claims_of("dynamic-programming", 1)
-def _(s):
-    world, exact = s.left.world, s.left.truth().values
-    outcomes = [world.outcomes("r0c0", action)[0] for action in world.actions("r0c0")]
-    ahead = [exact[outcome.next_state] for outcome in outcomes]
-    s.says("at {} a step", outcomes[0].reward)
-    s.says("Each is {} plus", exact["r0c0"] - np.mean(ahead))
-    s.claims("two moves stay put", [o.next_state for o in outcomes].count("r0c0") == 2)
-    s.says(
-        "reach {}, which makes {}", exact["r0c1"], exact["r0c0"], given=ahead[1] == approx(ahead[2])
-    )
-
-
-@claims_of("dynamic-programming", 2)
-def _(s):
-    s.says("start from {}", s.left.settings.init)
-    assert s.question().update.new == -1 + (-1.25 - 1.25) / 4
-
-
-@claims_of("dynamic-programming", 3)
-def _(s):
-    s.says("After {} sweeps", s.left.episodes)
-    s.says("reached {}, on its way to {}", s.left.v[0], s.left.truth().v[0])
-    changes = [list(s.left.trace(episodes=1))[-1].backup.largest_change for _ in range(50)]
-    s.claims("changes less than the last", all(np.diff(changes) < 0))
-    s.claims("falls to nothing", s.left.run(400).rmse[-1] < 1e-3)
-
-
-@claims_of("dynamic-programming", 4)
-def _(s):
-    s.says("{} sweeps have", s.left.episodes, given=s.last.backup.improved_policy is None)
-    s.episodes()
-    chosen, best = s.left.tables.greedy, solve("grid").best
-    s.claims("already optimal", s.last.backup.improved_policy and not (chosen & ~best).any())
-    s.episodes(10)
-    s.says("start to {}", s.left.values["r0c0"])
-
-
-@claims_of("dynamic-programming", 5)
-def _(s):
-    while s.left.values["r3c0"] != -15:
-        s.episodes()
-    s.says("after {} sweeps", s.left.episodes)
-    s.says("optimal value, {}", solve("windy").start_value)
-
-
-@claims_of("dynamic-programming", 6)
-def _(s):
-    (update,) = s.space().updates
-    s.claims("one sample", [term.kind for term in update.terms] == ["reward", "V"])
-    s.claims("part of the way", 0 < (update.new - update.old) / (update.target - update.old) < 1)
 
 
 @claims_of("bootstrapping", 1)
@@ -86,6 +28,7 @@ def _(s):
     step = s.space()
     s.says("γ V(2) = {}", step.updates[0].target, given=step.reward == 0)
     s.says("TD error of {}", step.td_error)
+    s.asks(s.left.truth().values["3"], 0.9**3 * 10, 9, 10)
 
 
 @claims_of("bootstrapping", 3)
@@ -93,6 +36,7 @@ def _(s):
     s.says("α = {}", s.last.updates[0].alpha)
     s.says("is now {}", s.left.values["3"])
     assert s.question().update.new == 10 + 0.5 * (0.9 * 10 - 10)
+    s.shows("504.5")
 
 
 @claims_of("bootstrapping", 4)
@@ -110,6 +54,7 @@ def _(s):
     s.says("same {} steps", len(walks[0]), given=walks[0] == walks[1])
     s.says("made {} updates", updates_in(s.history()))
     s.claims("has made none", updates_in(s.history(1)) == 0)
+    s.asks("Only dynamic programming")
 
 
 @claims_of("step-sizes", 1)
@@ -118,14 +63,16 @@ def _(s):
     s.says("true value is {}", s.left.truth().v[0])
     s.says("were {}, {}, {} and {}", *rolls)
     s.says("their mean, {}", np.mean(rolls), given=s.left.v[0] == approx(np.mean(rolls)))
+    s.asks(np.mean([*rolls, 6]), 2.75 + 3.25 / 4, (2.75 + 6) / 2)
+    s.shows("V(roll) by step", "exact 3.5")
 
 
 @claims_of("step-sizes", 2)
 def _(s):
     weighted = sum(step.reward / 2**age for age, step in enumerate(reversed(s.history()), 1))
     s.says("α = {} the latest", s.last.updates[0].alpha, given=s.left.v[0] == weighted)
-    question = s.question()
-    assert question.update.new == (weighted + question.step.reward) / 2
+    s.says("now give {}", weighted)
+    s.asks(1 / 2**4, 1 / 4, 1 / 2**3)
 
 
 def later_estimates(simulation):
@@ -158,6 +105,8 @@ def _(s):
     rates = ("1/n", "0.1", "exp(-n)", "1/log(n)")
     met = [all(Simulation("chain", alpha=rate).settings.alpha.robbins_monro) for rate in rates]
     s.claims("only 1/n meets both", met == [True, False, False, False])
+    root = Simulation("chain", alpha="1/n^0.5").settings.alpha
+    s.asks("Only Σα = ∞", given=tuple(root.robbins_monro) == (True, False))
 
 
 @claims_of("td-prediction", 1)
@@ -167,6 +116,9 @@ def _(s):
     s.says("pays {} and all else pays {}", *rewards, given=s.left.state == "C")
     s.says("{} at A up to {} at E", exact["A"], exact["E"])
     s.says("starts at {}", s.left.values["A"])
+    leftward = s.variant(actions="left,left,left")
+    leftward.run(1)
+    s.asks(leftward.values["A"], 0.5, 0)
 
 
 @claims_of("td-prediction", 2)
@@ -196,20 +148,25 @@ def _(s):
 
 @claims_of("td-prediction", 5)
 def _(s):
+    s.shows("every-visit")
     visited = {step.state for step in s.history(1)}
     s.claims("raised every state", all(s.right.values[state] > 0.5 for state in visited))
     s.says("B, whose {}", s.replayed(1).values["B"], given="B" in visited)
     s.claims("too high", s.left.truth().values["B"] < 0.5)
+    twice = s.variant(algo="mc", visits="every", actions="right,left,right,right,right")
+    twice.run(1)
+    s.asks(twice.values["D"], 0.55, 0.6)
 
 
 @claims_of("td-prediction", 6)
 def _(s):
     s.says("After {} episodes", s.left.episodes)
-    s.says("is {} and Monte Carlo's is {}", error_of(s.left), error_of(s.right))
+    s.says("errors are {} and {}", error_of(s.left), error_of(s.right))
     lines = s.figure(40)[0].lines
     td, mc = ([line for line in lines if line.label.startswith(name)] for name in ("TD", "MC"))
     s.claims("TD wins on this walk", max(x.y[-1] for x in td) < min(x.y[-1] for x in mc))
-    s.claims("slower but settles lower", td[0].y[10] > td[-1].y[10] and td[0].y[-1] < td[-1].y[-1])
+    s.says("{} for TD, and {} for", s.last.updates[0].alpha, s.last_right.updates[0].alpha)
+    s.shows("α 0.05", "α 0.02", "every-visit")
 
 
 @claims_of("where-td-wins", 1)
@@ -233,6 +190,7 @@ def _(s):
     s.says("V(2) = {}", s.left.values["2"], given=s.left.values["2"] == approx(np.mean(tosses)))
     s.says("of {} coin tosses", len(tosses))
     s.says("its V(2) is {}", s.right.values["2"], given=s.right.values["2"] == own)
+    s.asks("Only 0 or 1", given=own in (0, 1))
 
 
 @claims_of("where-td-wins", 4)
@@ -240,7 +198,8 @@ def _(s):
     s.says("After {} episodes", s.left.episodes)
     s.says("just {} rewards", s.right.tables.visits[1])
     td, mc = s.figure(150)[0].lines
-    s.claims("TD's error is the lower (left panel)", td.y[-1] < mc.y[-1])
+    s.claims("TD's error is the lower", td.y[-1] < mc.y[-1])
+    s.asks(np.var([0, 1]) / 10, 0.25 / 100, 0.25 / math.sqrt(10))
 
 
 @claims_of("where-td-loses", 1)
@@ -259,6 +218,9 @@ def _(s):
     s.says("after {} visits V(2) is only {}", len(targets), s.left.values["2"])
     td, mc = s.figure(150)[1].lines
     s.claims("right panel", td.y[-1] > mc.y[-1])
+    while s.left.tables.visits[1] < 10:
+        s.episodes()
+    s.asks(s.left.values["2"], 1)
 
 
 @claims_of("where-td-loses", 3)
@@ -270,6 +232,9 @@ def _(s):
     while error_of(s.left):
         s.episodes()
     s.says("needs {} episodes", s.left.episodes)
+    longer = Simulation("chain", size=20, alpha=1)
+    longer.run(5)
+    s.asks((longer.v == 1).sum(), 20, 2**4)
 
 
 @claims_of("where-td-loses", 4)
@@ -285,6 +250,4 @@ def _(s):
 def _(s):
     s.says("true value is {}", s.left.truth().v[0])
     s.says("are {}, {} and {}", *s.left.v[3:6], given=not s.left.v[:3].any())
-    monte_carlo = Simulation(s.left.world, algo="mc")
-    monte_carlo.run(3)
-    s.says("has {} everywhere", monte_carlo.v[0], given=np.ptp(monte_carlo.v[:6]) == 0)
+    s.says("has {} everywhere", s.right.v[0], given=np.ptp(s.right.v[:6]) == 0)

@@ -6,19 +6,25 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
+import numpy as np
+from pytest import approx
+
+from tdsim import Simulation
 from tdsim.experiments.estimators import compare_returns
 from tdsim.figures import FIGURES
 from tdtui.lessons import lesson_names, load_lesson
 from tdtui.lessons.pictures import caption_for
 from tdtui.questions.lookahead import next_update
+from tdtui.questions.question import Written
 from tdtui.simulator.frame import Frame
 from tdtui.simulator.panes.pages import subject_of
 from tdtui.simulator.picture import draw_simulator
+from tdtui.terminal.canvas import wrap
 from tdtui.terminal.palette import DARK
 
 NUMBER = r"−?\d+(?:,\d{3})*(?:\.\d+|/\d+)?"
-# Digits that name something: V(3), TD(0), state 2, and the n in 1/n and 1/log n.
-NAMES = re.compile(r"\b(?:V|TD)\(\d+\)|\b[sS]tate \d+|\b1/(?:log )?n\b")
+# Digits that name something: V(3), TD(0), state 2, r0c1, and the n in 1/n and 1/log n.
+NAMES = re.compile(r"\b(?:V|TD)\(\d+\)|\b[sS]tate \d+|\br\d+c\d+|\b1/(?:log )?n\b")
 SCENES = [
     (name, number)
     for name in lesson_names()
@@ -48,6 +54,23 @@ def _rounds_to(shown: str, value: float) -> bool:
     return abs(number - value) <= (0.5 * 10**-decimals if decimals else 0) + 1e-6
 
 
+def error_of(simulation) -> float:
+    errors = (simulation.v - simulation.truth().v)[~simulation.world.terminal]
+    return float(np.sqrt(np.mean(errors**2)))
+
+
+class Inside(Simulation):
+    """A scene's learner, with the public ways to go on and a view of its tables."""
+
+    def __init__(self, runner) -> None:
+        super().__init__(runner.world, **runner.settings.given)
+        self._runner = runner
+
+    @property
+    def tables(self):
+        return self._runner.tables
+
+
 class Played:
     def __init__(self, name: str, number: int) -> None:
         lesson = load_lesson(name)
@@ -57,6 +80,7 @@ class Played:
         self.do(self.scene.advance(self.session))
         self.unchecked = self.scene.text
         self.wrong: list[str] = []
+        self.unanswered = [each for each in self.scene.questions if isinstance(each, Written)]
 
     # The caption
 
@@ -81,6 +105,21 @@ class Played:
             end = start + len(phrase)
             self.unchecked = self.unchecked[:start] + " " * len(phrase) + self.unchecked[end:]
 
+    def asks(self, answer: float | str, *mistakes: float, given: object = True) -> None:
+        """The scene's next written question has this answer, and these numbers as its mistakes."""
+        key = self.unanswered.pop(0).key
+        assert given
+        if key.choices:
+            assert key.solution == answer
+        else:
+            assert key.value == approx(answer)
+            assert [each.value for each in key.mistakes] == approx(mistakes, rel=0.002)
+
+    def shows(self, *texts: str) -> None:
+        """Below the caption, at 80×24."""
+        picture = self.screen().split("\n", 2 + len(wrap(self.scene.text, 78)))[-1]
+        assert all(text in picture for text in texts), picture
+
     def unchecked_numbers(self) -> list[str]:
         named = {i for match in NAMES.finditer(self.scene.text) for i in range(*match.span())}
         return [m[0] for m in re.finditer(NUMBER, self.unchecked) if m.start() not in named]
@@ -102,11 +141,11 @@ class Played:
 
     @property
     def left(self):
-        return self.session.timelines[0].simulation
+        return Inside(self.session.timelines[0].simulation)
 
     @property
     def right(self):
-        return self.session.timelines[1].simulation
+        return Inside(self.session.timelines[1].simulation)
 
     @property
     def last(self):
@@ -125,7 +164,11 @@ class Played:
 
     def replayed(self, learner: int = 0):
         """The learner at step 0, to play without disturbing the scene."""
-        return self.scene.start().timelines[learner].simulation
+        return Inside(self.scene.start().timelines[learner].simulation)
+
+    def variant(self, **settings):
+        """A fresh run like the left one, but for these settings."""
+        return Simulation(self.left.world, **{**self.scene.settings, **settings})
 
     def history(self, learner: int = 0):
         steps = self.session.timelines[learner].steps

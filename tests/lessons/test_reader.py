@@ -10,8 +10,10 @@ from tdsim.errors import InputError
 from tdsim.exact.routes import greedy_route
 from tdtui.cli.lesson import lesson as command
 from tdtui.lessons import lesson_after, lesson_names, load_lesson
+from tdtui.lessons.lesson import Click
 from tdtui.lessons.reader import LESSON_KEYS, SCENE_KEYS
 from tdtui.questions.lookahead import next_update
+from tdtui.simulator.panes.catalogue import PANES
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", GUIDE, re.S)[1]
@@ -43,7 +45,7 @@ def test_the_example_in_the_guide_does_what_it_says(tmp_path):
 
 def test_the_guide_lists_every_key_and_the_lessons_in_order():
     assert all(f"`{key}`" in GUIDE or re.search(rf"`\[+{key}", GUIDE) for key in LESSON_KEYS)
-    assert all(f"`{key}`" in GUIDE for key in SCENE_KEYS)
+    assert all(f"`{key}`" in GUIDE for key in (*SCENE_KEYS, *Click, *PANES))
     course = GUIDE.split("## The course")[1].split("## Writing")[0]
     assert re.findall(r"^\| `([\w-]+)`", course, re.M) == lesson_names()
 
@@ -65,6 +67,25 @@ def test_a_world_file_is_found_beside_the_lesson_and_read_only_once(tmp_path):
 def test_a_lessons_own_world_is_found_in_any_letter_case(tmp_path):
     text = SCENE.replace("grid", "bridge") + '[worlds.Bridge]\nmap = "S.G"'
     assert len(load_lesson(written(tmp_path, text)).scenes[0].world().states) == 3
+
+
+LONG = "This line is long enough to have been wrapped by an editor"
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("One\ntwo", "One\ntwo"),
+        (f"\n  {LONG}\n  and {LONG}\nagain.\n", f"{LONG} and {LONG} again."),
+        (f"{LONG}.\nNext.", f"{LONG}.\nNext."),
+        (f"{LONG}\n\nNext.", f"{LONG}\nNext."),
+        (f"- {LONG}\n- two", f"- {LONG}\n- two"),
+    ],
+)
+def test_a_caption_keeps_the_line_breaks_that_were_meant(tmp_path, typed, shown):
+    text = SCENE.replace('"Watch."', f'"""{typed}"""')
+    for saved in (text, text.replace("\n", "\r\n")):
+        assert load_lesson(written(tmp_path, saved)).scenes[0].text == shown
 
 
 def test_steps_count_on_from_the_episodes(tmp_path):
@@ -101,7 +122,10 @@ def test_steps_count_on_from_the_episodes(tmp_path):
         (SCENE + 'view = "q1"', "Unknown view"),
         (SCENE + 'inspect = "nowhere"', "inspect: Unknown state"),
         (SCENE + 'figure = "clif"', "Did you mean 'cliff'"),
-        (SCENE + 'figure = "cliff"\nquestion = true', "only one of"),
+        (SCENE + 'figure = "cliff"\nreturns = true', "only one of"),
+        (SCENE + 'clicks = ["figure"]', "the scene has none"),
+        (SCENE + 'hide = ["wrld"]', "Did you mean 'world'"),
+        (SCENE + 'panes = ["target"]', "Did you mean 'targets'"),
         (SCENE + 'question = "yes"', "true or false"),
         (SCENE + 'returns = true\nsettings.algo = "value-iteration"', "Planning has no"),
         (SCENE + '[worlds.grid]\nmap = "..G"', "[worlds.grid]: The map has no start"),

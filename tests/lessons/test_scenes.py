@@ -10,25 +10,28 @@ from tdsim.figures import FIGURES
 from tdtui.lessons import lesson_names, load_lesson
 from tdtui.lessons.pictures import notes_lines
 from tdtui.questions.picture import QuestionPicture
+from tdtui.questions.question import Written
 from tdtui.questions.screen import verdict_lines
 from tdtui.questions.topics import questions_about
+from tdtui.terminal.canvas import wrap
 from tdtui.terminal.palette import DARK
 from tdtui.terminal.symbols import to_ascii
 from tests.lessons.support import CLAIMS, SCENES, Played
 
-for part in ("prediction", "control", "n_step"):
+for part in ("planning", "prediction", "control", "n_step", "returns"):
     importlib.import_module(f"tests.lessons.claims_{part}")
 
 OUT_OF_SIGHT = re.compile(r"(rows|columns|states) \d+–\d+ of \d+")
+PYTHON_SIGNS = str.maketrans("−×", "-*")
+EQUATION = re.compile(r"([-(]*\d[-+*/()\d. ]*) = (-?\d+(?:\.\d+)?)")
 
 
 def assert_fits(played: Played) -> None:
     screen, caption = played.screen(), played.view.caption
-    lines = screen.split("\n")
-    end = next(y for y, line in enumerate(lines) if line.startswith("╰"))
-    assert end <= 5, "a caption has three lines at most"
-    assert " ".join(line.strip("│ ") for line in lines[2:end]) == caption.text
-    assert caption.title in lines[1]
+    rows, lines = wrap(caption.text, 78), [line.strip() for line in screen.split("\n")]
+    assert len(rows) <= 3 and "\n" not in caption.text
+    assert lines[1 : 2 + len(rows)] == [caption.title, *rows]
+    assert not re.search(r"\bpress", caption.text, re.I), "a watcher in a class has no keys"
     assert not OUT_OF_SIGHT.search(screen)
     assert "?" not in to_ascii((caption.title + caption.text).replace("?", ""))
     own = played.scene.questions
@@ -47,6 +50,17 @@ def test_scene(name, number):
     CLAIMS[name, number](played)
     assert not played.wrong, "\n".join(played.wrong)
     assert not played.unchecked_numbers()
+    assert not played.unanswered
+
+
+@pytest.mark.parametrize("name", lesson_names())
+def test_every_lesson_has_questions_of_its_own_whose_arithmetic_is_right(name):
+    questions = [each for scene in load_lesson(name).scenes for each in scene.questions]
+    written = [each for each in questions if isinstance(each, Written)]
+    assert len(written) >= 2
+    for question in written:
+        for sum_, result in EQUATION.findall(question.explanation.translate(PYTHON_SIGNS)):
+            assert eval(sum_) == pytest.approx(float(result))
 
 
 def test_no_claims_are_left_over():

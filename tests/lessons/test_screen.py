@@ -1,8 +1,16 @@
 """Taking a lesson with the keys."""
 
+from itertools import islice
+
+import pytest
+
+from tdsim import Simulation
+from tdsim.figures import Figure
+from tdsim.history.timeline import Timeline
 from tdtui.figures.screen import FigureScreen
 from tdtui.lessons import load_lesson
 from tdtui.lessons import screen as lesson_module
+from tdtui.lessons.ahead import SetUp
 from tdtui.lessons.screen import LessonScreen
 from tdtui.simulator.session import Session
 from tests.lessons.driving import drive
@@ -98,7 +106,7 @@ def test_a_long_set_up_gives_way_and_says_so(tmp_path, monkeypatch):
 
 def test_a_clicker_plays_each_scene_and_then_turns_it(tmp_path):
     first = SCENE + 'steps = 3\nclicks = ["step", "episode"]\n'
-    second = SCENE[SCENE.index("[[scenes]]") :]
+    second = SCENE[SCENE.index("[[scenes]]") :] + 'clicks = ["step"]'
     screen = LessonScreen(load_lesson(written(tmp_path, first + second)))
 
     async def script(user):
@@ -111,5 +119,85 @@ def test_a_clicker_plays_each_scene_and_then_turns_it(tmp_path):
         assert places == [
             (0, 4), (0, "end"), (0, 4), (0, 3), (0, 4), (0, "end"), (1, 0), (1, 1), (1, 0), (0, 3),
         ]  # fmt: skip
+
+    drive(screen, script)
+
+
+def test_a_clicker_also_zooms_walks_runs_and_opens_the_figure(tmp_path):
+    clicks = 'clicks = ["close-up", "update", "run", "figure"]\nfigure = "chain"\n'
+    text = SCENE + "settings.n = 3\nepisodes = 1\nquestion = true\n" + clicks
+    screen = LessonScreen(load_lesson(written(tmp_path, text)))
+
+    async def script(user):
+        await user.sees("z close-up  ] next update  r run  g figure  G question", "1 of 3")
+        start = screen.learner.steps
+        await user.press("pagedown pagedown")
+        await user.sees("Close-up", "2 of 3")
+        await user.press("pagedown")
+        await user.until(lambda: screen.learner.steps > start)
+        await user.press("pagedown")
+        await user.until(lambda: isinstance(user.app.screen, FigureScreen))
+        await user.press("pagedown")
+        await user.until(lambda: user.app.screen is screen)
+        await user.press("pageup pageup pageup pageup")
+        await user.until(lambda: screen.learner.steps == start and not screen.view.close_up)
+        await user.press("G")
+        await user.sees("What is the new")
+
+    drive(screen, script)
+
+
+@pytest.mark.parametrize("guest", [False, True])
+def test_the_next_scene_and_the_figure_are_ready_before_they_are_asked_for(
+    tmp_path, monkeypatch, guest
+):
+    later = SCENE[SCENE.index("[[scenes]]") :].replace("One", "Two") + "episodes = 3\nsteps = 2"
+    lesson = load_lesson(written(tmp_path, SCENE + 'figure = "chain"\n' + later))
+    screen = LessonScreen(lesson)
+
+    async def script(user):
+        await user.until(lambda: not screen._loading and screen._ahead.finished)
+        assert list(screen._ahead.figures) == ["chain"] * (not guest)
+        if not guest:
+            monkeypatch.setattr(Figure, "stream", None)
+            await user.press("g")
+            await user.until(lambda: isinstance(user.app.screen, FigureScreen))
+            assert user.app.screen.result.done
+            await user.press("escape")
+        with monkeypatch.context() as patch:
+            patch.setattr(Timeline, "hurry", None)
+            await user.press(".")
+            await user.sees("Two", "episode 4", "t 2")
+        await user.press("space R")
+        await user.until(lambda: screen.playback.idle and not screen._loading)
+        await user.sees("episode 4", "t 2")
+
+    drive(screen, script, guest=guest)
+
+
+@pytest.mark.parametrize("slices", [0, 1, 5, 10_000])
+def test_a_set_up_ends_the_same_however_much_was_done_ahead(tmp_path, slices):
+    (scene,) = load_lesson(written(tmp_path, SCENE + "episodes = 3\nsteps = 9")).scenes
+    set_up = SetUp(scene)
+    ahead = set_up.ahead()
+    list(islice(ahead, slices))
+    set_up.claim()
+    assert not list(ahead)
+    list(set_up.remainder())
+    straight = Simulation("grid")
+    straight.run(3)
+    straight.run(steps=9)
+    assert set_up.session.timelines[0].simulation.values == straight.values
+
+
+def test_a_scene_that_fails_ahead_says_so_only_when_it_is_opened(tmp_path):
+    bad = '[[scenes]]\ntitle = "Two"\ntext = "."\nworld = "max-bias"\nactions = ["b1"]\nsteps = 1'
+    screen = LessonScreen(load_lesson(written(tmp_path, SCENE + bad)))
+
+    async def script(user):
+        await user.until(lambda: not screen._loading and screen._ahead.finished)
+        assert screen.notice is None
+        await user.press(".")
+        await user.until(lambda: screen.notice and "b1" in screen.notice.text)
 
     drive(screen, script)

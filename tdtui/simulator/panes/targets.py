@@ -41,7 +41,7 @@ def _draw_targets(canvas: Canvas, subject: Subject) -> None:
     inside = titled(canvas, subject, title, wordings(palette.text, f"exact {num(found.truth, 3)}"))
     rows = [["", "mean", "bias", "variance"]]
     for each in found.estimates[1:]:  # the first is the one-step target
-        numbers = (num(number, 3) for number in (each.mean, each.bias, each.variance))
+        numbers = num(each.mean, 3), num(round(each.bias, 3), 3), num(each.variance, 3)
         rows.append([ESTIMATOR_LABELS.get(each.name, each.name), *numbers])
     for y, (label, *cells) in enumerate(rows):
         text = label.ljust(LABEL_WIDTH) + "".join(cell.rjust(COLUMN) for cell in cells)
