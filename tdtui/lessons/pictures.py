@@ -22,19 +22,23 @@ class LoadingPicture:
     """The caption can be read already, and no numbers are shown that it does not speak of."""
 
     caption: Caption
-    progress: float | None  # from 0 to 1, once it is known
+    world: str  # its title
+    work: str  # what has to be played first, such as "200 episodes"
+    progress: float  # from 0 to 1
     hints: Hints
 
     def draw(self, palette: Palette, width: int, height: int) -> Canvas:
         canvas = Canvas(width, height, palette.text)
         rows = min(caption_height(self.caption, width), max(0, height - 5))
+        canvas.put(1, 0, self.world, palette.accent.strong())
+        canvas.right(0, [(" working ", palette.chip(palette.accent))])
         draw_caption(canvas.part(0, 1, width, rows), self.caption, palette)
         middle = (rows + height) // 2 - 1
-        canvas.centre(middle, [("Setting the scene up…", palette.dim)])
-        if self.progress is not None:
-            done = round(BAR_WIDTH * self.progress)
-            bar = [("━" * done, palette.accent), ("─" * (BAR_WIDTH - done), palette.border)]
-            canvas.centre(middle + 1, bar)
+        done = round(BAR_WIDTH * self.progress)
+        bar = [("━" * done, palette.accent), ("─" * (BAR_WIDTH - done), palette.border)]
+        canvas.centre(middle - 1, [("Setting the scene up", palette.title)])
+        canvas.centre(middle, [*bar, (f"{self.progress:5.0%}", palette.text)])
+        canvas.centre(middle + 1, [(f"It opens after {self.work}." * bool(self.work), palette.dim)])
         draw_keys(canvas.part(0, height - 1, width, 1), self.hints, palette)
         return canvas
 

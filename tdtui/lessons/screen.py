@@ -22,6 +22,7 @@ from tdtui.simulator.run_screen import EXIT_SECONDS, notes_on
 from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session, Work
 from tdtui.terminal.hints import Hints
+from tdtui.terminal.symbols import plural
 
 LESSON_ACTIONS = (
     Action("Lesson", "scene(1)", "full_stop,greater_than_sign", ".", "Next scene", waits=False),
@@ -125,15 +126,18 @@ class LessonScreen(SimulatorScreen):
     def shared_picture(self) -> Picture:
         if not self._loading:
             return super().shared_picture()
-        return self._last_picture or LoadingPicture(self.caption, self._progress(), self.hints())
+        return self._last_picture or self._loading_picture()
 
-    def _progress(self) -> float | None:
-        scene, learner = self.scene, self.frame.learners[0]
-        if self.frame.activity is not Activity.WORKING:
-            return None
-        if scene.episodes:
-            return min(1.0, learner.episodes / scene.episodes)
-        return min(1.0, learner.steps / max(1, scene.steps))
+    def _loading_picture(self) -> LoadingPicture:
+        scene, learners = self.scene, self.frame.learners
+        total = scene.episodes or scene.steps
+        unit = "step" if not scene.episodes else "sweep" if learners[0].planning else "episode"
+        done = [min(total, each.episodes if scene.episodes else each.steps) for each in learners]
+        working = total and self.frame.activity is Activity.WORKING
+        progress = sum(done) / (total * len(done)) if working else 0.0
+        work = plural(total, unit) if total else ""
+        hints = ((".", "next"), (",", "previous"), ("?", "help"), ("q", self.host.QUIT_HINT))
+        return LoadingPicture(self.caption, scene.world().title, work, progress, hints)
 
     def palette_commands(self) -> Iterable[SystemCommand]:
         yield from super().palette_commands()

@@ -48,9 +48,9 @@ def test_letters_are_text_while_searching():
 
 
 def test_a_lessons_preview_has_the_values_of_its_first_scene():
-    """A random walk across the 4×4 grid takes 416/7 steps on average."""
+    """Those of the random policy, as in Figure 4.1."""
     entry = next(e for e in built_in_entries() if e.name == "dynamic-programming")
-    assert entry.preview().truth.solution.start_value == pytest.approx(-416 / 7)
+    assert entry.preview().truth.solution.values["r0c3"] == pytest.approx(-22)
 
 
 def test_a_world_left_unsaved_is_listed_but_not_for_others():

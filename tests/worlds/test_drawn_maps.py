@@ -101,7 +101,7 @@ def test_own_symbols_in_a_world_file_and_a_lesson(save):
     assert rows_of(load_world(save("w.toml", keys))) == DOTTED
     scene = '[[scenes]]\ntitle = "t"\ntext = "t"\nworld = "mine"\n[worlds.mine]\n'
     for own in (keys, f'map = """\n{DRAWN}"""'):
-        assert rows_of(load_lesson(save("l.toml", scene + own)).first_world()) == DOTTED
+        assert rows_of(load_lesson(save("l.toml", scene + own)).scenes[0].world()) == DOTTED
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def test_on_the_command_line_and_in_a_lesson(capsys, save):
     assert json.loads(capsys.readouterr().out)["start_value"] == pytest.approx(1 - 4 * 0.1)
     scene = '[[scenes]]\ntitle = "t"\ntext = "t"\nworld = "four-by-three"\n'
     lesson = load_lesson(save("l.toml", scene + "slip = 0\nstep_reward = -0.1"))
-    assert solve(lesson.first_world()).start_value == pytest.approx(1 - 4 * 0.1)
+    assert solve(lesson.scenes[0].world()).start_value == pytest.approx(1 - 4 * 0.1)
     assert list(lesson.scenes[0].world_words) == words[1:]
 
 

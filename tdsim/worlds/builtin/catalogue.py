@@ -18,6 +18,7 @@ CHAPTERS = {  # of Sutton and Barto
     6: "Temporal-difference learning",
     7: "n-step bootstrapping",
     8: "Planning and learning",
+    12: "Eligibility traces",
 }
 
 
