@@ -1,15 +1,24 @@
 """What a run has learned, in the forms that users take away."""
 
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
+from tdsim.errors import NoExactValuesError
 from tdsim.exact.bellman import evenly
 from tdsim.exact.horizon import policy_length, policy_return
+from tdsim.methods.catalogue import SETTINGS
 from tdsim.methods.explanation import Task
-from tdsim.pictures.value_table import ValueTable
+from tdsim.model.layouts import GridLayout, LineLayout
+from tdsim.pictures.notation import short
+from tdsim.pictures.value_table import ValueTable, shows_q
 from tdsim.readout import Readout
 from tdsim.runtime.tables import Tables
+from tdsim.settings.data import Data
+from tdsim.settings.values import Settings
 
 
 def greedy_value(run: Readout) -> float:
@@ -32,11 +41,45 @@ def progress(run: Readout) -> str:
     return ", ".join(words + ["converged"] * run.converged)
 
 
-def value_table(run: Readout) -> ValueTable:
-    tables = run._tables()
-    title = f"{run.settings.title} on {tables.world.title}"
-    q = tables.q if tables.learns_q else None
-    return ValueTable(tables.world, title, progress(run), tables.v, tables.greedy, q)
+def settings_in_words(settings: Settings) -> list[str]:
+    """The book's letters, and whatever else the user chose, but for what the title says."""
+    values, words = settings.as_dict(), []
+    for name, setting in SETTINGS.items():
+        value, chosen = values.get(setting.label), name in settings.given
+        if value is None or name in ("algo", "n", "actions") or not (chosen or setting.letter):
+            continue
+        text = short(value) if isinstance(value, float) else str(value)
+        text = PureWindowsPath(text).name if isinstance(settings.given.get(name), Data) else text
+        words.append(f"{setting.letter} = {text}" if setting.letter else f"{setting.label} {text}")
+    return words
+
+
+def value_table(run: Readout, show: str | None = None) -> ValueTable:
+    tables, settings = run._tables(), run.settings
+    world = tables.world
+    small = isinstance(world.layout, GridLayout) and max(world.layout.shape) * world.width <= 48
+    usually = tables.learns_q and (small or world.layout is None)
+    return ValueTable(
+        world,
+        f"{settings.title} on {world.title}",
+        f"After {progress(run)}; {', '.join(settings_in_words(settings))}.",
+        tables.v,
+        tables.greedy,
+        tables.q if shows_q(show, usually=usually) else None,
+        v_is="Highest action values" if tables.learns_q else "State values",
+        untouched=~tables.touched_at(tables.all_states),
+    )
+
+
+def picture(run: Readout, show: str | None = None) -> ValueTable:
+    """The same, with the exact values where they can be drawn beside the estimates."""
+    table = value_table(run, show)
+    if isinstance(table.world.layout, LineLayout) and table.q is None:
+        with suppress(NoExactValuesError):
+            truth = run.truth()
+            exact = np.fmax.reduce(truth.q, axis=1) if run._run.agent.learns_q else truth.v
+            return replace(table, exact=exact)
+    return table
 
 
 def columns(tables: Tables) -> dict[str, list[Any]]:

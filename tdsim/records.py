@@ -2,9 +2,18 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from tdsim.frames import data_frame
 from tdsim.model.world import FloatArray, Outcome
+from tdsim.pictures import drawing
+from tdsim.pictures.learning_curves import chosen_measure, curve_chart, episode_line
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
 
 Line = dict[str, Any]  # a step, as `tdtui trace --format jsonl` prints it
 
@@ -228,3 +237,26 @@ class Episodes:
     def truncated(self) -> int:
         """How many were cut off."""
         return int(self.rows[:, 4].sum())
+
+    def _columns(self) -> dict[str, Any]:
+        columns = {
+            "episode": np.arange(self.first, self.first + len(self)),
+            "length": self.length.astype(int),
+            "return": self.return_,
+            "reward": self.reward,
+            "rmse": self.rmse,
+            "truncated": self.rows[:, 4] > 0,
+        }
+        if np.isnan(self.rmse).all():
+            del columns["rmse"]
+        return columns
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each episode."""
+        return data_frame(self._columns())
+
+    def plot(self, ax: "Axes | None" = None, *, show: str | None = None, label: str = "") -> "Axes":
+        """Draw "return", "length", "reward" or "rmse", episode by episode, with matplotlib."""
+        measure = chosen_measure(show, columns := self._columns())
+        line = episode_line(label, self.first, columns[measure])
+        return drawing.plot(curve_chart("", "", [line], measure), ax)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from tdsim.keywords import Keywords, showing_keywords
 from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.world import World
 from tdsim.parsing import whole_number
+from tdsim.pictures import drawing
 from tdsim.readout import Readout
 from tdsim.records import Episode, Episodes, Step
 from tdsim.runner import FOR_EVER, Runner
@@ -27,6 +28,7 @@ from tdsim.settings.values import Settings
 from tdsim.worlds.loading import WorldSource, world_and_settings
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from pandas import DataFrame
 
 Name = str | int  # of a state or an action, or its number
@@ -182,6 +184,13 @@ class Simulation(Readout):
     def to_frame(self) -> "DataFrame":
         """A row for each entry of the table, as in `tdtui learn --format csv`."""
         return data_frame(learned.columns(self._tables()))
+
+    def plot(self, ax: "Axes | None" = None, *, show: Literal["v", "q"] | None = None) -> "Axes":
+        """Draw the state values or the action values, and the greedy actions, with matplotlib."""
+        return drawing.plot(learned.picture(self, show), ax)
+
+    def _repr_png_(self) -> bytes | None:
+        return drawing.for_notebook(lambda: learned.picture(self, "v"))
 
     # Keeping
 

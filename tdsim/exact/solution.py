@@ -3,18 +3,25 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from tdsim.errors import NoExactValuesError
-from tdsim.exact import bellman, horizon, policies
+from tdsim.exact import bellman, horizon, policies, presentation
 from tdsim.exact.bound import error_bound
 from tdsim.exact.evaluation import evaluate
 from tdsim.exact.process import process_of
+from tdsim.frames import data_frame
 from tdsim.model.world import BoolArray, FloatArray, World
 from tdsim.parsing import plain, whole_number
+from tdsim.pictures import drawing
 from tdsim.settings.common import MAX_STEPS
 from tdsim.settings.policies import PolicyKind, PolicySpec
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,6 +99,17 @@ class Solution:
         if horizon.limit_is_harmless(world, gamma, self.v, self.best, max_steps):
             return self.start_value
         return horizon.best_within(world, gamma, max_steps).value
+
+    def to_frame(self, show: Literal["v", "q"] = "v") -> "DataFrame":
+        """A row for each state or, with "q", for each state and action."""
+        return data_frame(presentation.columns(self, show))
+
+    def plot(self, ax: "Axes | None" = None, *, show: Literal["v", "q"] = "v") -> "Axes":
+        """Draw the state values or the action values, and the best actions, with matplotlib."""
+        return drawing.plot(presentation.value_table(self, show), ax)
+
+    def _repr_png_(self) -> bytes | None:
+        return drawing.for_notebook(lambda: presentation.value_table(self))
 
     def require_finite(self, states: BoolArray) -> None:
         if (undefined := states & np.isnan(self.v)).any():

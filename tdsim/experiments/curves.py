@@ -1,14 +1,21 @@
 """Means and standard errors, episode by episode, over runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tdsim.experiments import presentation
+from tdsim.frames import data_frame
 from tdsim.kernel.score import COLUMNS, LENGTH, RETURN, REWARD_SUM, RMSE
 from tdsim.model.world import FloatArray, IntArray
+from tdsim.pictures import drawing
 from tdsim.settings.values import Settings
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from pandas import DataFrame
 
 POINTS_AT_A_TIME = 4096  # so that a long curve is worked on within the cache
 
@@ -35,6 +42,7 @@ class Curves:
     note: str = ""
     values: Mapping[str, FloatArray] = field(default_factory=dict)  # of the watched states
     values_se: Mapping[str, FloatArray] = field(default_factory=dict)
+    world_title: str = ""
 
     def __repr__(self) -> str:
         return (
@@ -57,6 +65,30 @@ class Curves:
         head = {"settings": self.settings.as_dict(), "runs": self.runs}
         totals = {"steps": self.steps, "truncated": self.truncated}
         return head | totals | {name: curve.tolist() for name, curve in self.columns.items()}
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each episode, as in `tdtui run --format csv`."""
+        return data_frame(presentation.columns([self]))
+
+    def plot(self, ax: "Axes | None" = None, *, show: str | None = None) -> "Axes":
+        """Draw "return", "length", "reward" or "rmse", with its standard error."""
+        return drawing.plot(presentation.chart([self], show), ax)
+
+
+class Swept(list[Curves]):
+    """The curves of a sweep, one for each combination of the settings that it varied."""
+
+    def __init__(self, results: Iterable[Curves], varied: Sequence[str]) -> None:
+        super().__init__(results)
+        self.varied = tuple(varied)  # as the command line names them
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each combination and episode, as in `tdtui run --sweep … --format csv`."""
+        return data_frame(presentation.columns(self, self.varied))
+
+    def plot(self, ax: "Axes | None" = None, *, show: str | None = None) -> "Axes":
+        """Draw "return", "length", "reward" or "rmse", with a line for each combination."""
+        return drawing.plot(presentation.chart(self, show), ax)
 
 
 def _accumulate(total: FloatArray, terms: FloatArray) -> None:

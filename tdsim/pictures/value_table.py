@@ -1,13 +1,15 @@
 """Values and a policy, learned or exact, with all that a picture or a table needs."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from tdsim.model.world import BoolArray, FloatArray, World
+from tdsim.parsing import choice
 
-Kind = Literal["v", "q"]
+
+def shows_q(show: str | None, *, usually: bool) -> bool:
+    return usually if show is None else choice("thing to show", show, ("v", "q")) == "q"
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,12 @@ class ValueTable:
     q: FloatArray | None = None  # only if it is to be shown. NaN where there is no such action
     exact: FloatArray | None = None  # the state values that `v` estimates
     actions_are: str = "greedy"  # what the marked actions have in common
+    v_is: str = "State values"
+    untouched: BoolArray | None = None  # the states whose values are still the initial ones
+
+    @property
+    def is_untouched(self) -> BoolArray:
+        return np.zeros(len(self.v), bool) if self.untouched is None else self.untouched
 
     def actions_at(self, state: int) -> list[str]:
         return [

@@ -10,9 +10,11 @@ from tdsim.errors import InputError
 from tdsim.experiments.study import job_count
 from tdsim.figures import FIGURES, Result, find_figure
 from tdsim.figures.result import CSV_COLUMNS
+from tdsim.pictures.drawing import IMAGE_FORMATS, image
 from tdtui.cli.options import completer, note
-from tdtui.cli.output import print_csv, print_json, progress_bar
+from tdtui.cli.output import print_csv, print_json, progress_bar, write_out
 from tdtui.cli.simulator import look_options
+from tdtui.export.destination import check_destination
 from tdtui.terminal.symbols import to_ascii
 
 TEXT_SIZE = 100, 32  # of a printed chart, unless COLUMNS and LINES say otherwise
@@ -48,12 +50,7 @@ def figure(
         raise InputError(f"Name a figure: {', '.join(FIGURES)}.")
     chosen = find_figure(name)
     outline, threads = chosen.outline(runs, 0 if seed is None else seed), job_count(jobs)
-    if force and out is None:
-        raise InputError("--force applies only to --out.")
-    if out is not None:
-        from tdtui.export.plotting import check_destination
-
-        check_destination(out, overwrite=force)
+    kind = check_destination(out, IMAGE_FORMATS, overwrite=force)
     if not chosen.runs and (runs or seed):
         note(f"{chosen.name} leaves nothing to chance, so --runs and --seed change nothing.")
 
@@ -67,10 +64,7 @@ def figure(
     with progress_bar(chosen.name) as report:
         result = chosen.compute(runs, outline.seed, threads, progress=report)
     if out is not None:
-        from tdtui.export.plotting import save_figure
-
-        save_figure(result, out, overwrite=force)
-        click.echo(f"Wrote {out}", err=True)
+        write_out(out, image(result.chart, kind), force)
     if form == "json":
         print_json(result.as_dict())
     elif form == "csv":

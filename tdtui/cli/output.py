@@ -6,8 +6,10 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
+from tdsim.files import write_file
 from tdtui.export.tables import write_csv
 from tdtui.terminal.symbols import plural
 
@@ -33,6 +35,11 @@ def print_table(rows: Sequence[Sequence[str]], align: str) -> None:
         pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         cells = zip(row, pads, align, strict=False)
         print("  ".join(c + pad if side == "<" else pad + c for c, pad, side in cells).rstrip())
+
+
+def write_out(path: Path, content: bytes, overwrite: bool) -> None:
+    write_file(path, content, overwrite=overwrite)
+    print(f"Wrote {path}", file=sys.stderr)
 
 
 def cut_off_note(episodes: int, max_steps: int) -> str:
