@@ -47,7 +47,7 @@ def take_session(options: dict[str, Any]) -> "Session | None":
             raise InputError("Name a world for these settings, as in: tdtui windy --algo sarsa")
         return None
     words, versus = world_words(options), options.pop("vs")
-    return Session.start(take_world(options, quiet=True), options, versus, words)
+    return Session.start(take_world(options, quiet=True), options, versus, words, Path())
 
 
 def require_terminal() -> None:

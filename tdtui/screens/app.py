@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import events
@@ -60,6 +61,11 @@ class ScreenApp(App[None]):
         self._subscribers: list[Callable[[Picture], object]] = []
         self._latest_picture: Picture | None = None
         self._use_theme(theme)
+
+    @property
+    def folder(self) -> Path | None:
+        """Where a file that is named in a setting is looked for. A guest has no such place."""
+        return None if self.guest else Path()
 
     # Beginning and ending
 

@@ -63,21 +63,23 @@ def ask_for_settings(screen: RunScreen) -> None:
     def apply(given: dict[str, str], session: Session) -> Notice | None:
         return Notice("The run has started again.") if session.change(focus, given) else None
 
-    panel = SettingsPanel(screen.learner.world, screen.learner.settings, heading)
+    panel = SettingsPanel(
+        screen.learner.world, screen.learner.settings, heading, screen.host.folder
+    )
     panel.open(screen.app, lambda given: screen.playback.do(partial(apply, given)))
 
 
 def ask_for_second_learner(screen: RunScreen) -> None:
-    first = screen.frame.learners[0]
+    first, folder = screen.frame.learners[0], screen.host.folder
 
     def parse(text: str) -> str:
         if text or len(screen.frame.learners) == 1:
-            compared_pair(first.world, first.settings.given, text)
+            compared_pair(first.world, first.settings.given, text, folder)
         return text
 
     def apply(spec: str) -> None:
         def compare(session: Session) -> bool:
-            session.compare(spec or None)
+            session.compare(spec or None, folder)
             return session.compares_routes
 
         screen.request(compare, lambda routes: screen.look(path=routes, focus=0))

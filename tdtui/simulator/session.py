@@ -52,9 +52,12 @@ class Session:
         settings: Mapping[str, Any],
         versus: str | None = None,
         world_words: Sequence[str] = (),
+        folder: Path | None = None,
     ) -> Self:
-        given = [settings] if versus is None else compared_pair(world, settings, versus)
-        return cls([Timeline(Runner(world, **with_paths(each))) for each in given], world_words)
+        """The settings may name files only if there is a `folder` to look in."""
+        settings = with_paths(settings, folder)
+        given = [settings] if versus is None else compared_pair(world, settings, versus, folder)
+        return cls([Timeline(Runner(world, **each)) for each in given], world_words)
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str) -> Self:
@@ -190,10 +193,7 @@ class Session:
     def change(self, learner: int, settings: Mapping[str, Any]) -> bool:
         """Go on with these settings. True if that meant starting again, as a new seed does."""
         timeline = self.timelines[learner]
-        wanted, present = (
-            Runner(self.world, **with_paths(settings)).settings,
-            timeline.simulation.settings,
-        )
+        wanted, present = Runner(self.world, **settings).settings, timeline.simulation.settings
         if wanted == present:
             return False
         if timeline.steps and not wanted.needs_restart_after(present):
@@ -219,7 +219,7 @@ class Session:
     def _restart(self, settings: Sequence[Mapping[str, Any]]) -> None:
         if self.world.name != self.timelines[0].origin[0].name:  # it has been edited
             self.world_words = []
-        self.timelines = [Timeline(Runner(self.world, **with_paths(each))) for each in settings]
+        self.timelines = [Timeline(Runner(self.world, **each)) for each in settings]
         for _ in self.watch(self._watched):
             pass
 
@@ -230,12 +230,12 @@ class Session:
             [each | {"seed": seed} if new_seed else each for each in self.given_settings()]
         )
 
-    def compare(self, spec: str | None) -> None:
+    def compare(self, spec: str | None, folder: Path | None = None) -> None:
         """Start two learners from one seed or, with None, go on with the first alone."""
         if spec is None:
             del self.timelines[1:]
             return
-        self._restart(compared_pair(self.world, self.given_settings()[0], spec))
+        self._restart(compared_pair(self.world, self.given_settings()[0], spec, folder))
 
     # Looking
 

@@ -1,6 +1,6 @@
 """The settings panel. It shows the settings that the chosen method uses."""
 
-from pathlib import PureWindowsPath
+from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -11,7 +11,7 @@ from textual.widgets import Input
 from tdsim.errors import TdsimError
 from tdsim.methods.catalogue import METHODS, SETTINGS
 from tdsim.model.world import World
-from tdsim.runtime.settings import resolve, usable_by
+from tdsim.runtime.settings import resolve, usable_by, with_paths
 from tdsim.settings.data import Data
 from tdsim.settings.values import Settings
 from tdtui.screens.dialogs import Dialog, harmless, plain
@@ -22,7 +22,7 @@ LISTS |= {"algo": tuple(METHODS)}
 
 def _shown(text: str) -> str:
     """A table goes by its file's name. The folder is the host's business."""
-    return PureWindowsPath(text).name if isinstance(text, Data) else text
+    return text.short[:] if isinstance(text, Data) else text
 
 
 class SettingsPanel(Dialog[dict[str, str]]):
@@ -41,11 +41,14 @@ class SettingsPanel(Dialog[dict[str, str]]):
         Binding("pageup", "cycle(-1)", priority=True),
     ]
 
-    def __init__(self, world: World, settings: Settings, heading: str = "Settings") -> None:
+    def __init__(self, world: World, settings: Settings, heading: str, folder: Path | None) -> None:
         super().__init__()
+        self._folder = folder
         self._world, self._heading, self._settings = world, heading, settings
         given = {"algo": settings.algo, **settings.given}
-        self._tables = {name: each for name, each in given.items() if isinstance(each, Data)}
+        self._tables = {  # by setting and text, so that a file is not read again at each key
+            (name, _shown(each)): each for name, each in given.items() if isinstance(each, Data)
+        }
         self._fields = {
             name: Input(_shown(given.get(name, "")), name=name, compact=True) for name in SETTINGS
         }
@@ -64,7 +67,7 @@ class SettingsPanel(Dialog[dict[str, str]]):
 
     def _given(self) -> dict[str, str]:
         typed = {name: field.value.strip() for name, field in self._fields.items()}
-        typed |= {name: data for name, data in self._tables.items() if typed[name] == _shown(data)}
+        typed = {name: self._tables.get((name, text), text) for name, text in typed.items()}
         given = usable_by(typed["algo"], {name: text for name, text in typed.items() if text})
         if "behavior" in given:  # its field is hidden then
             given.pop("epsilon", None)
@@ -75,7 +78,10 @@ class SettingsPanel(Dialog[dict[str, str]]):
         try:
             given = self._given()
             used = METHODS[given["algo"]].settings - ({"epsilon"} if "behavior" in given else set())
-            self._settings = resolve(self._world, given)
+            self._settings = resolve(self._world, with_paths(given, self._folder))
+            for name, value in self._settings.given.items():
+                if isinstance(value, Data):
+                    self._tables[name, self._fields[name].value.strip()] = value
         except TdsimError as error:
             problem = str(error)
         defaults = self._settings.spelled_out() | {"epsilon": str(self._settings.behavior.epsilon)}
