@@ -13,6 +13,7 @@ from tdsim.errors import InputError
 from tdsim.history.timeline import Assignment
 from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.world import World
+from tdsim.runtime.settings import canonical_name, resolve, with_paths
 from tdsim.worlds import checks
 from tdsim.worlds.defaults import plain_defaults
 from tdsim.worlds.formats.document import world_from_table
@@ -58,7 +59,7 @@ def read_lesson(path: Path, name: str) -> Lesson:
         with checks.at(f"scene {number}"):
             _refuse_loose_settings(checks.table("A scene", entry))
             given = checks.entries("A scene", entry, SCENE_KEYS)
-            scenes.append(_scene({"world": keys.get("world")} | given, find_world))
+            scenes.append(_scene({"world": keys.get("world")} | given, find_world, path.parent))
     return Lesson(
         name,
         _line("title", keys.get("title", path.stem[:LONGEST_TITLE]), LONGEST_TITLE),
@@ -142,7 +143,7 @@ def _refuse_loose_settings(scene: Mapping[str, Any]) -> None:
             raise InputError(f"{name} is a setting. Write settings = {{ {name} = … }}.")
 
 
-def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
+def _scene(keys: Mapping[str, Any], find_world: FindWorld, folder: Path) -> Scene:
     if keys["world"] is None:
         raise InputError('There is no world. Give world = "windy", here or above the scenes.')
     options = {name: keys[name] for name in WORLD_OPTIONS if name in keys}
@@ -151,11 +152,12 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
     if returns and "figure" in keys:
         raise InputError("A scene can have only one of figure and returns.")
     speeds = [str(speed) for speed in SPEEDS if speed]
+    world = partial(find_world, checks.text("world", keys["world"]), options)
     return Scene(
         title=_line("title", keys.get("title"), LONGEST_TITLE),
         text=_caption(keys.get("text")),
-        world=partial(find_world, checks.text("world", keys["world"]), options),
-        settings=_settings(keys),
+        world=world,
+        settings=_settings(keys, world, folder),
         versus=checks.text("versus", keys["versus"]) if "versus" in keys else None,
         values=tuple(_values(keys.get("values", {}))),
         episodes=parsing.whole_number("episodes", keys.get("episodes", 0), 0, FURTHEST),
@@ -170,9 +172,20 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld) -> Scene:
     )
 
 
-def _settings(keys: Mapping[str, Any]) -> dict[str, Any]:
+def _settings(keys: Mapping[str, Any], world: Callable[[], World], folder: Path) -> dict[str, Any]:
+    """A table or a file is read now, so that the scene can travel to a student's copy."""
     with checks.at("settings"):
-        settings = plain_defaults(checks.table("settings", keys.get("settings", {})))
+        given = checks.table("settings", keys.get("settings", {}))
+        tables = {
+            name: value
+            for name, value in with_paths(given, folder).items()
+            if SETTINGS[canonical_name(name)].names_file
+            and (isinstance(value, Path | Mapping | list) or "\n" in str(value))
+        }
+        settings = plain_defaults({name: given[name] for name in given if name not in tables})
+        if tables:
+            read = resolve(world(), settings | tables).given
+            settings |= {name: read[name] for name in map(canonical_name, tables)}
     beside = plain_defaults({key: keys[key] for key in ("seed", "actions") if key in keys})
     if twice := sorted(beside.keys() & settings.keys()):
         raise InputError(f"{twice[0]} is given both in settings and beside them.")

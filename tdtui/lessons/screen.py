@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from textual.app import SystemCommand
 from textual.binding import BindingType
@@ -31,12 +31,14 @@ LESSON_ACTIONS = (
     Action("Lesson", "click_back", "pageup", "PgUp", "Undo that, then turn back", waits=False),
     Action("Lesson", "extra", "g", "g", "The scene's figure or question"),
     Action("Lesson", "app.ask", "G", "G", "The scene's questions"),
+    Action("Lesson", "all_panes", "A", "A", "All the panes, or the scene's"),
     Action("Lesson", "notes", "l", "l", "Lesson notes: the equations", waits=False),
     Action("Lesson", "scene(0)", "R", "R", "Set this scene up again", waits=False),
 )
 UNINTERRUPTED = 4.0  # seconds of setting up, during which keys wait their turn
 BLINK = 0.15  # seconds for which the last scene stays on show, so that a quick turn does not flash
 NOT_SET_UP = "The scene was not set up yet. R sets it up again."
+ABOUT_THE_WORLD = ("mode", "path", "cursor", "driving")  # fields of the view
 CLICK_HINTS = {
     Click.STEP: ("space", "step"),
     Click.EPISODE: ("e", "episode"),
@@ -115,6 +117,7 @@ class LessonScreen(SimulatorScreen):
         own += [(".", "next")] * (not last)
         own += [(".", "next lesson")] * bool(last and lesson_after(self.lesson))
         own += [(",", "previous")] * (self.index > 0) + [("l", "notes")] * bool(self.lesson.notes)
+        own += [("A", "all panes")] * bool(self.view.hidden)
         labels = dict(own) | {key: label for key, label in super().hints() if key not in dict(own)}
         labels["e"] = "sweep" if self.learner.planning else "episode"
         labels["z"] = "world" if self.view.close_up else "close-up"
@@ -190,7 +193,7 @@ class LessonScreen(SimulatorScreen):
 
     def switch_to(self, session: Session) -> None:
         self._scene_session, self._loading, self._clicks = None, False, []
-        self.view = replace(self.view, caption=None)
+        self.view = replace(self.view, caption=None, hidden=(), close_up=False)
         super().switch_to(session)
 
     def _place(self, distance: int) -> tuple[Lesson, int] | None:
@@ -290,6 +293,18 @@ class LessonScreen(SimulatorScreen):
             super().action_leave()
         else:
             self.action_close()
+
+    def action_all_panes(self) -> None:
+        chosen = self.view.panes is not None or self.view.hidden or self.view.close_up
+        wanted = View() if chosen or self._scene_session is None else self.scene.view
+        self.look(panes=wanted.panes, hidden=wanted.hidden, close_up=wanted.close_up)
+
+    def look(self, **changes: Any) -> None:
+        """A key that changes how the world looks brings a hidden world back."""
+        old, new = self.view, replace(self.view, **changes)
+        if any(getattr(old, name) != getattr(new, name) for name in ABOUT_THE_WORLD):
+            new = replace(new, hidden=tuple(part for part in new.hidden if part != "world"))
+        self.show_view(new)
 
     def action_notes(self) -> None:
         if not self.lesson.notes:

@@ -64,6 +64,20 @@ def test_a_world_file_is_found_beside_the_lesson_and_read_only_once(tmp_path):
     assert len(lesson.scenes[0].start().world.states) == 4
 
 
+@pytest.mark.parametrize(
+    "target",
+    ['"right.txt"', '"""\n>>>G\n^^^^\n"""', '{ "*" = "right", r1c3 = "up" }'],
+    ids=["file", "map", "table"],
+)
+def test_a_policy_is_a_file_beside_the_lesson_or_written_in_it(tmp_path, target):
+    (tmp_path / "right.txt").write_text(">>>G\n^^^^")
+    settings = f'settings.algo = "policy-evaluation"\nsettings.target = {target}\nepisodes = 5\n'
+    text = SCENE.replace("grid", "row") + settings + '[worlds.row]\nmap = "S..G\\n...."'
+    (scene,) = load_lesson(written(tmp_path, text)).scenes
+    (tmp_path / "right.txt").unlink()
+    assert opened(scene).timelines[0].simulation.v[:4].tolist() == [-3, -2, -1, 0]
+
+
 def test_a_lessons_own_world_is_found_in_any_letter_case(tmp_path):
     text = SCENE.replace("grid", "bridge") + '[worlds.Bridge]\nmap = "S.G"'
     assert len(load_lesson(written(tmp_path, text)).scenes[0].world().states) == 3
@@ -118,6 +132,7 @@ def test_steps_count_on_from_the_episodes(tmp_path):
         (SCENE + "values = { r9c9 = 1 }", "values: Unknown state 'r9c9'"),
         (SCENE + "values = { r3c3 = 1 }", "r3c3 is terminal"),
         (SCENE + 'values = { r0c0 = "high" }', "values: r0c0"),
+        (SCENE + 'settings.init = "lost.npy"', "scene 1: settings: "),
         (SCENE + "steps = -1", "steps"),
         (SCENE + 'view = "q1"', "Unknown view"),
         (SCENE + 'inspect = "nowhere"', "inspect: Unknown state"),

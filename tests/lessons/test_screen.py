@@ -201,3 +201,19 @@ def test_a_scene_that_fails_ahead_says_so_only_when_it_is_opened(tmp_path):
         await user.until(lambda: screen.notice and "b1" in screen.notice.text)
 
     drive(screen, script)
+
+
+def test_what_a_scene_hides_can_be_brought_back():
+    screen = LessonScreen(load_lesson("step-sizes"), 2)
+
+    async def script(user):
+        await user.sees("V(roll) by step")
+        assert "Update" not in user.text
+        await user.press("A")
+        await user.sees("V(S) ←")
+        await user.press("A v")
+        await user.until(lambda: screen.view.hidden == ("update",))
+        screen.switch_to(Session.from_name("cliff"))
+        await user.sees("Cliff walking", "Q(S,A) ←")
+
+    drive(screen, script)

@@ -13,7 +13,7 @@ from tdtui.terminal.symbols import entry, num
 
 MOST_WORK = 5000  # outcomes × n; more would hold up the frame
 TOO_MUCH = "This would take too long to work out at every step."
-LABEL_WIDTH, COLUMN = 17, 10
+ROW = "{:16}{:>7}{:>8}{:>9} "  # a label, the mean, the bias and the variance
 
 
 @lru_cache(maxsize=4)
@@ -43,12 +43,11 @@ def _draw_targets(canvas: Canvas, subject: Subject) -> None:
     for each in found.estimates[1:]:  # the first is the one-step target
         numbers = num(each.mean, 3), num(round(each.bias, 3), 3), num(each.variance, 3)
         rows.append([ESTIMATOR_LABELS.get(each.name, each.name), *numbers])
-    for y, (label, *cells) in enumerate(rows):
-        text = label.ljust(LABEL_WIDTH) + "".join(cell.rjust(COLUMN) for cell in cells)
-        inside.put(0, y, text, palette.text if y else palette.dim)
+    for y, row in enumerate(rows):
+        end = inside.put(0, y, ROW.format(*row), palette.text if y else palette.dim)
     largest = max((e.variance for e in found.estimates[1:] if math.isfinite(e.variance)), default=0)
     for y, each in enumerate(found.estimates[1:] if largest else (), 1):
-        _bar(inside, LABEL_WIDTH + 3 * COLUMN + 1, y, each.variance / largest, palette.ratio)
+        _bar(inside, end, y, each.variance / largest, palette.ratio)
 
 
 def _draw_bound(canvas: Canvas, subject: Subject) -> None:
@@ -83,7 +82,7 @@ def _explain_bound(_: Subject) -> list[Gloss]:
 
 
 TARGETS = Pane(
-    "targets", _draw_targets, lambda subject: Need(6 + (subject.letter == "Q"), 4.0, 5, width=47),
+    "targets", _draw_targets, lambda subject: Need(6 + (subject.letter == "Q"), 4.0, 5, width=41),
     _explain_targets, lambda _: False,
 )  # fmt: skip
 BOUND = Pane(
