@@ -42,7 +42,8 @@ class _Bar:
 
     def note(self, gain: float) -> None:
         self._slight_rounds += gain < SLIGHT
-        if self._slight_rounds > 8:
+        # A gain that barely counts is rounding, and a solution would be spent on each.
+        if self._slight_rounds > 8 or gain < 2 * self.least:
             self.least *= 2
 
     def raise_or_give_up(self) -> None:

@@ -3,10 +3,11 @@
 from collections import deque
 from enum import StrEnum
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tdsim.model.world import BoolArray, World
+from tdsim.model.world import BoolArray, IntArray, World
 
 
 class RouteEnd(StrEnum):
@@ -27,18 +28,23 @@ class Route(NamedTuple):
         return tuple(states[states.index(self.last_state) :]) if self.end is RouteEnd.LOOPS else ()
 
 
-def _likeliest(world: World, state: int, action: int) -> tuple[int, bool]:
-    """The next state, and whether the episode ends there."""
-    pair, table = state * world.width + action, world.table
-    first, stop = world.first_outcome.item(pair), world.first_outcome.item(pair + 1)
-    chances = table.probability[first:stop].tolist()
-    tied = [first + index for index, chance in enumerate(chances) if chance > max(chances) - 1e-9]
-    row = tied[len(tied) // 2]
-    return table.next_state.item(row), table.ends.item(row)
+_known: WeakKeyDictionary[World, tuple[IntArray, BoolArray]] = WeakKeyDictionary()
+
+
+def _likeliest(world: World) -> tuple[IntArray, BoolArray]:
+    """By state and action, the next state and whether the episode ends. A tie takes its middle."""
+    table, firsts, shape = world.table, world.first_outcome, world.action_ids.shape
+    most = np.maximum.reduceat(table.probability, firsts[:-1]) - 1e-9
+    tied = np.flatnonzero(table.probability > most[table.pair])
+    bounds = np.searchsorted(tied, firsts)
+    rows = tied[(bounds[:-1] + bounds[1:]) // 2].reshape(shape)
+    return table.next_state[rows], table.ends[rows]
 
 
 def _choices(world: World, allowed: BoolArray, state: int) -> dict[int, tuple[int, bool]]:
-    return {a: _likeliest(world, state, a) for a in np.flatnonzero(allowed[state]).tolist()}
+    after, ends = _known.get(world) or _known.setdefault(world, _likeliest(world))
+    actions = enumerate(allowed[state].tolist())
+    return {a: (after.item(state, a), ends.item(state, a)) for a, wanted in actions if wanted}
 
 
 def _sure_lengths(world: World, allowed: BoolArray, start: int) -> dict[int, int | None]:
