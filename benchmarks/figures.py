@@ -37,7 +37,9 @@ def _print_time_to_first_curve(name: str) -> None:
     with closing(FIGURES[name].stream()) as results:
         for result in results:
             lines = (line for panel in result.panels for line in panel.lines)
-            if any(len(line.x) > 2 and line.style != "reference" for line in lines):
+            if result.tables or any(
+                len(line.x) > 2 and line.style != "reference" for line in lines
+            ):
                 break
         print(time.perf_counter() - started)
         for _ in results:  # so that its compilers do not slow the next measurement

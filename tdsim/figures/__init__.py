@@ -6,7 +6,15 @@
 0.271
 """
 
-from tdsim.figures import control, prediction, returns
+from tdsim.figures import (
+    bootstrapping,
+    control,
+    dynamic_programming,
+    monte_carlo,
+    planning,
+    prediction,
+    returns,
+)
 from tdsim.figures.figure import Figure
 from tdsim.figures.result import Line, Panel, Result, Scale
 from tdsim.parsing import choice
@@ -14,6 +22,10 @@ from tdsim.parsing import choice
 FIGURES: dict[str, Figure] = {
     figure.name: figure
     for figure in (
+        dynamic_programming.small_grid,
+        dynamic_programming.gambler,
+        monte_carlo.blackjack,
+        monte_carlo.importance_sampling,
         prediction.step_sizes,
         prediction.walk_values,
         prediction.walk_td_vs_mc,
@@ -24,15 +36,22 @@ FIGURES: dict[str, Figure] = {
         control.cliff,
         control.cliff_alphas,
         control.max_bias,
-        prediction.n_step,
+        bootstrapping.n_step,
         returns.error_reduction,
         returns.off_policy_variance,
+        planning.dyna_maze,
+        planning.blocking_maze,
+        planning.shortcut_maze,
+        bootstrapping.lambda_return,
+        bootstrapping.true_online,
     )
 }
 
 
 def find_figure(name: str) -> Figure:
-    return FIGURES[choice("figure", name, FIGURES)]
+    """By its name, or its number in the book."""
+    numbered = {figure.number: figure for figure in FIGURES.values() if figure.number}
+    return numbered.get(str(name).strip()) or FIGURES[choice("figure", name, FIGURES)]
 
 
 __all__ = ["FIGURES", "Figure", "Line", "Panel", "Result", "Scale", "find_figure"]

@@ -163,6 +163,7 @@ cliff_alphas = Figure(
     },
     runs=500,
     chapter=6,
+    number="6.3",
 )
 
 BIAS_METHODS = ("q-learning", "double-q")
@@ -190,4 +191,5 @@ max_bias = Figure(
     {"both": Sweep("max-bias", {"algo": BIAS_METHODS}, 300)},
     runs=10_000,
     chapter=6,
+    number="6.5",
 )

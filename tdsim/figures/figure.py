@@ -1,4 +1,4 @@
-"""A figure is a set of sweeps, and a way to lay their curves out."""
+"""A figure is a set of sweeps and a way to lay their curves out, or else some simulations."""
 
 import threading
 import time
@@ -19,6 +19,9 @@ REFRESH_SECONDS = 0.1  # between partial results
 
 # For each sweep, its settings' curves in order: None until a setting's first run has finished.
 Found = Mapping[str, Sequence[Curves | None]]
+Layout = Callable[[Found], list[Panel]]
+# Work under way: the fraction done, and a function that gives the result so far.
+Stages = Generator[tuple[float, Callable[[], Result]], None, None]
 
 
 @dataclass(frozen=True)
@@ -43,13 +46,29 @@ class Sweep:
 
 
 @dataclass(frozen=True)
+class Simulated:
+    """For what a sweep does not measure. `stages` fills in an outline, and may be told to compile.
+
+    Its first stage comes before any long work, and the others soon after each other.
+    """
+
+    stages: Callable[[Result, bool | None], Stages]
+
+
+def seed_of_run(seed: int, run: int) -> int:
+    """The first run is the `Simulation` of this seed. No run is shared with the next seed."""
+    return (seed + run * 0x9E3779B97F4A7C15) % 2**63
+
+
+@dataclass(frozen=True)
 class Figure:
     name: str
     title: str
     summary: str
     caption: str
-    layout: Callable[[Found], list[Panel]]
+    layout: Layout | Simulated
     chapter: int = field(kw_only=True)  # of Sutton and Barto
+    number: str = field(default="", kw_only=True)  # the book's, if it has one
     sweeps: Mapping[str, Sweep] = field(default_factory=dict)
     runs: int = 0  # by default; 0 if nothing is left to chance
     interpreted_runs: int = 0  # so few take less time than loading machine code
@@ -74,28 +93,38 @@ class Figure:
     ) -> Generator[Result, None, None]:
         """Ever sharper results, the last of them final. Close it or set `cancelled` to stop."""
         outline, jobs = self.outline(runs, seed), job_count(jobs)
-        count = outline.runs or 1
-        trials = {name: sweep.trials(count, outline.seed) for name, sweep in self.sweeps.items()}
-        if compiled is None and count <= self.interpreted_runs:
+        if compiled is None and (outline.runs or 1) <= self.interpreted_runs:
             compiled = False
-        every = [trial for group in trials.values() for trial in group]
-        study = Study(every, jobs=jobs, compiled=compiled, in_rounds=True)
-
-        def result(progress: float) -> Result:
-            curves, positions = study.results(), iter(range(len(every)))
-            found = {name: [curves.get(next(positions)) for _ in trials[name]] for name in trials}
-            notes = _cut_off_notes([curves[index] for index in sorted(curves)])
-            return replace(outline, panels=self.layout(found), progress=progress, notes=notes)
-
+        if isinstance(self.layout, Simulated):
+            stages = self.layout.stages(outline, compiled)
+        else:
+            stages = self._swept(self.layout, outline, jobs, compiled)
         due = time.monotonic() + REFRESH_SECONDS
-        with closing(study.play()) as fractions:
-            for fraction in fractions:
+        with closing(stages):
+            for fraction, result in stages:
                 if cancelled and cancelled.is_set():
                     return
                 if time.monotonic() >= due:
-                    yield result(min(fraction, 0.999))
+                    yield replace(result(), progress=min(fraction, 0.999))
                     due = time.monotonic() + REFRESH_SECONDS
-        yield result(1.0)
+        yield replace(result(), progress=1.0)
+
+    def _swept(self, layout: Layout, outline: Result, jobs: int, compiled: bool | None) -> Stages:
+        count = outline.runs or 1
+        trials = {name: sweep.trials(count, outline.seed) for name, sweep in self.sweeps.items()}
+        every = [trial for group in trials.values() for trial in group]
+        study = Study(every, jobs=jobs, compiled=compiled, in_rounds=True)
+
+        def result() -> Result:
+            curves, positions = study.results(), iter(range(len(every)))
+            found = {name: [curves.get(next(positions)) for _ in trials[name]] for name in trials}
+            notes = _cut_off_notes([curves[index] for index in sorted(curves)])
+            return replace(outline, panels=layout(found), notes=notes)
+
+        yield 0.0, result
+        with closing(study.play()) as fractions:
+            for fraction in fractions:
+                yield fraction, result
 
     def compute(
         self,

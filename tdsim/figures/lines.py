@@ -33,6 +33,12 @@ def starting_from(line: Line, value: float) -> Line:
     return line._replace(x=np.append(0.0, line.x), y=np.append(value, line.y), se=errors)
 
 
+def squared_error(line: Line, truth: float) -> Line:
+    """From the mean of an estimate to the mean of its squared error: bias² + variance."""
+    variance = 0.0 if line.se is None else line.se**2 * (line.runs - 1)
+    return line._replace(y=(line.y - truth) ** 2 + variance, se=None)
+
+
 def by_episode(label: str, curves: Curves | None, column: str, **look: Any) -> Line:
     if curves is None:
         return exact(label, [], [], **look)

@@ -6,7 +6,14 @@ import numpy as np
 
 from tdsim.experiments.curves import Curves
 from tdsim.figures.figure import Figure, Found, Sweep
-from tdsim.figures.lines import by_alpha, by_episode, by_state, exact, groups, level, starting_from
+from tdsim.figures.lines import (
+    by_episode,
+    by_state,
+    exact,
+    level,
+    squared_error,
+    starting_from,
+)
 from tdsim.figures.result import Line, Panel, Scale
 from tdsim.model.world import FloatArray, World
 from tdsim.solving import solve
@@ -20,7 +27,7 @@ def _true_values(name: str) -> FloatArray:
     return solution.v[~solution.world.terminal]
 
 
-def _initial_error(name: str, value: float) -> float:
+def initial_error(name: str, value: float) -> float:
     return float(np.sqrt(np.mean((_true_values(name) - value) ** 2)))
 
 
@@ -115,7 +122,7 @@ def _walk_errors(found: Found) -> list[Panel]:
         for alpha, curves in zip(alphas, found[method], strict=True):
             look = {"colour": len(lines), "style": style, "tag": f"{method} {alpha}"}
             line = by_episode(f"{method} α = {alpha}", curves, "rmse", **look)
-            lines.append(starting_from(line, _initial_error("random-walk", 0.5)))
+            lines.append(starting_from(line, initial_error("random-walk", 0.5)))
     return [Panel("", Scale("episodes", (0, 100)), Scale("RMS error", (0, 0.25)), lines)]
 
 
@@ -140,8 +147,8 @@ TWO_STARTS = {"two-starts": "Reward 0 or 1", "two-starts-fixed": "Reward always 
 
 def _rare_start_error(algo: str, curves: Curves | None, truth: float) -> Line:
     line = by_episode(TD_AND_MC[algo], curves, "V(2)", colour=int(algo == "mc"), tag=algo.upper())
-    variance = 0.0 if line.se is None else line.se**2 * (line.runs - 1)
-    return starting_from(line._replace(y=np.sqrt((line.y - truth) ** 2 + variance), se=None), truth)
+    line = squared_error(line, truth)
+    return starting_from(line._replace(y=np.sqrt(line.y)), truth)
 
 
 def _two_starts(found: Found) -> list[Panel]:
@@ -203,35 +210,4 @@ chain = Figure(
     {"both": Sweep("chain", {"algo": [*TD_AND_MC], "alpha": CHAIN_ALPHAS}, 50, watch=CHAIN_STATES)},
     interpreted_runs=1,
     chapter=6,
-)
-
-STEP_COUNTS = tuple(2**power for power in range(10))
-# The two small ones are where the longest returns do best.
-N_STEP_ALPHAS = (0.02, 0.05, *(tenths / 10 for tenths in range(1, 11)))
-
-
-def _n_step(found: Found) -> list[Panel]:
-    rows = zip(STEP_COUNTS, groups(found["td"], len(N_STEP_ALPHAS)), strict=True)
-    lines = [
-        starting_from(
-            by_alpha(f"n = {n}", row, "rmse", colour=colour, tag=str(n)),
-            _initial_error("random-walk-19", 0.0),  # at α = 0 nothing is learned
-        )
-        for colour, (n, row) in enumerate(rows)
-    ]
-    error = Scale("RMS error over the first 10 episodes", (0.25, 0.55))
-    return [Panel("", Scale("step size α", (0, 1)), error, lines)]
-
-
-n_step = Figure(
-    "n-step",
-    "n-step TD on the 19-state random walk",
-    "Figure 7.2: an intermediate n beats both TD(0) and Monte Carlo.",
-    "Figure 7.2. Every setting sees the same walks. An intermediate n does best, and the longer "
-    "the return, the smaller the α that suits it.",
-    _n_step,
-    {"td": Sweep("random-walk-19", {"n": STEP_COUNTS, "alpha": N_STEP_ALPHAS}, 10, pooled=True)},
-    runs=100,
-    ordered_colours=True,
-    chapter=7,
 )

@@ -9,15 +9,29 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from tdsim.pictures import worlds
 from tdsim.pictures.panels import Chart, Line, Panel
-from tdsim.pictures.style import AS_TYPED, DIM, ORDERED, SERIES, add_heading, as_typed, tidy
+from tdsim.pictures.style import (
+    AS_TYPED,
+    DIM,
+    ORDERED,
+    SERIES,
+    add_heading,
+    as_typed,
+    limits_of,
+    tidy,
+)
+from tdsim.pictures.value_table import ValueTable
 
-DASHES = {"solid": "-", "dashed": "--", "reference": ":"}
+DASHES = {"solid": "-", "dashed": "--", "reference": ":", "points": ""}
 FEW_POINTS = 15  # a line with no more than this shows them
 LINES_IN_AN_INNER_LEGEND = 5
+TABLES_ABREAST = 3
 
 
 def size(chart: Chart) -> tuple[float, float]:
+    if chart.tables:
+        return 12.0, 9.2 if len(chart.tables) > 1 else 8.3
     return min(12.8, 6.5 + 2.6 * len(chart.panels)), 5.6
 
 
@@ -25,7 +39,9 @@ def _colour(line: Line, chart: Chart) -> Any:
     if line.style == "reference":
         return DIM
     count = len({each.label for panel in chart.panels for each in panel.lines})
-    if chart.ordered_colours or line.colour >= len(SERIES) or count > len(SERIES):
+    if chart.ordered_colours:
+        return ORDERED(chart.rank(line))
+    if line.colour >= len(SERIES) or count > len(SERIES):
         return ORDERED(line.colour / max(1, count - 1))
     return SERIES[line.colour]
 
@@ -33,7 +49,8 @@ def _colour(line: Line, chart: Chart) -> Any:
 def _draw_panel(axes: Axes, panel: Panel, chart: Chart) -> None:
     for line in panel.lines:
         colour = _colour(line, chart)
-        marker = "o" if len(line.x) <= FEW_POINTS and line.style != "reference" else ""
+        few = len(line.x) <= FEW_POINTS and line.style != "reference"
+        marker = "o" if few or line.style == "points" else ""
         axes.plot(
             line.x, line.y, color=colour, linestyle=DASHES[line.style], label=line.label,
             linewidth=1.8 if len(line.x) <= 200 else 1.2, marker=marker, markersize=4,
@@ -78,22 +95,44 @@ def _beside_others(chart: Chart, axes: Axes) -> Chart:
     return Chart(title, "", [panel._replace(lines=lines, y=y)])
 
 
+def _draw_tables(host: Axes, tables: Sequence[ValueTable]) -> None:
+    """A colour means the same value in all of them."""
+    lows, highs = zip(*map(limits_of, tables), strict=True)
+    columns = min(len(tables), TABLES_ABREAST)
+    rows = -(-len(tables) // columns)
+    host.set_axis_off()
+    for place, table in enumerate(tables):
+        row, column = divmod(place, columns)
+        room = 0.9 if table.title else 1
+        axes = host.inset_axes(
+            (column / columns, 1 - (row + 1) / rows, 0.98 / columns, room / rows)
+        )
+        worlds.painter_for(table.world).draw(axes, table, (min(lows), max(highs)))
+        axes.set_title(table.title, fontsize=13, fontweight="bold", **AS_TYPED)
+
+
 def draw(host: Axes, chart: Chart) -> None:
     if host.lines and len(chart.panels) == 1:
         chart = _beside_others(chart, host)
         host.set_title("", loc="left")
     add_heading(host, chart.title, chart.caption)
-    panels, count = [host], len(chart.panels)
+    if chart.tables:
+        return _draw_tables(host, chart.tables)
+    panels, count, legends = [host], len(chart.panels), chart.legends
     if count > 1:
         host.set_axis_off()
-        gap = 0.1
+        beside = len(legends) > 1 and len(legends[0]) > LINES_IN_AN_INNER_LEGEND
+        gap = 0.24 if beside else 0.1
         width = (1 - gap * (count - 1)) / count
         panels = [host.inset_axes((at * (width + gap), 0, width, 0.92)) for at in range(count)]
     for axes, panel in zip(panels, chart.panels, strict=True):
         _draw_panel(axes, panel, chart)
         if count > 1:
             axes.set_title(panel.title, fontsize=12, **AS_TYPED)
-    _add_legend(host, panels)
+        if len(legends) > 1:
+            _add_legend(axes, [axes])
+    if len(legends) == 1:
+        _add_legend(host, panels)
 
 
 def figure_of(chart: Chart) -> Figure:

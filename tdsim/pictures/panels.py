@@ -1,12 +1,14 @@
 """Charts as plain data that any drawing code can use."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from tdsim.errors import unknown
 from tdsim.model.world import FloatArray
+from tdsim.pictures.value_table import ValueTable
 
 
 class Line(NamedTuple):
@@ -18,7 +20,7 @@ class Line(NamedTuple):
     se: FloatArray | None = None  # the standard error of y, where one is known
     runs: int = 0  # the fewest behind any point; 0 for exact values
     colour: int = 0  # lines with one number share a colour
-    style: Literal["solid", "dashed", "reference"] = "solid"
+    style: Literal["solid", "dashed", "reference", "points"] = "solid"
     tag: str = ""  # a short form of the label, to write on the curve
 
     def at(self, x: float) -> float:
@@ -75,3 +77,16 @@ class Chart(NamedTuple):
     caption: str
     panels: list[Panel]
     ordered_colours: bool = False  # the lines are steps along one quantity
+    tables: Sequence[ValueTable] = ()  # of one world, in place of panels
+
+    @property
+    def legends(self) -> list[list[Line]]:
+        """One for the whole chart or, if its panels have no label in common, one for each."""
+        each = [panel.lines for panel in self.panels]
+        named = {line.label: line for lines in each for line in lines}
+        return each if len(named) == sum(map(len, each)) else [list(named.values())]
+
+    def rank(self, line: Line) -> float:
+        """Its place from 0 to 1 among the colours of its legend."""
+        legend = next(ls for ls in self.legends if any(each.label == line.label for each in ls))
+        return line.colour / max(1, *(each.colour for each in legend))

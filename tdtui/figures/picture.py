@@ -1,15 +1,18 @@
 """A figure: its title, legend, panels and caption."""
 
 import math
+from collections.abc import Sequence
 from itertools import product
 
 from tdsim.figures.result import Line, Panel, Result, Scale
-from tdtui.terminal.canvas import Canvas, Ink, width_of, wrap
+from tdtui.figures.tables import draw_tables, rows_needed
+from tdtui.terminal.canvas import Canvas, Ink, Span, width_of, wrap, wrap_line
 from tdtui.terminal.chart import Axis, Series, draw_chart, legend_lines
 from tdtui.terminal.palette import Palette, blend
 from tdtui.terminal.scale import round_up
 
 PANEL_GAP = 3
+TOO_SMALL = "Enlarge the window to see this figure."
 SMALLEST_PANEL = 10  # rows; the caption is shortened before a panel is
 WIDEST_CAPTION = 120
 PROGRESS_WIDTH = 10
@@ -17,13 +20,13 @@ DENSE = 120  # points; more than this are averaged within each column of dots
 TICK_STEPS = {1: 1.0, 2: 1.0, 5: 1.0, 2.5: 1.03, 4: 1.06, 3: 1.1}  # and how much each is disliked
 
 
-def line_ink(line: Line, result: Result, palette: Palette) -> Ink:
+def _line_ink(line: Line, result: Result, palette: Palette) -> Ink:
     if line.style == "reference":
         return palette.dim
     if result.ordered_colours and palette.smooth:
         inks = palette.warning, palette.bootstrap, palette.reward, palette.accent, palette.ratio
         stops = [str(ink.fg) for ink in (*inks, palette.estimate)]
-        place = line.colour / max(1, len(result.legend) - 1) * (len(stops) - 1)
+        place = result.chart.rank(line) * (len(stops) - 1)
         below = min(int(place), len(stops) - 2)
         return Ink(blend(stops[below], stops[below + 1], place - below), palette.text.bg)
     return palette.series[line.colour % len(palette.series)]
@@ -32,8 +35,14 @@ def line_ink(line: Line, result: Result, palette: Palette) -> Ink:
 def _series(line: Line, result: Result, palette: Palette) -> Series:
     # Dashes of so few dots are hard to follow, so colour replaces them where there is any.
     dashed = line.style == "dashed" and len(palette.series) == 1
-    ink = line_ink(line, result, palette)
-    return Series(line.x, line.y, ink, line.style == "reference", dashed, False, line.tag)
+    ink = _line_ink(line, result, palette)
+    dotted, scattered = line.style == "reference", line.style == "points"
+    return Series(line.x, line.y, ink, dotted, dashed, False, line.tag, scattered)
+
+
+def _is_event(line: Line) -> bool:
+    """An upright line, which is named where it stands."""
+    return line.style == "reference" and line.x[0] == line.x[-1]
 
 
 def _smoothed_if_dense(series: Series, x_axis: Axis) -> Series:
@@ -89,17 +98,23 @@ def _draw_panel(canvas: Canvas, panel: Panel, result: Result, palette: Palette) 
     x_axis = Axis(*panel.x.limits, panel.x.logarithmic)
     chart = canvas.part(0, top + 1, canvas.width, canvas.height - top - 2)
     y_axis, y_ticks = _y_axis(panel, chart.height - 2)
-    draw_chart(
+    events = [line for line in panel.lines if _is_event(line)]
+    curves = [_series(line, result, palette) for line in panel.lines if not _is_event(line)]
+    plot = draw_chart(
         chart,
-        [_smoothed_if_dense(_series(line, result, palette), x_axis) for line in panel.lines],
+        [_smoothed_if_dense(each, x_axis) for each in curves],
         x_axis,
         y_axis,
         palette,
+        events=[line.x[0] for line in events],
         x_ticks=range(1, len(panel.x.names) + 1),
         x_names=panel.x.names,
         y_ticks=y_ticks,
         full=True,
     )
+    for line in events:
+        column = round(float(x_axis.share(line.x[0])) * (plot.width - 1))
+        plot.put(column + 2, 0, line.label, palette.ratio)
     canvas.centre(canvas.height - 1, [("    " + _axis_title(panel.x), palette.text)])
 
 
@@ -119,6 +134,21 @@ def _draw_heading(canvas: Canvas, result: Result, palette: Palette) -> None:
     canvas.right(0, status)
 
 
+def _legend(
+    lines: Sequence[Line], result: Result, palette: Palette, width: int
+) -> Sequence[Sequence[Span]]:
+    entries = [
+        (line.label, _series(line, result, palette)) for line in lines if not _is_event(line)
+    ]
+    legend = legend_lines(entries, width)
+    starts = {label.removesuffix(each.tag) for label, each in entries}
+    if len(legend) > 1 and len(starts) == 1:  # n = 1 2 4 is shorter, and reads as well
+        gap = " " if width < 50 else "  "
+        tags = ([(each.tag + gap, each.ink.strong())] for _, each in entries)
+        return wrap_line([[(starts.pop(), palette.text)], *tags], width)
+    return legend
+
+
 def draw_figure(canvas: Canvas, result: Result, palette: Palette, *, caption: bool = True) -> None:
     """Fills the canvas. The result may be partial, or have no panels yet."""
     canvas = canvas.part(1, 0, canvas.width - 2, canvas.height)
@@ -126,33 +156,34 @@ def draw_figure(canvas: Canvas, result: Result, palette: Palette, *, caption: bo
         return
     space = int(canvas.height >= 30)
     _draw_heading(canvas, result, palette)
-    entries = [(line.label, _series(line, result, palette)) for line in result.legend]
-    legend = legend_lines(entries, canvas.width)
-    if len(legend) > 1 and result.ordered_colours:  # n = 1, 2, 4 is shorter, and reads as well
-        short = [(each.tag, each) for _, each in entries[1:]]
-        legend = legend_lines([entries[0], *short], canvas.width)
+    width = (canvas.width + PANEL_GAP) // max(1, len(result.panels)) - PANEL_GAP
     top = 1 + space
-    for line in legend:
-        canvas.line(0, top, line)
-        top += 1
-    top += space
+    if legends := result.chart.legends:
+        share = width if len(legends) > 1 else canvas.width
+        top = space + max(
+            canvas.lines(top, _legend(lines, result, palette, share), index * (width + PANEL_GAP))
+            for index, lines in enumerate(legends)
+        )
 
     text_width = min(canvas.width, WIDEST_CAPTION)
     notes = wrap(" ".join(result.notes), text_width) if result.notes else []
     bottom = canvas.height - len(notes)
     for offset, note in enumerate(notes):
         canvas.put(0, bottom + offset, note, palette.warning)
-    rows = min(len(wrap(result.caption, text_width)), bottom - top - SMALLEST_PANEL)
+    least = rows_needed(result.tables) if result.tables else SMALLEST_PANEL
+    rows = min(len(wrap(result.caption, text_width)), bottom - top - least)
     if caption and rows > 0:
         canvas.part(0, bottom - rows, text_width, rows).paragraph(0, result.caption, palette.dim)
         bottom -= rows + space
 
     area = canvas.part(0, top, canvas.width, bottom - top)
-    width = (area.width + PANEL_GAP) // max(1, len(result.panels)) - PANEL_GAP
-    if not result.panels:
+    if result.tables:
+        if not draw_tables(area, result.tables, palette):
+            area.paragraph(0, TOO_SMALL, palette.warning)
+    elif not result.panels:
         area.centre(area.height // 2, [("Computing…", palette.dim)])
     elif width < 16 or area.height < 8:
-        area.paragraph(0, "Enlarge the window to see this figure.", palette.warning)
+        area.paragraph(0, TOO_SMALL, palette.warning)
     else:
         for index, panel in enumerate(result.panels):
             place = area.part(index * (width + PANEL_GAP), 0, width, area.height)

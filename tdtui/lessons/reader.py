@@ -240,6 +240,6 @@ def _clicks(keys: Mapping[str, Any]) -> tuple[Click, ...]:
 
 
 def _figure(name: object) -> str:
-    from tdsim.figures import FIGURES
+    from tdsim.figures import find_figure
 
-    return parsing.choice("figure", name, FIGURES)
+    return find_figure(str(name)).name

@@ -261,7 +261,8 @@ def draw_chart(
 def legend_lines(entries: Sequence[tuple[str, Series]], width: int) -> list[Line]:
     lines: list[list[tuple[str, Ink]]] = [[]]
     for name, each in entries:
-        span = (f"{'··' if each.dotted else '┄┄' if each.dashed else '━━'} {name}  ", each.ink)
+        sample = "··" if each.dotted or each.scattered else "┄┄" if each.dashed else "━━"
+        span = (f"{sample} {name}  ", each.ink)
         if lines[-1] and width_of([*lines[-1], span]) - 2 > width:
             lines.append([])
         lines[-1].append(span)

@@ -6,9 +6,11 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from matplotlib.figure import Figure
 from pytest import approx
 
 from tdsim.errors import InputError
+from tdsim.figures import FIGURES
 from tdtui.cli.figure import figure
 
 ENDLESS = ("cliff", "--runs", "1e9")  # an error must come before the work
@@ -35,6 +37,14 @@ def test_csv():
     assert float(rows[-1]["se"]) > 0
 
 
+def test_tables_as_data():
+    table = json.loads(run("4.1", "--format", "json").stdout)["tables"][2]
+    assert (table["title"], table["values"]["r0c1"]) == ("k = 2", -1.75)
+    assert table["policy"]["r1c1"] == ["up", "left"]
+    rows = run("4.1", "--format", "csv").stdout.splitlines()
+    assert {"k = 2,value,r0c1,-1.75,,0", "k = 2,up,r1c1,0.5,,0"} <= set(rows)
+
+
 def test_a_pipe_gets_the_chart_as_text():
     text = run("chain").stdout
     assert "A one-way chain" in text
@@ -58,6 +68,19 @@ def test_files(tmp_path, kind, start):
     assert path.read_bytes().startswith(start)
 
 
+def test_each_panel_with_curves_of_its_own_has_a_legend():
+    host = FIGURES["gambler"].compute().plot(Figure().add_subplot())
+    legends = [[text.get_text() for text in a.get_legend().get_texts()] for a in host.child_axes]
+    assert legends == [[f"sweep {k}" for k in (1, 2, 3, 32)], ["the smallest", "just as good"]]
+    assert host.child_axes[1].lines[0].get_linestyle() == "None"
+
+
+def test_tables_are_plotted_with_their_numbers():
+    grids = FIGURES["small-grid"].compute().plot(Figure().add_subplot()).child_axes
+    assert [axes.get_title() for axes in grids[-2:]] == ["k = 10", "converged"]
+    assert "−1.75" in [text.get_text() for text in grids[2].texts]
+
+
 def test_a_file_is_replaced_only_on_request(tmp_path):
     path = tmp_path / "mine.svg"
     path.write_text("mine")
@@ -77,7 +100,7 @@ def test_without_matplotlib_the_message_says_how_to_get_it(tmp_path, monkeypatch
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ((), "Name a figure: step-sizes"),
+        ((), "Name a figure: small-grid"),
         (("clif",), "Did you mean 'cliff'"),
         (("cliff", "--runs", "0"), "runs must be a whole number"),
         (("cliff", "--seed", "-1"), "seed must be a whole number"),

@@ -1,5 +1,6 @@
 """Partial results, stopping, memory, and what sweeps can measure."""
 
+import re
 import threading
 import tracemalloc
 
@@ -37,7 +38,7 @@ def test_rounds_reach_every_setting_before_any_finishes():
     assert max(curves.runs for curves in study.results().values()) < 1000
 
 
-@pytest.mark.parametrize("name", ["walk-td-vs-mc", "n-step"])
+@pytest.mark.parametrize("name", ["walk-td-vs-mc", "n-step", "blocking-maze"])
 def test_the_data_depends_on_the_seed_alone(name):
     first, *others = (
         FIGURES[name].compute(runs=30, seed=3, jobs=jobs, compiled=True).as_dict()
@@ -52,10 +53,11 @@ def test_interpreting_gives_the_same_data():
     assert slow.as_dict() == fast.as_dict()
 
 
+@pytest.mark.parametrize("name", ["windy", "blackjack"])
 @pytest.mark.parametrize("how", ["event", "close"])
-def test_stopping_leaves_no_thread(how, every_result):
+def test_stopping_leaves_no_thread(name, how, every_result):
     before, cancelled = set(threading.enumerate()), threading.Event()
-    results = FIGURES["windy"].stream(runs=10**9, compiled=False, cancelled=cancelled)
+    results = FIGURES[name].stream(runs=10**9, compiled=False, cancelled=cancelled)
     assert not any(next(results).done for _ in range(4))
     cancelled.set() if how == "event" else results.close()
     assert list(results) == []
@@ -92,6 +94,12 @@ def test_pooling_gives_the_standard_error_of_each_runs_mean():
     # The standard error of two numbers is their distance from their mean.
     assert pooled.rmse_se == approx([abs(one.rmse.mean() - two.rmse.mean())])
     assert pooled.steps == two.steps
+
+
+def test_a_figure_is_found_by_the_number_that_its_caption_gives():
+    for figure in FIGURES.values():
+        if number := re.match(r"Figure (\d+\.\d+)", figure.caption):
+            assert find_figure(number[1]) is figure
 
 
 def test_an_unknown_figure_names_the_nearest():
