@@ -172,7 +172,7 @@ def _(s):
     s.claims("the middle row", min(rows_on(world, greedy_route(world, best.best))) == 1)
     s.says("worth {}", best.start_value)
     s.claims("finds it", s.path_length() == 15 and min(rows_on(world, s.route())) == 1)
-    s.says("start's {} is", s.left.values["r3c0"])
+    s.says("start's {} estimates going up, truly {}", s.left.values["r3c0"], best.q[36, 0])
 
 
 @claims_of("q-learning", 6)

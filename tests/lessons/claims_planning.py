@@ -131,6 +131,9 @@ def _(s):
     s.says("At step {}", s.left.world.later.step)
     s.claims("never been there", s.left.tables.visits[gap] == 0)
     s.says("and has been there {} times", s.right.tables.visits[gap])
+    before = s.replayed()
+    bumps = any((x.state, x.action) == ("r4c8", "up") for x in before.trace(steps=2999))
+    s.claims("says that it is a wall", bumps)
     s.claims("old route works", s.path_length() == 16)
     s.asks("One that makes another route better")
 

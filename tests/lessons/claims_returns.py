@@ -38,6 +38,10 @@ def _(s):
 def _(s):
     right = (s.left.tables.greedy == solve("blackjack").best).all(axis=1)[:200]
     s.says("After {} hands, {} of these {}", s.left.episodes, right.sum(), len(right))
+    exact, tries = solve("blackjack").q, s.left.tables.visits
+    wrong = np.flatnonzero(~right)
+    excused = (tries[wrong] < np.median(tries[:200])) | (np.ptp(exact[wrong], axis=1) < 0.1)
+    s.claims("rare hands or close calls", excused.all())
     s.asks("It may never try that action there again")
 
 
@@ -85,8 +89,8 @@ def _(s):
     s.says("same {} episodes", s.left.episodes, given=s.left.steps == s.right.steps)
     s.says("λ = {} has an error of {}", s.left.settings.lam, error_of(s.left))
     s.says("and λ = {} has {}", s.right.settings.lam, error_of(s.right))
-    whole = s.variant(**{"lambda": 1})
-    s.claims("in between does best", whole.run(10).rmse[-1] > error_of(s.left))
+    best = [np.nanmin(line.y) for line in s.figure(4)[0].lines]
+    s.claims("in between does best", min(best) < min(best[0], best[-1]))
 
 
 @claims_of("traces", 3)
