@@ -70,6 +70,11 @@ class SimulatorApp(ScreenApp):
 
         edit_mid_run(self.simulator)
 
+    def action_paint_policy(self) -> None:
+        from tdtui.editor.policy_screen import paint_policy
+
+        paint_policy(self.simulator)
+
     def action_ask(self) -> None:
         from tdtui.lessons.screen import LessonScreen
 

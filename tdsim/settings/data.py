@@ -35,11 +35,9 @@ class Data(str):
         return self
 
     @property
-    def short(self) -> Self:
-        """The same table under its file's name alone. The folder is not for a class to see."""
-        twin = str.__new__(type(self), PureWindowsPath(self).name)
-        vars(twin).update(vars(self))
-        return twin
+    def short(self) -> str:
+        """Its file's name alone. The folder is not for a class to see."""
+        return PureWindowsPath(self[:]).name
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Data) and other._digest == self._digest

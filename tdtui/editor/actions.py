@@ -3,7 +3,7 @@
 from itertools import groupby, zip_longest
 
 from tdtui.screens.action import Action
-from tdtui.terminal.canvas import Line, pad
+from tdtui.terminal.canvas import Line, pad, wrap
 from tdtui.terminal.palette import Palette
 
 ACTIONS = (
@@ -50,7 +50,7 @@ MOVING = {
 MOUSE_HELP = "Mouse: drag to paint, right button to clear. Click under a column for wind."
 
 
-def help_lines(actions: list[Action], width: int, palette: Palette) -> list[Line]:
+def help_lines(actions: list[Action], more: str, width: int, palette: Palette) -> list[Line]:
     columns: list[list[Line]] = [[], []]
     room = min(width // 2, 44) if width >= 72 else width
     for group, members in groupby(actions, key=lambda action: action.group):
@@ -61,4 +61,7 @@ def help_lines(actions: list[Action], width: int, palette: Palette) -> list[Line
             for a in members
         ]
     rows = zip_longest(*columns, fillvalue=[(" " * room * (room < width), palette.text)])
-    return [*([*left, *right] for left, right in rows), [(MOUSE_HELP, palette.dim)]]
+    return [
+        *([*left, *right] for left, right in rows),
+        *([(line, palette.dim)] for line in wrap(more, width)),
+    ]

@@ -17,13 +17,12 @@ from tdtui.editor import changes as editing
 from tdtui.editor import prompts
 from tdtui.editor.changes import Brush, Cell, Draft
 from tdtui.editor.picture import BRUSHES, EditorPicture, viewport_of
-from tdtui.editor.solver import find_optimum, is_quick
+from tdtui.editor.solver import SETTLE, find_optimum, is_quick
 from tdtui.screens.background import run_in_background
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.frame import Notice
 
 LEFT_BUTTON = 1
-SETTLE = 0.25  # seconds without a change before a slow solve is begun
 
 
 class Spot(StrEnum):

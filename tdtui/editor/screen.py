@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from tdsim.errors import InputError, TdsimError
 from tdsim.model.world import World
 from tdsim.worlds.description import GridDescription, build_world
-from tdtui.editor.actions import ACTIONS, MOVING, help_lines
+from tdtui.editor.actions import ACTIONS, MOUSE_HELP, MOVING, help_lines
 from tdtui.editor.file import WorldFile
 from tdtui.editor.painting import PaintingScreen
 from tdtui.editor.picture import EditorPicture
@@ -124,7 +124,8 @@ class EditorScreen(PaintingScreen):
         return replace(self.picture(), place="", notice=None)
 
     def action_help(self) -> None:
-        self.app.push_screen(PageScreen("Editor", partial(help_lines, self.available_actions())))
+        lines = partial(help_lines, self.available_actions(), MOUSE_HELP)
+        self.app.push_screen(PageScreen("Editor", lines))
 
     # Running
 

@@ -12,6 +12,7 @@ from tdsim.worlds.grid_checks import NO_START
 
 PAINT_A_START = "The map has no start. Paint one with s."
 QUICK_CELLS = 2500
+SETTLE = 0.25  # seconds without a change before a slow solve is begun
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,6 +46,7 @@ class Dialog(ModalScreen[Answer]):
     Dialog Input { background: $surface; }
     Dialog Input:focus { background: $primary 25%; }
     Dialog Input > .input--placeholder { color: $foreground 70%; }
+    Dialog Static { link-style: none; }
     Dialog .hint { color: $foreground 65%; }
     Dialog .problem { color: $error; }
     Dialog.few-colours { background: transparent; }

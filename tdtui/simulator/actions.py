@@ -35,6 +35,7 @@ ACTIONS = (
     Action("Change", "compare", "m", "m", "Match against a second learner"),
     Action("Change", "app.pick", "o", "o", "Open another world or a lesson"),
     Action("Change", "app.edit_world", "W", "W", "Edit this world mid-run"),
+    Action("Change", "app.paint_policy", "P", "P", "Paint a policy"),
     Action("General", "help", "question_mark,h,f1", "?", "Help", waits=False),
     Action("General", "app.command_palette", "colon", ":", "Command palette"),
     Action("General", "leave", "escape", "esc", "Stop inspecting or driving"),

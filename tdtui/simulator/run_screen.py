@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from textual import events
 
 from tdsim.errors import TdsimError
+from tdsim.settings.data import Data
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.screens.picture import Picture
 from tdtui.simulator.frame import Activity, Frame, Learner, Notice, View
@@ -43,11 +44,18 @@ def notes_on(session: Session) -> Notice | None:
     return Notice(" ".join(session.world.notes)) if session.world.notes else None
 
 
+def _first_view(session: Session, frame: Frame) -> View:
+    """Someone who has brought their own table wants to see how right it is."""
+    first, *others = frame.learners
+    own_table = isinstance(first.settings.init, Data) and not (others or first.steps)
+    return View(mode="beside" if own_table else "values", path=session.compares_routes)
+
+
 class RunScreen(DrawnScreen):
     def __init__(self, session: Session, *, view: View | None = None, start_at: int = 0) -> None:
         super().__init__()
         self.frame = self._newest = Frame(session.learners(solved=False))
-        self.view = view or View(path=session.compares_routes)
+        self.view = view or _first_view(session, self.frame)
         self.notice = notes_on(session)
         self.playback = Playback(session, self._receive, self.crash)
         self._requests = 0

@@ -22,7 +22,7 @@ LISTS |= {"algo": tuple(METHODS)}
 
 def _shown(text: str) -> str:
     """A table goes by its file's name. The folder is the host's business."""
-    return text.short[:] if isinstance(text, Data) else text
+    return text.short if isinstance(text, Data) else text
 
 
 class SettingsPanel(Dialog[dict[str, str]]):

@@ -230,6 +230,10 @@ MODES = {
             "error", partial(_exact_title, "error against "), "the estimate less the true value",
             _errors, _error_scale, needs_exact=True,
         ),
+        Mode(
+            "beside", partial(_exact_title, "beside "), "an estimate, or beside it the true value",
+            _estimates, _value_scale, estimates=True, needs_exact=True,
+        ),
     )
 }  # fmt: skip
 # The two sides of the first view during a synchronous sweep.

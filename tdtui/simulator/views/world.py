@@ -1,7 +1,7 @@
 """The world, drawn in the way that suits it, between its title and its legend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from tdsim.model.layouts import BlackjackLayout, GamblerLayout, GridLayout, LineLayout, TaxiLayout
@@ -9,6 +9,7 @@ from tdtui.simulator.panes.pane import Gloss
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.arrays import TwoArrays
 from tdtui.simulator.views.bars import BarsDrawing
+from tdtui.simulator.views.beside import Beside
 from tdtui.simulator.views.blackjack import BlackjackDrawing
 from tdtui.simulator.views.compass import smallest_compass
 from tdtui.simulator.views.contents import Contents
@@ -55,6 +56,14 @@ def _best(shape: WorldShape, width: int, height: int) -> tuple[Fit, Drawing, int
 def world_shape(subject: Subject) -> WorldShape:
     learner, view = subject.learner, subject.view
     world, layout, mode = learner.world, learner.world.layout, mode_for(learner, view.mode)
+    if mode.name == "beside":
+        pairs = (
+            Beside(drawing, name == "q", stacked)
+            for name in ("exact", *["q"] * learner.tables.learns_q)
+            for drawing in world_shape(replace(subject, view=replace(view, mode=name))).drawings
+            for stacked in (False, True)
+        )
+        return WorldShape(tuple(pairs), 1 if learner.planning else 2)
     table = TableDrawing(len(world.states))
     drawings: tuple[Drawing, ...] = (table,)
     if isinstance(layout, GridLayout):
@@ -78,6 +87,13 @@ def world_shape(subject: Subject) -> WorldShape:
         drawings = (TwoArrays(drawings[0]), *drawings)
     one_line = learner.planning or "update" in view.hidden
     return WorldShape(drawings, 1 if one_line else 2)
+
+
+def drawing_for(subject: Subject, width: int, height: int) -> tuple[Drawing, Fit]:
+    """The best one for this room, with no title or legend."""
+    bare = WorldShape(world_shape(subject).drawings, legend_lines=0)
+    fit, drawing, _ = _best(bare, width, height + 1)
+    return drawing, fit._replace(height=fit.height - 1)
 
 
 def _add_right(canvas: Canvas, y: int, used: int, wanted: list[Line]) -> None:
@@ -118,7 +134,12 @@ def _draw_title(
 ) -> None:
     subject, palette, mode = contents.subject, contents.palette, contents.mode
     learner, what = subject.learner, mode.title(subject.learner)
-    if has_fixed_policy(learner) and mode.estimates and learner.world.width > 1:
+    if (
+        has_fixed_policy(learner)
+        and mode.estimates
+        and not mode.needs_exact
+        and learner.world.width > 1
+    ):
         what += f" of π = {learner.settings.target}"
     asides: Sequence[Line] = route_notes(subject)
     if mode.needs_exact and learner.truth.solution is None:

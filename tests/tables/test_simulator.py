@@ -1,0 +1,151 @@
+"""Tables in the simulator: named in its dialogs, painted, rewound, copied and shown."""
+
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import tdsim
+from tdtui.simulator.command_line import command_line
+from tdtui.simulator.session import Session
+from tests.screen.support import after, play, press, shown, simulator
+from tests.screen.test_guests import SECRET, texts_seen
+
+GRID = tdsim.load_world("grid", 3)
+ARROWS = "> > v\n^ > v\n^ > G\n"
+ALONG_THE_TOP = "P d d s s"
+
+
+def start(versus=None, **settings):
+    return Session.start(GRID, {"algo": "td", **settings}, versus, folder=Path())
+
+
+def finish(work):
+    for _ in work:
+        pass
+
+
+async def solved(pilot):
+    """The painter's text, once the values are those of the arrows on show."""
+    await pilot.pause(0)
+    for thread in threading.enumerate():
+        if thread.name == "background":
+            thread.join()
+    await pilot.pause(0)
+    return shown(pilot.app)
+
+
+def test_a_painted_route_shows_its_worth_and_is_followed():
+    async def script(pilot):
+        await press(pilot, ALONG_THE_TOP)
+        text = await solved(pilot)
+        await press(pilot, "enter b e")
+        return text, simulator(pilot.app).learner
+
+    text, learner = play(start(), script)
+    assert "From the start it is worth -4; the best policy gets -4." in text
+    assert (learner.episodes, learner.steps, learner.settings.on_policy) == (1, 4, True)
+
+
+def test_a_policy_that_never_ends_keeps_its_arrows_and_says_so():
+    async def script(pilot):
+        await press(pilot, "P d a")
+        return await solved(pilot)
+
+    text = play(start(), script)
+    assert "it may never end" in text and "→" in text and "←" in text
+
+
+@pytest.mark.parametrize(
+    ("keys", "rows"),
+    [
+        ("d d s s", ["→ → ↓", "* * ↓", "* * G"]),
+        ("d d u u U", ["→ * *", "* * *", "* * G"]),
+        ("s up plus d", ["→↓ * *", "* * *", "* * G"]),
+        ("s d left f right x", ["↓ → →", "→ * →", "→ → G"]),
+        ("space space right 2", ["→ ↓ *", "* * *", "* * G"]),
+        ("d d c 6", ["* * →", "* * *", "* * G"]),
+    ],
+)
+def test_what_is_painted_is_what_is_saved(keys, rows, saved):
+    text = after(start(), f"P {keys} S enter")
+    assert "--target policy.txt" in text
+    assert [" ".join(row.split()) for row in Path("policy.txt").read_text().splitlines()] == rows
+
+
+@pytest.mark.parametrize(
+    ("algo", "keys"), [("td", "bte"), ("q-learning", "be"), ("value-iteration", "e")]
+)
+def test_only_the_uses_that_the_method_has_are_offered(algo, keys):
+    async def script(pilot):
+        await press(pilot, ALONG_THE_TOP + " enter")
+        offered = "".join(pilot.app.screen._replies)
+        await press(pilot, "e")
+        return offered, simulator(pilot.app).learner.truth.solution.start_value
+
+    assert play(start(algo=algo), script) == (keys, pytest.approx(-4))
+
+
+@pytest.mark.parametrize("key", ["escape", "q"])
+def test_painting_is_not_lost_without_a_question(key):
+    assert "Paint a policy" in after(start(), f"P d {key} k")
+    assert "Paint a policy" not in after(start(), "P d escape d")
+
+
+def test_rewinding_and_reopening_keep_each_steps_own_policy(saved):
+    session = start(init=Path(saved("state,value\nr0c1,8\n")), alpha=0.5)
+    finish(session.step(3))
+    session.change(0, session.given_settings()[0] | {"behavior": ARROWS})
+    finish(session.step(40))
+    wanted = session.timelines[0].simulation.v
+    Path("table.csv").unlink()
+    for each in (session, Session.from_bytes(session.to_bytes(), "A run")):
+        finish(each.go_to(step=0))
+        assert each.timelines[0].simulation.v.tolist() == [0, 8, 0, 0, 0, 0, 0, 0, 0]
+        finish(each.go_to(step=43))
+        assert_array_equal(each.timelines[0].simulation.v, wanted)
+
+
+@pytest.mark.parametrize(
+    "keys", ["s down down down down down =p.txt enter", "m =td_behavior=p.txt enter"]
+)
+@pytest.mark.parametrize("guest", [False, True])
+def test_a_dialog_opens_a_file_for_the_host_alone(keys, guest, saved):
+    saved(ARROWS, "p.txt")
+
+    async def script(pilot):
+        await press(pilot, keys)
+        said = " ".join(str(each.content) for each in pilot.app.screen.query("Static"))
+        behavior = simulator(pilot.app).frame.learners[-1].settings.behavior
+        return str(behavior), "cannot be read from a file here" in said
+
+    assert play(start(), script, guest=guest) == (("random", True) if guest else ("p.txt", False))
+
+
+def test_no_folder_reaches_a_watcher_or_a_copy(saved, tmp_path):
+    (folder := tmp_path / SECRET).mkdir()
+    np.save(folder / "v.npy", np.arange(9))
+    policy = str(tmp_path / saved(ARROWS, f"{SECRET}/my policy.txt"))
+    session = start(f"td init=1 behavior={policy}", init=str(folder / "v.npy"), target=policy)
+    assert policy in command_line(session).text
+    copy = Session.from_bytes(session.to_bytes(private_paths=True), "A run")
+    keys = "space " + " escape ".join("ywasP")
+    own, published = texts_seen(session, keys)
+    assert SECRET in own and "my policy.txt" in published and SECRET not in published
+    assert SECRET not in "".join(texts_seen(copy, keys, guest=True))
+
+
+def test_a_run_from_ones_own_q_opens_beside_the_exact_one():
+    """From the start, the exact q is −4 along a shortest way and −5 into a wall."""
+
+    async def script(pilot):
+        while simulator(pilot.app).learner.truth.solution is None:
+            await pilot.pause(0.002)
+        return shown(pilot.app)
+
+    q = {"r0c0": {"up": -77, "right": -66}}
+    text = play(start(algo="q-learning", init=q), script, size=(120, 36))
+    row = next(line for line in text.splitlines() if "-77" in line)
+    assert "exact q" in text and "-5" in row and "-66" in text
