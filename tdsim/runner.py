@@ -65,7 +65,7 @@ class Runner(Readout):
     def _build(self, world: World, settings: Settings) -> None:
         self._run, self._world, self._settings = make_run(world, settings), world, settings
         self._run.score.sparse = self._sparse_error
-        self._driver = Driver(self._compiled)
+        self._driver = Driver(self._compiled, n=settings.n)
         self._failure: Exception | None = None
         self._judge_pending = self._sparse_error or settings.measures_error(self._rmse)
 

@@ -9,6 +9,7 @@ from tdsim.runtime.compiler.shape import Shape, shape_of
 
 PATIENCE = 0.06  # seconds of interpreting before machine code is worth making
 FEW_STEPS = 16  # interpreting this many is quicker than one call into machine code
+LONG_WINDOW = 128  # from this n on, the updates that end an episode are too slow to interpret
 INTERPRETED_SLICE = 0.01  # seconds, after which it looks whether machine code has come
 
 
@@ -33,8 +34,10 @@ class Driver:
     The results are the same in every case. A driver serves jobs of one shape.
     """
 
-    def __init__(self, compiled: bool | None = None, patience: float = PATIENCE) -> None:
-        self._compiled = compiled
+    def __init__(
+        self, compiled: bool | None = None, patience: float = PATIENCE, *, n: int = 1
+    ) -> None:
+        self._compiled, self._dear_steps = compiled, n >= LONG_WINDOW
         self._shape: Shape | None = None
         self._request: library.Request | None = None
         self._progress = _Progress(patience)
@@ -64,17 +67,19 @@ class Driver:
 
     def advance(self, job: Job, steps: int, seconds: float) -> None:
         """Take up to this many steps in about this long."""
-        if self._compiled or self._progress.patience <= 0:
+        dear = self._dear_steps and self._compiled is None
+        if self._compiled or dear or self._progress.patience <= 0:
             self.prepare(job)
         elif self._shape is None and self._compiled is None and steps > FEW_STEPS:
             self._shape = shape_of(job)
             self._request = self._request or library.existing(self._shape)
         request = self._request
         # In long work, interpreting meanwhile would gain little and would hold the compiler up.
-        waits = self._compiled or self._progress.known_to_be_long
+        waits = self._compiled or dear or self._progress.known_to_be_long
         if request and waits and not request.done.wait(None if self._compiled else seconds):
             return
-        program = request.program if request and (steps > FEW_STEPS or self._compiled) else None
+        worth_a_call = steps > FEW_STEPS or self._compiled or dear
+        program = request.program if request and worth_a_call else None
         self._progress.last_was_fast = program is not None
         started = time.perf_counter()
         if program:

@@ -19,7 +19,7 @@ from tdsim.records import (
     TermKind,
     Update,
 )
-from tdsim.runtime.sums import Sum, Summand, summands_of
+from tdsim.runtime.sums import Sum, summands_of
 from tdsim.settings.common import MAX_N
 
 LONGEST_WINDOW = 32  # of a Monte Carlo episode, only this much is repeated in every record
@@ -118,7 +118,7 @@ class Recorder(Notes):
 
     def reward(self, k: int, value: float) -> float:
         state = self.agent.window.state(k)
-        return Sum.of(value, (TermKind.REWARD, k, state, NONE, 1.0, value, (), ()))
+        return Sum.of(value, [(TermKind.REWARD, k, state, NONE, 1.0, value, (), ())])
 
     def term(self, kind: TermKind, state: int, action: int, value: float) -> float:
         row: tuple[float, ...] = ()
@@ -128,7 +128,7 @@ class Recorder(Notes):
             row = tuple(table.values[first : first + table.actions(state)])
             shares = self._shares(kind, state, action, row)
         state %= self.agent.table.rows
-        return Sum.of(value, (kind, None, state, action, 1.0, value, row, shares))
+        return Sum.of(value, [(kind, None, state, action, 1.0, value, row, shares)])
 
     def _shares(
         self, kind: TermKind, state: int, action: int, row: tuple[float, ...]
@@ -146,8 +146,7 @@ class Recorder(Notes):
     def _terms(self, target: float, time: int | None, scale: float = 1.0) -> tuple[Term, ...]:
         """An estimate belongs to the time of the last reward before it."""
         world, terms = self.world, []
-        summands: tuple[Summand, ...] = summands_of(target)
-        for kind, k, state, action, weight, value, row, shares in summands:
+        for kind, k, state, action, weight, value, row, shares in summands_of(target):
             time = time if k is None else k
             name = None if action == NONE else world.action_name(state, action)
             where = "" if state == NONE else world.states[state]

@@ -17,24 +17,24 @@ Summand = tuple[TermKind, int | None, int, int, float, float, Row, Row]
 class Sum(float):
     """Adding and scaling keep the terms. Anything else gives a plain number."""
 
-    __slots__ = ("summands",)
-    summands: tuple[Summand, ...]
+    __slots__ = ("count", "summands")
+    summands: list[Summand]  # shared with the sums that grew from it, so that adding copies nothing
+    count: int  # how many of them are its own
 
     @classmethod
-    def of(cls, value: float, *summands: Summand) -> Self:
+    def of(cls, value: float, summands: list[Summand]) -> Self:
         total = cls(value)
-        total.summands = summands
+        total.summands, total.count = summands, len(summands)
         return total
 
     def _joined(self, value: float, first: float, second: float) -> "Sum":
-        total = Sum(value)
-        total.summands = summands_of(first) + summands_of(second)
-        return total
+        grows = first is self and self.count == len(self.summands)
+        summands = self.summands if grows else summands_of(first)
+        summands += summands_of(second)
+        return Sum.of(value, summands)
 
     def _scaled(self, value: float, factor: float) -> "Sum":
-        total = Sum(value)
-        total.summands = tuple([(*s[:4], factor * s[4], *s[5:]) for s in self.summands])
-        return total
+        return Sum.of(value, [(*s[:4], factor * s[4], *s[5:]) for s in self.summands[: self.count]])
 
     def __add__(self, other: float) -> "Sum":
         return self._joined(float.__add__(self, other), self, other)
@@ -60,7 +60,7 @@ class Sum(float):
         return self._scaled(float.__truediv__(self, divisor), 1 / float(divisor))
 
 
-def summands_of(number: float) -> tuple[Summand, ...]:
+def summands_of(number: float) -> list[Summand]:
     if isinstance(number, Sum):
-        return number.summands
-    return ((TermKind.CONSTANT, None, NONE, NONE, 1.0, float(number), (), ()),) if number else ()
+        return number.summands[: number.count]
+    return [(TermKind.CONSTANT, None, NONE, NONE, 1.0, float(number), (), ())] if number else []
