@@ -53,7 +53,7 @@ def _(s):
 @claims_of("sarsa", 5)
 def _(s):
     s.says("In {} steps", s.right.steps)
-    s.says("finished {} episodes and Monte Carlo {}", s.left.episodes, s.right.episodes)
+    s.says("finished {} episodes and Monte Carlo only {}", s.left.episodes, s.right.episodes)
     s.says("one cell {} times", s.right.tables.visits.max())
 
 
