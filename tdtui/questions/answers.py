@@ -62,11 +62,12 @@ class NumberKey:
     value: float
     tolerance: float = 0.0
     mistakes: tuple[Mistake, ...] = ()
+    digits: int = 5  # that are shown of it
     choices: ClassVar[tuple[str, ...]] = ()
 
     @property
     def solution(self) -> str:
-        return num(self.value, 5)
+        return num(self.value, self.digits)
 
     def judge(self, typed: str) -> Verdict | None:
         """None if it is not a number."""
@@ -86,7 +87,7 @@ class NumberKey:
         if fitting:
             nearest = min(fitting, key=lambda each: abs(guess.value - each.value)).value
             same = [each for each in fitting if abs(each.value - nearest) <= slack]
-            return Verdict(nearest, num(nearest, 5), mistake=_labels(same))
+            return Verdict(nearest, num(nearest, self.digits), mistake=_labels(same))
         return Verdict(guess.value, num(guess.value, 9), mistake="rounded too far" * rounded)
 
 

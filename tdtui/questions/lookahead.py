@@ -1,12 +1,15 @@
 """Finding out what a run will do next, and leaving it where it was."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from tdsim.checking.by_hand import WrongNumber, wrong_numbers
 from tdsim.errors import InputError
 from tdsim.history.timeline import Timeline
 from tdsim.methods.explanation import Family, Rule
+from tdsim.methods.memory import State
 from tdsim.records import Moment, Step, Update
 from tdsim.runtime.tables import Tables
 from tdsim.settings.values import Settings
@@ -15,6 +18,7 @@ AT_THE_END = (Family.WHOLE_RETURN, Family.LAMBDA_RETURN)  # these wait for the e
 FURTHEST = 5000  # steps that any other method may take without an update
 MOST_EPISODES = 3  # for a method that learns nothing from an episode that is cut off
 LONGEST_SUM = 8  # rewards; where a step makes many updates, one with no more is preferred
+DIGITS, MOST_DIGITS = 4, 9  # significant ones, of the numbers on a page
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,31 @@ class NextUpdate:
     step: Step
     update: Update
     steps_ahead: int
+    before: State  # the run, just before `step`
+
+    @property
+    def mistakes(self) -> list[WrongNumber]:
+        return wrong_numbers(self.tables.world, self.settings, self.before, self.step, self.update)
+
+    @property
+    def _size(self) -> float:
+        return max(map(abs, (self.update.old, self.update.target, self.update.new)))
+
+    @property
+    def digits(self) -> int:
+        """Enough that rounding the page's numbers moves the answer by under 1% of the change."""
+        update, needed = self.update, DIGITS
+        if (change := abs(update.new - update.old)) > self._size * 10.0**-MOST_DIGITS:
+            needed = max(needed, 3 + math.ceil(math.log10(self._size / change)))
+        read = (update.old, update.new, *(term.value for term in update.terms))
+        if any(0 < abs(value) < 1e-3 for value in read):
+            needed = max(needed, 6)  # asked for fewer, `num` gives such a number only three
+        return min(needed, MOST_DIGITS)
+
+    @property
+    def tolerance(self) -> float:
+        """How far right arithmetic on the page's numbers may miss."""
+        return self._size * 10.0 ** (1 - self.digits)
 
     @property
     def moments(self) -> list[Moment]:
@@ -84,8 +113,8 @@ def next_update(timeline: Timeline) -> NextUpdate:
             ahead = timeline.steps - now
             raise InputError(f"There is no update to predict in the next {ahead:,} steps.")
         _finish(timeline.go_to(step.number - 1, recall=0))
-        settings, tables = simulation.settings, simulation.tables
-    return NextUpdate(settings, tables, step, _chosen(step, settings), step.number - now)
+        settings, tables, before = simulation.settings, simulation.tables, simulation.capture()
+    return NextUpdate(settings, tables, step, _chosen(step, settings), step.number - now, before)
 
 
 def next_steps(timeline: Timeline, count: int) -> list[Step]:

@@ -13,11 +13,10 @@ from tdsim.records import ActionBackup, Step
 from tdsim.runtime.tables import Tables
 from tdtui.questions.answers import ChoiceKey, Mistake, NumberKey
 from tdtui.questions.layout import INDENT, folded, prose, table
-from tdtui.questions.lookahead import NextUpdate, next_steps, next_update
-from tdtui.questions.mistakes import mistakes_in
+from tdtui.questions.lookahead import DIGITS, NextUpdate, next_steps, next_update
 from tdtui.questions.question import MOST_CHOICES, Question, Topic, Written
 from tdtui.questions.working import action_sums, working_lines
-from tdtui.questions.worksheet import DIGITS, given_lines, model_lines, name_of
+from tdtui.questions.worksheet import given_lines, model_lines, name_of
 from tdtui.terminal.canvas import Line
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, entry, num
@@ -31,15 +30,11 @@ def _text(text: str, width: int, palette: Palette) -> list[Line]:
 
 
 def update_question(ahead: NextUpdate) -> Question:
-    update = ahead.update
-    # The page gives its numbers to four digits, so right arithmetic may miss by a little.
-    change, size = abs(update.new - update.old), max(abs(update.old), abs(update.target))
-    tolerance = max(min(0.01 * change, 1e-3 * size), min(0.4 * change, 2e-4 * abs(update.new)))
-    tolerance = (tolerance or 5e-4 * size) + abs(update.old - float(f"{update.old:.{DIGITS}g}"))
+    mistakes = tuple(Mistake(each.value, each.label) for each in ahead.mistakes)
     return Question(
         "Predict the next update",
         f"What is the new {name_of(ahead)}?",
-        NumberKey(update.new, tolerance, mistakes_in(ahead)),
+        NumberKey(ahead.update.new, ahead.tolerance, mistakes, ahead.digits + 1),
         partial(given_lines, ahead),
         partial(working_lines, ahead),
         ahead.steps_ahead,
@@ -134,7 +129,9 @@ def _lookahead(tables: Tables, state: str) -> list[ActionBackup]:
 def _greedy_given(tables: Tables, state: str, width: int, palette: Palette) -> list[Line]:
     if not tables.learns_q:
         rule = f"q(a) = Σ p [r + γ V(s′)], with γ = {num(tables.gamma)}"
-        model = model_lines(_lookahead(tables, state), width, palette)
+        model = model_lines(
+            _lookahead(tables, state), _digits(_q_of(tables, state)), width, palette
+        )
         return [*prose(rule, palette.accent, width, INDENT), (), *model]
     values = _q_of(tables, state)
     heading = [(text, palette.dim) for text in ("", *tables.world.actions(state))]
@@ -144,7 +141,8 @@ def _greedy_given(tables: Tables, state: str, width: int, palette: Palette) -> l
 
 def _greedy_working(tables: Tables, state: str, width: int, palette: Palette) -> list[Line]:
     values = _q_of(tables, state)
-    sums = [] if tables.learns_q else action_sums(_lookahead(tables, state), tables.gamma, palette)
+    actions = [] if tables.learns_q else _lookahead(tables, state)
+    sums = action_sums(actions, tables.gamma, _digits(values), palette)
     ties = values.count(max(values))
     text = f"The largest value is {num(max(values), _digits(values))}."
     text += f" {ties} actions share it, and each of them is greedy." * (ties > 1)

@@ -14,7 +14,6 @@ from tdtui.terminal.canvas import Ink, Line, Span
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, entry, num, sub, sup
 
-DIGITS = 4
 NOT_READ = (TermKind.REWARD, TermKind.RETURN, TermKind.BONUS, TermKind.CONSTANT)  # from the table
 AVERAGED = (TermKind.MEAN_VALUE, TermKind.LEAF)
 
@@ -33,20 +32,21 @@ def _values(tables: Tables, state: str) -> list[float]:
 
 def _experience(ahead: NextUpdate, width: int, palette: Palette) -> list[Line]:
     """One row for each time: the state, the action, and the reward that followed."""
+    digits = ahead.digits
     step, moments, learns_q = ahead.step, ahead.moments, ahead.tables.learns_q
     ratios = {} if ahead.settings.on_policy else {r.time: r for r in ahead.update.ratios}
-    visits = [(m.time, m.state, m.action, num(m.reward, DIGITS)) for m in moments]
+    visits = [(m.time, m.state, m.action, num(m.reward, digits)) for m in moments]
     ending = "(the end)" if step.terminated else (step.next_action or "") * learns_q
     visits.append((step.t + 1, step.next_state or "", ending, ""))
     rows = [_heading(("t", "state", "action", "reward", "π", "b", "V(state)"), palette)]
     for time, state, action, reward in visits:
         ratio, own = ratios.get(time), state == ahead.update.state
-        value = "" if learns_q else num(_values(ahead.tables, state)[0], DIGITS)
+        value = "" if learns_q else num(_values(ahead.tables, state)[0], digits)
         rows.append([
             (str(time), palette.dim), (state, palette.text), (action, palette.text),
             (reward, palette.reward),
-            (num(ratio.pi, DIGITS) if ratio else "", palette.ratio),
-            (num(ratio.b, DIGITS) if ratio else "", palette.ratio),
+            (num(ratio.pi, digits) if ratio else "", palette.ratio),
+            (num(ratio.b, digits) if ratio else "", palette.ratio),
             (value, palette.estimate if own else palette.bootstrap),
         ])  # fmt: skip
     return table(rows, width)
@@ -54,6 +54,7 @@ def _experience(ahead: NextUpdate, width: int, palette: Palette) -> list[Line]:
 
 def _action_values(ahead: NextUpdate, width: int, palette: Palette) -> list[Line]:
     """Whole rows, so that choosing the right entry is part of the question."""
+    digits = ahead.digits
     tables, update, world = ahead.tables, ahead.update, ahead.tables.world
     read = [term.state for term in update.terms if term.kind not in NOT_READ]
     averaged = {term.state for term in update.terms if term.kind in AVERAGED}
@@ -66,7 +67,7 @@ def _action_values(ahead: NextUpdate, width: int, palette: Palette) -> list[Line
 
     def add(label: str, state: str, numbers: list[float], ink: Ink) -> None:
         by_name = dict(zip(world.actions(state), numbers, strict=False))
-        texts = (num(by_name[name], DIGITS) if name in by_name else "" for name in names)
+        texts = (num(by_name[name], digits) if name in by_name else "" for name in names)
         rows.append([(text, ink) for text in (label, *texts)])
 
     for state in states:
@@ -82,16 +83,19 @@ def _action_values(ahead: NextUpdate, width: int, palette: Palette) -> list[Line
     return table(rows, width)
 
 
-def model_lines(actions: Sequence[ActionBackup], width: int, palette: Palette) -> list[Line]:
+def model_lines(
+    actions: Sequence[ActionBackup], digits: int, width: int, palette: Palette
+) -> list[Line]:
     rows = [_heading(("action", "π", "to s′", "p", "reward", "V(s′)"), palette)]
     for action in actions:
         for index, (outcome, value) in enumerate(action.outcomes):
-            pi = "" if action.pi is None or index else num(action.pi, DIGITS)
+            pi = "" if action.pi is None or index else num(action.pi, digits)
             rows.append([
                 (action.action * (not index), palette.text), (pi, palette.ratio),
-                (outcome.next_state, palette.text), (num(outcome.probability), palette.text),
-                (num(outcome.reward, DIGITS), palette.reward),
-                (num(value, DIGITS), palette.bootstrap),
+                (outcome.next_state, palette.text),
+                (num(outcome.probability, digits), palette.text),
+                (num(outcome.reward, digits), palette.reward),
+                (num(value, digits), palette.bootstrap),
             ])  # fmt: skip
     return table(rows, width)
 
@@ -132,19 +136,20 @@ def _rules(ahead: NextUpdate) -> Iterator[str]:
 
 def _other_facts(ahead: NextUpdate, palette: Palette) -> Iterator[Span]:
     """What the tables of experience and of values do not show."""
+    digits = ahead.digits
     update, weighted = ahead.update, ahead.settings.explanation.rule is Rule.WEIGHTED_ERROR
     if update.trace is not None or not ahead.moments:
-        yield f"{name_of(ahead)} = {num(update.old, DIGITS)}", palette.estimate
+        yield f"{name_of(ahead)} = {num(update.old, digits)}", palette.estimate
     if update.trace is not None:
-        yield f"its trace, after this step: z = {num(update.trace, DIGITS)}", palette.ratio
+        yield f"its trace, after this step: z = {num(update.trace, digits)}", palette.ratio
     if update.correction is not None:
-        yield f"c = {num(update.correction, DIGITS)}", palette.ratio
+        yield f"c = {num(update.correction, digits)}", palette.ratio
     for term in update.terms:
         if not ahead.moments or term.kind in (TermKind.BONUS, TermKind.CONSTANT):
-            yield f"{term_name(term, update)} = {num(term.value, DIGITS)}", term_ink(term, palette)
+            yield f"{term_name(term, update)} = {num(term.value, digits)}", term_ink(term, palette)
     if not ahead.moments:
         if weighted:
-            yield f"ρ = {num(update.rho, DIGITS)}", palette.ratio
+            yield f"ρ = {num(update.rho, digits)}", palette.ratio
     elif update.table and ahead.tables.double:
         for term in update.terms[1:]:
             row = ahead.tables.double[update.table - 1][ahead.tables.world.state_index(term.state)]
@@ -154,15 +159,16 @@ def _other_facts(ahead: NextUpdate, palette: Palette) -> Iterator[Span]:
 
 
 def given_lines(ahead: NextUpdate, width: int, palette: Palette) -> list[Line]:
+    digits = ahead.digits
     settings, backup = ahead.settings, ahead.step.backup
     constants = {} if backup else {"α": ahead.update.alpha}
     constants |= {"γ": settings.gamma, **dict(settings.explanation.constants)}
-    given = [(f"   {name} = {num(each, DIGITS)}", palette.text) for name, each in constants.items()]
+    given = [(f"   {name} = {num(each, digits)}", palette.text) for name, each in constants.items()]
     lines = folded([(settings.title, palette.title), *given], width)
     for rule in _rules(ahead):
         lines += prose(rule, palette.accent, width, INDENT)
     if backup:
-        return [*lines, (), *model_lines(backup.actions, width, palette)]
+        return [*lines, (), *model_lines(backup.actions, digits, width, palette)]
     if ahead.moments:
         lines += [(), *_experience(ahead, width, palette)]
     if ahead.moments and ahead.tables.learns_q:

@@ -77,10 +77,12 @@ def test_the_page_has_what_the_update_reads_and_its_arithmetic_is_true(settings)
     if not ahead.step.backup:
         read += [update.old, update.alpha, *[update.trace] * (update.trace is not None)]
     read += [update.correction] * (update.correction is not None)
-    assert {num(number) for number in [*read, 0.9]} <= set(text_of(question.given).split())
+    assert {num(number, ahead.digits) for number in [*read, 0.9]} <= set(
+        text_of(question.given).split()
+    )
 
     working = text_of(question.working)
-    assert working.endswith(f"= {num(update.new, 5)}")
+    assert working.endswith(f"= {num(update.new, ahead.digits + 1)}")
     for arithmetic, result in re.findall(r"[=←] ([^=a-zA-Z]+) = (\S+)$", working, re.M):
         assert worked_out(arithmetic) == pytest.approx(float(result), rel=2e-3, abs=2e-3)
     if not ahead.step.backup:  # what a student gets from the rounded numbers on the page
@@ -139,10 +141,28 @@ def test_slips_are_named():
     assert judge("0.66") == Verdict(pytest.approx(0.6625), "0.6625", right=True)
     named = {
         "1": "gave the target", "0.625": "left it unchanged", "0.0375": "gave only the change",
-        "0.725": "left the old value out of the error", "0.5875": "subtracted the change",
+        "0.725": "bootstrapped from a terminal state or left the old value out of the error",
+        "0.5875": "subtracted the change",
         "-0.66": "lost the sign", "0.9": "",
     }  # fmt: skip
     assert {typed: judge(typed).mistake for typed in named} == named
+
+
+def test_the_catalogues_mistakes_are_named():
+    timeline = timeline_of("windy", algo="sarsa", gamma=0.5, actions="right,up")
+    timeline.assign("r3c1", "up", -4)  # 0.5 (−1 + 0.5·−4) = −1.5, and the largest Q there is 0
+    judge = update_question(next_update(timeline)).key.judge
+    assert judge("-1.5").right
+    assert judge("-0.5").mistake.startswith("used max Q")
+    assert judge("-2.5").mistake == "left out γ or one of its powers"
+
+
+def test_a_small_change_gets_digits_enough_to_work_it_out():
+    timeline = timeline_of("chain", 1, init=0.99912345)  # plus 0.1 · 0.00087655
+    question = update_question(next_update(timeline))
+    assert "0.99912345" in text_of(question.given)
+    assert question.key.judge("0.999211105").right
+    assert question.key.judge("0.99912345").mistake == "left it unchanged"
 
 
 def test_a_long_monte_carlo_episode_is_asked_about_near_its_end():
