@@ -8,26 +8,32 @@ import argparse
 import asyncio
 import contextlib
 import itertools
+import os
+import pty
 import random
 import re
 import statistics
 import sys
 import tempfile
+import termios
 import time
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import asyncssh
 import psutil
+import pyte
 
 CODE = "benchmark"
-WATCHERS, COPIES, KEYS = 200, 30, 15
+WATCHERS, ANSWERS, COPIES, KEYS = 200, 300, 30, 15
 USUAL_SIZES = ((80, 24), (120, 30), (120, 40), (160, 48))
-FRAME_END = b"\x1b[0m\x1b[0m"  # one frame's last sequence and the next one's first
+FRAME_END = b"\x1b[?2026l"  # which ends synchronised output
 SAMPLE_SECONDS, LONGEST_WAIT = 6, 90
 MB = 2**20
 
 Row = tuple[str, str]
+_names = map("student{}".format, itertools.count(1))
 
 
 class Student(asyncssh.SSHClientSession[bytes]):
@@ -40,7 +46,7 @@ class Student(asyncssh.SSHClientSession[bytes]):
         self._arrived = asyncio.Event()
 
     def data_received(self, data: bytes, datatype: asyncssh.DataType) -> None:
-        self.frames += [time.monotonic()] * (data.count(FRAME_END) + data.endswith(b"\x1b[0m"))
+        self.frames += [time.monotonic()] * data.count(FRAME_END)
         self._recent = self._recent[-(2**12) :] + data
         self._arrived.set()
 
@@ -68,7 +74,7 @@ class Server:
 
     async def join(self, size: tuple[int, int]) -> Student:
         connection = await asyncssh.connect(
-            "127.0.0.1", self.port, username="student", password=CODE, known_hosts=None,
+            "127.0.0.1", self.port, username=next(_names), password=CODE, known_hosts=None,
             client_keys=None, agent_path=None, config=None, gss_host=None,
         )  # fmt: skip
         channel, student = await connection.create_session(
@@ -91,29 +97,66 @@ class Server:
         return total / MB
 
 
+class Stage:
+    """The instructor's terminal."""
+
+    def __init__(self) -> None:
+        self.descriptor, self.far_end = pty.openpty()
+        termios.tcsetwinsize(self.far_end, (30, 100))
+        self.frames: list[float] = []
+        self._screen = pyte.Screen(100, 30)
+        self._stream = pyte.ByteStream(self._screen)
+        self._arrived = asyncio.Event()
+        asyncio.get_running_loop().add_reader(self.descriptor, self._read)
+
+    def _read(self) -> None:
+        self.frames.append(time.monotonic())
+        self._stream.feed(os.read(self.descriptor, 2**16))
+        self._arrived.set()
+
+    async def sees(self, pattern: str) -> re.Match[str]:
+        async with asyncio.timeout(LONGEST_WAIT):
+            while not (found := re.search(pattern, "\n".join(self._screen.display))):
+                self._arrived.clear()
+                await self._arrived.wait()
+        return found
+
+    def close(self) -> None:
+        asyncio.get_running_loop().remove_reader(self.descriptor)
+        os.close(self.descriptor)
+        os.close(self.far_end)
+
+
 @contextlib.asynccontextmanager
-async def serving() -> AsyncIterator[Server]:
-    """The windy gridworld at 30 steps a second, after one copy has shown that it is ready."""
+async def _process(*words: str, **streams: Any) -> AsyncIterator[asyncio.subprocess.Process]:
     with tempfile.TemporaryDirectory() as folder:
         process = await asyncio.create_subprocess_exec(
-            sys.executable, "-m", "tdtui", "serve", "windy", "--headless", "--port", "0",
-            "--code", CODE, "--host-key", f"{folder}/key",
-            stdout=asyncio.subprocess.PIPE, stderr=asyncio.subprocess.DEVNULL,
+            sys.executable, "-m", "tdtui", "serve", "windy", *words, "--port", "0", "--code", CODE,
+            "--host-key", f"{folder}/key", **streams,
+            env=os.environ | {"TDTUI_STATE": folder, "TERM": "xterm-256color"},
         )  # fmt: skip
         try:
-            assert process.stdout
-            port = re.search(rb"-p (\d+)", await process.stdout.readline())
-            if port is None:
-                raise RuntimeError("tdtui serve did not start.")
-            server = Server(psutil.Process(process.pid), int(port[1]))
-            first = await server.join((80, 24))
-            await first.take_copy()
-            await leave([first])
-            yield server
+            yield process
         finally:
             with contextlib.suppress(ProcessLookupError):
                 process.terminate()
             await process.wait()
+
+
+@contextlib.asynccontextmanager
+async def serving() -> AsyncIterator[Server]:
+    """The windy gridworld at 30 steps a second, after one copy has shown that it is ready."""
+    pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.DEVNULL}
+    async with _process("--headless", **pipes) as process:
+        assert process.stdout
+        port = re.search(rb"-p (\d+)", await process.stdout.readline())
+        if port is None:
+            raise RuntimeError("tdtui serve did not start.")
+        server = Server(psutil.Process(process.pid), int(port[1]))
+        first = await server.join((80, 24))
+        await first.take_copy()
+        await leave([first])
+        yield server
 
 
 async def leave(students: Sequence[Student]) -> None:
@@ -177,6 +220,44 @@ async def _work(server: Server) -> list[Row]:
     return rows
 
 
+async def _answer() -> list[Row]:
+    """Every student types -0.5 and Enter, key by key, all within one second."""
+    dice, label = random.Random(0), f"{ANSWERS} answers within a second"
+    with contextlib.closing(Stage()) as stage:
+        terminal = dict.fromkeys(("stdin", "stdout", "stderr"), stage.far_end)
+        async with _process("--max-copies", "0", **terminal) as process:
+            server = Server(psutil.Process(process.pid), int((await stage.sees(r"-p (\d+) "))[1]))
+            students = await asyncio.gather(*map(server.join, dice.choices(USUAL_SIZES, k=ANSWERS)))
+
+            async def show(key: bytes, text: bytes) -> str:
+                started = time.monotonic()
+                os.write(stage.descriptor, key)
+                await asyncio.gather(*(student.sees(text) for student in students))
+                return f"on every screen after {time.monotonic() - started:.2f} s"
+
+            async def answer(student: Student) -> float:
+                for key, at in zip("-0.5\r", sorted(dice.random() for _ in range(5)), strict=True):
+                    await asyncio.sleep(since + at - time.monotonic())
+                    student.channel.write(key.encode())
+                return time.monotonic()
+
+            rows = [(f"{label}: the question", await show(b"g", b"Your answer"))]
+            await asyncio.sleep(1)
+            since, cpu, stage.frames = time.monotonic(), server.cpu_seconds(), []
+            last = max(await asyncio.gather(*map(answer, students)))
+            await stage.sees(f"{ANSWERS} of {ANSWERS} have answered")
+            now = time.monotonic()
+            share = (server.cpu_seconds() - cpu) / (now - since)
+            gap = max(b - a for a, b in itertools.pairwise(stage.frames))
+            rows += [
+                (f"{label}: counted", f"{now - last:.2f} s after the last; {share:.0%} of a core"),
+                (f"{label}: the stage meanwhile", f"longest gap {gap * 1000:.0f} ms"),
+                (f"{label}: the verdict", await show(b"\r", b"Right: -0.5")),
+            ]
+            await leave(students)
+    return rows
+
+
 async def _measure() -> list[Row]:
     dice = random.Random(0)
     usual = [USUAL_SIZES[index % len(USUAL_SIZES)] for index in range(WATCHERS)]
@@ -184,7 +265,8 @@ async def _measure() -> list[Row]:
     async with serving() as server:
         rows = await _watch(server, f"{WATCHERS} watchers, {len(USUAL_SIZES)} window sizes", usual)
         rows += await _watch(server, f"{WATCHERS} watchers, random window sizes", various)
-        return rows + await _work(server)
+        rows += await _work(server)
+    return rows + await _answer()
 
 
 async def _soak(minutes: float) -> list[Row]:

@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from tdtui.classroom.limits import TALLEST, WIDEST
-from tdtui.terminal.ansi import shows_full_colour, synchronised
+from tdtui.terminal.ansi import difference, shows_full_colour, synchronised
+from tdtui.terminal.canvas import Canvas
 from tdtui.terminal.palette import Palette, palette_for
 from tdtui.terminal.symbols import to_ascii
 
 # The server alone sets modes, so it can restore a terminal whatever became of a copy.
 ENTER = b"\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h"  # the last one marks what is pasted
-CLEAR = b"\x1b[0m\x1b[2J"
 MOUSE_ON = b"\x1b[?1000h\x1b[?1006h"  # clicks, but not motion
 MOUSE_OFF = b"\x1b[?1000l\x1b[?1006l"
-RESTORE = MOUSE_OFF + CLEAR + b"\x1b[?2004l\x1b[H\x1b[?7h\x1b[?1049l\x1b[?25h"
+RESTORE = MOUSE_OFF + b"\x1b[0m\x1b[2J\x1b[?2004l\x1b[H\x1b[?7h\x1b[?1049l\x1b[?25h"
 
 DEPTHS = {"256": "256 colours", "truecolor": "full colour", "standard": "16 colours", None: "none"}
 PLAIN_TERMS = ("dumb", "vt52", "vt100", "vt102", "vt220")
@@ -42,6 +42,12 @@ class Terminal(NamedTuple):
         """To be shown all at once. A terminal that cannot do that ignores the request."""
         text = to_ascii(frame) if self.ascii_only else frame
         return synchronised(text).encode(errors="replace")
+
+    @property
+    def clearing(self) -> str:
+        """Clears in the paper's colour, for a window that is larger than the picture."""
+        paper = difference(None, Canvas(1, 1, self.palette.text), self.colours)
+        return paper.removesuffix("\x1b[0m") + "\x1b[2J"
 
     def with_next_depth(self) -> "Terminal":
         depths = list(DEPTHS)

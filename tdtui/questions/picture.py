@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass, replace
 
-from tdtui.questions.answers import ChoiceKey
+from tdtui.questions.answers import ChoiceKey, NumberKey
 from tdtui.questions.layout import INDENT, folded, prose
 from tdtui.questions.question import Question
 from tdtui.screens.page import Content
 from tdtui.screens.picture import Picture
 from tdtui.terminal.boxes import pane
 from tdtui.terminal.canvas import Canvas, Line, width_of, wrap
+from tdtui.terminal.digits import ROWS, draw_large, large_width
 from tdtui.terminal.hints import Hints, draw_keys
 from tdtui.terminal.palette import Palette
 
 WIDEST = 96
+NARROW = 60  # columns; on a phone, the box goes next to the field and the keyboard below it
 LEAST_WORLD = 12  # rows; in fewer, the simulator's picture says nothing
 
 
@@ -65,12 +67,25 @@ class QuestionPicture:
         _, anchor, last = self._laid_out(palette, width, height)
         return replace(self, scroll=max(-anchor, min(self.scroll + lines, last - anchor)))
 
+    def _answer_scale(self, columns: int, rows: int) -> int:
+        """At which the revealed number fits in large digits, or 0."""
+        if not (self.revealed and isinstance(key := self.question.key, NumberKey)):
+            return 0
+        widths = {
+            scale: large_width(key.solution, scale) for scale in (2, 1) if ROWS * scale < rows
+        }
+        return next((scale for scale, width in widths.items() if width and width <= columns), 0)
+
     def draw(self, palette: Palette, width: int, height: int) -> Canvas:
         lines, anchor, last = self._laid_out(palette, width, height)
         top = max(0, min(anchor + self.scroll, last))
-        rows, columns = min(len(lines) + 2, height - 1), _text_width(width) + 4
+        columns = _text_width(width) + 4
+        scale = self._answer_scale(columns - 4, height - 3 - len(lines))
+        rows = min(len(lines) + 2 + (ROWS * scale + 1) * bool(scale), height - 1)
         canvas, spare = Canvas(width, height, palette.text), height - 1 - rows
-        box = canvas.part((width - columns) // 2, spare // 2, columns, rows)
+        box = canvas.part(
+            (width - columns) // 2, spare if width < NARROW else spare // 2, columns, rows
+        )
         if self.world and self.question.shows_world and spare >= LEAST_WORLD:
             above = self.world.draw(palette, width, spare + 1)  # its last row is its keys
             canvas.chars[:spare], canvas.inks[:spare] = above.chars[:spare], above.inks[:spare]
@@ -84,6 +99,10 @@ class QuestionPicture:
         )  # fmt: skip
         for y, line in enumerate(lines[top : top + inside.height]):
             inside.line(0, y, line)
+        if scale:
+            answer = self.question.key.solution
+            x = (inside.width - (large_width(answer, scale) or 0)) // 2
+            draw_large(inside.below(len(lines) + 1), x, answer, palette.reward, scale)
         keys = [("↑↓", "scroll")] * (last > 0) + list(self.hints)
         draw_keys(canvas.part(0, height - 1, width, 1), keys, palette)
         return canvas

@@ -45,7 +45,7 @@ def _path(steps: Sequence[Step]) -> str:
     if steps[0].backup:
         return f"The sweep goes on to {', '.join(step.state for step in steps)}."
     moves = (
-        f"{arrow(step.action or '')} to {step.next_state} (R {num(step.reward or 0.0)})"
+        f"{arrow(step.action or '')} to {step.next_state} (R={num(step.reward or 0.0)})"
         for step in steps
     )
     ending = " The episode ends there." * steps[-1].terminated

@@ -43,6 +43,7 @@ class ScreenApp(App[None]):
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
+    ACTIONS: ClassVar[tuple[Action, ...]] = ()  # the app's own, listed after a screen's
     QUIT_HINT: ClassVar[str] = "quit"
 
     def __init__(self, *, theme: str, ascii_only: bool, guest: bool) -> None:

@@ -143,7 +143,8 @@ class DrawnScreen(Screen[Any]):
         """Something that `Canvas.clickable` marked has been clicked."""
 
     def available_actions(self) -> list[Action]:
-        return [offered for action in self.ACTIONS if (offered := self.host.offered(action))]
+        actions = (*self.ACTIONS, *self.host.ACTIONS) if self.ACTIONS else ()
+        return [offered for action in actions if (offered := self.host.offered(action))]
 
     def palette_commands(self) -> Iterable[SystemCommand]:
         for action in self.available_actions():

@@ -58,6 +58,6 @@ def _taught(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Class]:
 @pytest.fixture
 def taught(_taught: Class) -> Iterator[Class]:
     """A shared class with an instructor's terminal, at step 0 and with nobody in it."""
-    _taught.stage.press("0", r"(?s)step 0 .* 0 watching +#")
+    _taught.stage.press("0", r"(?s)step 0 .* 0 watching +g")
     yield _taught
     _taught.close_windows()

@@ -18,7 +18,7 @@ def test_the_stage_says_how_to_join_and_who_has(taught: Class) -> None:
     taught.join_with_copy("mary")
     known = subprocess.check_output(["ssh-keygen", "-lf", taught.folder / "known_hosts"], text=True)
     assert taught.told(r"(SHA256:\S+)") in known
-    taught.stage.press("@", r"(?s)1 watching, 1 in an own copy.*alan  mary")
+    taught.stage.press("@", r"(?s)1 watching, 1 in a copy.*alan  mary")
     taught.stage.press(" ", "step 1 ")
     assert "Join the class" not in taught.stage.text
     assert taught.code in taught.stage.lines[-1]

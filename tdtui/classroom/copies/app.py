@@ -5,7 +5,7 @@ import socket
 from functools import partial
 from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.driver import Driver
 
 from tdtui.classroom.band import BandedApp, draw_band
@@ -37,12 +37,16 @@ from tdtui.terminal.hints import Hints, draw_keys
 
 STATUS_SECONDS = 1.0  # between reports of how far a running copy has got
 TITLES = {"app.quit": "Back to the stage", "app.save_run": "Take your run home"}
+WITHOUT_BUTTONS = {"q", "S", "@", "+", "-", ":", "esc"}  # the page has its own, or no need of one
 TYPING_HINTS = (("enter", "accept"), ("esc", "cancel"), ("↑↓", "move"))
 
 
 class CopyApp(BandedApp):
     QUIT_HINT: ClassVar[str] = "back to the stage"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("at", "class_menu", show=False)]
+    ACTIONS: ClassVar[tuple[Action, ...]] = (
+        Action("General", "app.class_menu", "at", "@", "Raise a hand, or offer this copy"),
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [action.binding for action in ACTIONS]
 
     def __init__(
         self, saved: SavedCopy, terminal: Terminal, channel: Channel, meter: Meter
@@ -123,7 +127,9 @@ class CopyApp(BandedApp):
         if isinstance(screen, QuestionScreen) and not screen.revealed:
             choices = screen.question.key.choices
             return Status(where, hints, Field.NONE if choices else Field.NUMBER, choices)
-        return Status(where, hints)
+        shown = {key for key, _ in hints} | WITHOUT_BUTTONS
+        others = (each for each in screen.available_actions() if each.shown not in shown)
+        return Status(where, (*hints, *((each.shown, each.title) for each in others)))
 
     def _report(self) -> None:
         """New keys at once, and a new position after a while."""

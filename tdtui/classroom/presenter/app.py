@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.screen import Screen
 
 from tdsim.errors import TdsimError
@@ -42,11 +42,13 @@ TITLES = {"app.ask": "Ask the class", "app.quit": "End the class (also Ctrl+C)"}
 
 
 class StageApp(BandedApp):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("at", "card", show=False),
-        Binding("number_sign", "room", show=False),
-        Binding("exclamation_mark", "call_back", show=False),
-    ]
+    QUIT_HINT: ClassVar[str] = "end class"
+    ACTIONS: ClassVar[tuple[Action, ...]] = (
+        Action("Class", "app.card", "at", "@", "Show or hide how to join"),
+        Action("Class", "app.room", "number_sign", "#", "The room: hands, copies, answers"),
+        Action("Class", "app.call_back", "exclamation_mark", "!", "Call everyone back"),
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [action.binding for action in ACTIONS]
 
     def __init__(
         self, server: Server, first_screen: Screen[Any] | None, *, theme: str, ascii_only: bool
@@ -121,7 +123,8 @@ class StageApp(BandedApp):
         bands.draw_shared_row(row, hints, self._server.invitation.code, self.state, self.palette)
 
     def draw_own_row(self, row: Canvas) -> None:
-        bands.draw_own_row(row, self._server.invitation, self.state, self.palette)
+        plain = type(self.front) is SimulatorScreen  # a lesson has hints of its own for g
+        bands.draw_own_row(row, self._server.invitation, self.state, self.palette, g_asks=plain)
 
     def offered(self, action: Action) -> Action | None:
         return action._replace(title=TITLES.get(action.name, action.title))

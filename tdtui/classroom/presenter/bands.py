@@ -28,7 +28,7 @@ def draw_shared_row(
 ) -> None:
     calls = _calls(state, palette)
     brief = [("code ", palette.dim), (code, palette.bootstrap.strong())]
-    full = [*brief, (f"  {len(state.connected)} in", palette.reward), *_key("@", "class", palette)]
+    full = [*brief, (f"  {len(state.connected)} in", palette.reward), *_key("@", "join", palette)]
     full = [*brief, *calls, *_key("#", "room", palette)] if calls else full
     # A question or a page needs all of its few keys. The simulator has more than could ever fit.
     needed = sum(width_of(key + label) + 3 for key, label in hints) if hints[-1][0] == "esc" else 17
@@ -37,10 +37,13 @@ def draw_shared_row(
     row.right(0, tag, 1)
 
 
-def draw_own_row(row: Canvas, invitation: Invitation, state: RoomState, palette: Palette) -> None:
+def draw_own_row(
+    row: Canvas, invitation: Invitation, state: RoomState, palette: Palette, *, g_asks: bool
+) -> None:
     code = [("  code ", palette.dim), (invitation.code, palette.bootstrap.strong())]
     join = [(f" {invitation.url or invitation.command}", palette.text), *code]
-    keys = [*_calls(state, palette), *_key("#", "room", palette), *_key("@", "class", palette)]
+    ask = _key("g", "ask", palette) * g_asks
+    keys = [*_calls(state, palette), *ask, *_key("#", "room", palette), *_key("@", "join", palette)]
     call = _key("!", "call back", palette) * (state.count(Presence.IN_COPY) > 0)
     full, brief = (headcount(state), palette.reward), (f"{len(state.connected)} in", palette.reward)
     rights: list[Line] = [[full, *keys, *call], [brief, *keys, *call], [brief, *keys]]

@@ -15,7 +15,7 @@ TEXT_WIDTH, LEAST_TEXT_WIDTH, LABEL_WIDTH = 70, 38, 10
 
 def headcount(state: RoomState) -> str:
     copies = state.count(Presence.IN_COPY)
-    own = f", {copies} in {'own copies' if copies > 1 else 'an own copy'}" * (copies > 0)
+    own = f", {copies} in {'copies' if copies > 1 else 'a copy'}" * (copies > 0)
     return f"{state.count(Presence.WATCHING)} watching{own}"
 
 

@@ -15,7 +15,7 @@ from tdtui.terminal.palette import Palette
 
 MOST_CLUSTERS = 6
 LONGEST_NAME = 18  # a longer choice is named by its number
-LONGEST_BAR = 30
+SHORTEST_BAR, LONGEST_BAR = 6, 30
 COLUMNS = (
     "question", "round", "run", "text", "student", "name", "answer", "right", "mistake", "solution",
 )  # fmt: skip
@@ -59,8 +59,8 @@ def clusters(key: Key, rounds: Sequence[Sequence[Answer]], *, revealed: bool) ->
     return found + [Cluster("others", rest)] * any(rest)
 
 
-def _bar(count: int, most: int, room: int) -> str:
-    return ("▆" * math.ceil(room * count / most)).ljust(room + 1)
+def _label(cluster: Cluster) -> str:
+    return "right" if cluster.right else cluster.mistake * any(cluster.counts)
 
 
 def spread_lines(
@@ -71,23 +71,25 @@ def spread_lines(
     if not (any(rounds) or revealed):
         return prose("Nobody has answered.", palette.dim, width)
     found = clusters(key, rounds, revealed=revealed)
-    digits = len(str(most := max(1, *(count for each in found for count in each.counts))))
-    names = max(width_of(each.name) for each in found)
-    labels = min(32, max(len(each.mistake or "right" * each.right) for each in found))
-    fixed = len(INDENT) + names + 2 + len(rounds) * (digits + 3)
-    bar = max(5, min(LONGEST_BAR, (width - fixed - labels) // len(rounds)))
+    most = max(1, *(count for each in found for count in each.counts))
+    names, beside = max(width_of(each.name) for each in found) + 2, len(str(most)) + 3
+    room = (width - len(INDENT) - names - max(width_of(_label(each)) for each in found)) // len(
+        rounds
+    )
+    bar = max(SHORTEST_BAR, min(LONGEST_BAR, room - beside))
     lines: list[Line] = []
     if len(rounds) > 1:
-        heads = (f"round {first + i}".ljust(bar + digits + 3) for i in range(len(rounds)))
-        lines.append([(f"{INDENT}{' ' * (names + 2)}{''.join(heads)}".rstrip(), palette.dim)])
+        heads = f"round {first}".ljust(bar + beside) + f"round {first + 1}"
+        lines.append([(INDENT + " " * names + heads, palette.dim)])
     for each in found:
         wrong = palette.warning if each.mistake else palette.dim
         ink = palette.reward if each.right else wrong if revealed else palette.accent
-        line: list[Span] = [(INDENT + pad(each.name, names + 2), palette.text.strong(each.right))]
-        for index, count in enumerate(each.counts):
-            gap = "  " * (index + 1 < len(rounds))
-            line += [(_bar(count, most, bar), ink), (f"{count:>{digits}}{gap}", palette.title)]
-        label = "right" if each.right else each.mistake * any(each.counts)
+        line: list[Span] = [(INDENT + pad(each.name, names), palette.text.strong(each.right))]
+        for index, count in enumerate(each.counts, 1):
+            filled = "▆" * math.ceil(bar * count / most) + " " * (count > 0)
+            rest = (bar + beside - len(filled)) * (index < len(rounds))
+            line += [(filled, ink), (str(count).ljust(rest), palette.title)]
+        label = _label(each)
         fits = width_of(line) + 1 + width_of(label) <= width
         lines.append([*line, (f" {label}" * fits, ink.strong(each.right))])
         lines += prose("" if fits else label, ink, width, 2 * INDENT)

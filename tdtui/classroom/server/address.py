@@ -96,5 +96,5 @@ class Invitation:
     @property
     def advice(self) -> str:
         if self.loopback:
-            return "Only this computer can join. To let the room in, add --host 0.0.0.0"
+            return "Only this computer can join. Add --host 0.0.0.0 to let the room in."
         return "Give the code when ssh asks for a password."

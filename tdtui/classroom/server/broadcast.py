@@ -55,9 +55,7 @@ class _Waiting:
 def _changes(old: Canvas | None, new: Canvas, terminal: Terminal) -> bytes:
     text = difference(old, new, terminal.colours)
     if old is None or (old.width, old.height) != (new.width, new.height):
-        # Cleared in the paper's colour, for a window that is larger than the picture.
-        paper = difference(None, Canvas(1, 1, terminal.palette.text), terminal.colours)
-        text = paper.removesuffix("\x1b[0m") + "\x1b[2J" + text
+        text = terminal.clearing + text
     return terminal.encoded(text) if text else b""
 
 

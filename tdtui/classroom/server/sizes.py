@@ -7,7 +7,7 @@ Size = tuple[int, int]
 # Beyond MANY_SIZES, watchers get common sizes, until there are only FEW_SIZES again.
 FEW_SIZES, MANY_SIZES = 6, 10
 COMMON_SIZES = (
-    (40, 24), (40, 36), (52, 30), (52, 38), (52, 44),  # phones, upright
+    (40, 24), (40, 36), (52, 26), (52, 33), (52, 44),  # phones, upright
     (60, 18), (96, 20),  # and sideways
     (80, 24), (80, 48), (100, 30), (120, 30), (120, 40), (160, 48), (200, 50),
 )  # fmt: skip

@@ -80,7 +80,7 @@ class Student:
         if connection := self.connection:
             connection.watcher.terminal, connection.watcher.shown = terminal, None
             if self._copy_on_show:
-                connection.link.write(modes.CLEAR)
+                connection.link.write(terminal.encoded(terminal.clearing))
             self._send_to_copy(terminal)
             self._room.broadcast.wake()
 
@@ -226,7 +226,8 @@ class Student:
         if not self._copy_on_show:
             self._copy_on_show = True
             self._room.broadcast.watchers.discard(self.connection.watcher)
-            self.connection.link.write(modes.CLEAR + modes.MOUSE_ON)
+            terminal = self.connection.watcher.terminal
+            self.connection.link.write(terminal.encoded(terminal.clearing) + modes.MOUSE_ON)
             self.tell("")
         self.connection.link.write(output)
 

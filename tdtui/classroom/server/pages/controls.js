@@ -5,6 +5,7 @@ const KEYS = {
   ArrowUp: "\x1b[A", ArrowDown: "\x1b[B", ArrowRight: "\x1b[C", ArrowLeft: "\x1b[D",
   Home: "\x1b[H", End: "\x1b[F", PageUp: "\x1b[5~", PageDown: "\x1b[6~",
 };
+const FEW_BUTTONS = 4; // that always fit in a row
 const SCROLL_PIXELS = 50; // of a wheel or a swipe, for one notch
 const hasKeyboard = matchMedia("(hover: hover) and (pointer: fine)");
 const element = (id) => document.getElementById(id);
@@ -24,6 +25,10 @@ export class Controls {
       const text = this.#field.value;
       this.#field.value = /^[-−]/.test(text) ? text.slice(1) : `-${text}`;
       this.#field.focus();
+    });
+    element("more").addEventListener("click", ({ detail, target }) => {
+      this.#showAll(target.ariaExpanded !== "true");
+      if (detail) target.blur();
     });
     addEventListener("keydown", (event) => this.#keyDown(event));
     addEventListener("paste", (event) => this.#paste(event));
@@ -57,6 +62,15 @@ export class Controls {
     this.#fill("choices", choices);
     this.#fill("buttons", state.buttons);
     this.#fill("class-buttons", state.classButtons);
+    element("more").hidden = state.buttons.length <= FEW_BUTTONS;
+    if (element("more").hidden) this.#showAll(false);
+  }
+
+  /** The buttons that do not fit in their row open out over the picture. */
+  #showAll(all) {
+    Object.assign(element("more"), { ariaExpanded: all, textContent: all ? "fewer" : "more" });
+    element("keys").classList.toggle("all", all);
+    element("buttons").scrollTo(0, 0);
   }
 
   /** Buttons are kept where they can be, so that one that has the focus or a finger on it stays. */
@@ -74,6 +88,7 @@ export class Controls {
       button.ariaLabel = label;
       button.onclick = ({ detail }) => {
         this.link.send(...message);
+        if (element("more").ariaExpanded === "true") this.#showAll(false);
         if (detail) button.blur(); // after a click, space belongs to the simulator again
       };
     });

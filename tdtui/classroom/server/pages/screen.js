@@ -4,8 +4,9 @@ import { Cells } from "./cells.js";
 import { drawGlyph } from "./glyphs.js";
 
 const FONT = 'ui-monospace, "DejaVu Sans Mono", Menlo, Consolas, monospace';
-const USUAL_CELL = 9.6; // CSS pixels across; a cell is twice as tall
+const USUAL_CELL = 10; // CSS pixels across; a cell is twice as tall
 const FEWEST = [52, 20]; // columns and rows, for which the cells shrink
+const MARGIN = 3; // CSS pixels on each side
 const MOST = [250, 80];
 
 export class Screen {
@@ -21,13 +22,18 @@ export class Screen {
 
   /** The columns and rows that suit the window. */
   fit() {
-    const [width, height] = [this.area.clientWidth, this.area.clientHeight];
-    const cell = Math.max(1, Math.min(USUAL_CELL, width / FEWEST[0], height / 2 / FEWEST[1]));
-    const size = [width / cell, height / 2 / cell];
+    const cell = Math.min(USUAL_CELL, this.#pixelsPerCell(...FEWEST) / devicePixelRatio);
+    const size = [(this.area.clientWidth - 2 * MARGIN) / cell, this.area.clientHeight / 2 / cell];
     const [columns, rows] = size.map((n, side) => Math.min(MOST[side], Math.floor(n + 1e-6)) || 1);
     this.#cells.limitTo(columns, rows);
     this.#paintSoon();
     return [columns, rows];
+  }
+
+  /** Of the device's, across. Whole pixels leave no seams. */
+  #pixelsPerCell(columns, rows) {
+    const across = Math.min((this.area.clientWidth - 2 * MARGIN) / columns, this.area.clientHeight / 2 / rows);
+    return Math.max(1, Math.floor(across * devicePixelRatio + 1e-6));
   }
 
   write(bytes) {
@@ -53,8 +59,7 @@ export class Screen {
 
   #paint() {
     const { rows, width, changed, paper } = this.#cells;
-    const across = Math.min(this.area.clientWidth / width, this.area.clientHeight / 2 / rows.length);
-    const cell = Math.max(1, Math.floor(across * devicePixelRatio)); // whole pixels leave no seams
+    const cell = this.#pixelsPerCell(width, rows.length);
     const pen = this.canvas.getContext("2d");
     const layout = [cell, width, rows.length, devicePixelRatio].join();
     if (layout !== this.#layout) {
@@ -62,7 +67,7 @@ export class Screen {
       this.#layOut(pen, cell, width, rows.length);
       rows.forEach((_, y) => changed.add(y));
     }
-    this.area.style.background = rows[0]?.[0]?.ink.bg ?? paper;
+    this.area.style.background = paper;
     for (const y of changed) if (rows[y]) this.#paintRow(pen, rows[y], y, cell);
     changed.clear();
   }
