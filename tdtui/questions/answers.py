@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import ClassVar, NamedTuple
 
-from tdtui.terminal.canvas import cells
+from tdtui.terminal.canvas import cells, width_of
 from tdtui.terminal.symbols import num
 
 LONGEST_ANSWER = 16
+LONGEST_NAME = 18  # a longer choice goes by its number
 ANSWER_CHARACTERS = frozenset("0123456789.,-−–+/eE")
 _DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]{1,2})?"
 
@@ -126,12 +127,29 @@ def edited(typed: str, keys: str) -> str:
     return typed
 
 
+def has_short_choices(key: Key) -> bool:
+    return all(width_of(choice) <= LONGEST_NAME for choice in key.choices)
+
+
+def names_of(key: Key) -> tuple[str, ...]:
+    """What to call its choices in a sentence or on a button."""
+    if has_short_choices(key):
+        return tuple(choice.rstrip(".") for choice in key.choices)
+    return tuple(f"choice {number}" for number in range(1, len(key.choices) + 1))
+
+
+def as_given(key: Key, typed: str) -> str:
+    """A valid answer, as its student would recognise it."""
+    return names_of(key)[int(typed) - 1] if key.choices else typed
+
+
 def feedback(key: Key, typed: str) -> tuple[bool, str]:
     """Whether an answer is right, and what to tell its student."""
-    solution = f"The answer is {key.solution.rstrip('.')}."
+    right = [names_of(key)[n - 1] for n in sorted(key.right)] if isinstance(key, ChoiceKey) else []
+    solution = f"The answer is {' or '.join(right) or key.solution}."
     if (verdict := key.judge(typed)) is None:
         return False, solution
-    given = verdict.shown.rstrip(".") if key.choices else typed
+    given = as_given(key, typed)
     if verdict.right:
         return True, f"Right: {given}."
     why = f": you {verdict.mistake}" if verdict.mistake else ""

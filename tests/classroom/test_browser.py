@@ -50,15 +50,33 @@ def steps_downloaded(browser: Browser) -> int:
     return steps
 
 
-def test_a_phone_needs_no_keys(open_class, open_tab, browser: Browser) -> None:
-    room = open_class("--lesson", "q-learning", "--web-port", "0", stage=(100, 30))
+LESSON = """
+title = "Edge"
+world = "cliff"
+[[scenes]]
+title = "One"
+text = "Two targets."
+figure = "chain"
+question = [
+  { text = "The target?", answer = -12, mistakes = { "kept the action down" = -101 } },
+  { text = "Which method?", choices = ["Sarsa", "Both"], answer = "Both" },
+]
+[[scenes]]
+title = "Two"
+text = "Your turn."
+"""
+
+
+def test_a_phone_needs_no_keys(open_class, open_tab, browser: Browser, tmp_path: Path) -> None:
+    (tmp_path / "edge.toml").write_text(LESSON)
+    room = open_class("--lesson", f"{tmp_path}/edge.toml", "--web-port", "0", stage=(100, 30))
     phone = join(open_tab(f"{room.url}#{room.code}", PHONE), "lin")
-    phone.expect("Q-learning 1/")
+    phone.expect("Edge 1/")
     assert phone.value("document.documentElement.scrollWidth") == 390
     sizes = "[...document.querySelectorAll('button')].map((b) => b.offsetHeight).filter(Boolean)"
     assert min(phone.value(sizes)) >= 44
 
-    room.stage.press("g", "0 of 1")
+    room.stage.press("G", "0 of 1")
     phone.fill("answer", "101")
     assert phone.value("document.activeElement.inputMode") == "decimal"
     phone.tap("Change the sign")
@@ -68,26 +86,28 @@ def test_a_phone_needs_no_keys(open_class, open_tab, browser: Browser) -> None:
     room.stage.press("\t")
     phone.tap("Both", "Sent: Both")
     room.stage.expect("1 of 1")
-    room.stage.press("\r\r")
+    room.stage.press("\r\r z")
+    phone.expect("Close-up", "it moves")
 
     phone.tap("raise hand", "lower hand")
     room.stage.expect("1 hand")
     phone.tap("your own copy", "Your own copy")
-    phone.tap("predict")
+    phone.tap("question")
     phone.fill("answer", "-12")
     phone.tap("Send", "Right: -12")
     phone.tap("close")
-    phone.tap("next", "Q-learning 2/")
+    phone.tap("next", "Edge 2/")
+    phone.tap("more", "fewer")
     phone.tap("compare", "Compare with")
     phone.tap("cancel")
     eventually(lambda: "Compare with" not in phone.text)
     phone.tap("reset")
     phone.tap("step")
-    phone.tap_picture("r1 ▏ 0 ▏ 0")
+    phone.tap_picture("●")  # the agent's cell
     phone.expect("until it changes")
     phone.tap("download", "Downloaded")
     assert steps_downloaded(browser) == 1
-    phone.tap("back to the stage", "Q-learning 1/")
+    phone.tap("back to the stage", "Edge 1/")
 
     room.stage.press("q", "End the class")
     room.stage.press("y")

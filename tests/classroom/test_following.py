@@ -157,7 +157,7 @@ def test_the_instructor_sees_the_room_and_shows_an_offered_copy(taught: Class) -
     worker.press("    ", "step 4 ")
     stage.press("#", r"grace +in a copy +Windy gridworld, Sarsa, step 4")
     stage.press("\r")  # nothing is on offer
-    watcher.press("h", "hand is up")
+    watcher.press("h")
     worker.press("@o", "may now show")
     stage.expect(r"(?s)ada +hand +watching.*grace +offer")
     assert "grace" not in watcher.text

@@ -84,6 +84,7 @@ steps = 2
 [[scenes]]
 title = "Two"
 text = "Look at the lane."
+settings.init = "start.csv"
 question = { text = "Six sevens?", answer = 42 }
 """
 
@@ -93,6 +94,7 @@ def test_a_copy_keeps_a_lesson_and_shows_none_of_the_hosts_paths(
 ) -> None:
     (folder := tmp_path / "private-folder").mkdir()
     (folder / "lane.txt").write_text("S..G\n")
+    (folder / "start.csv").write_text("state,value\nr0c0,5\n")
     (folder / "mine.toml").write_text(LESSON)
     room = open_class("--lesson", str(folder / "mine.toml"), stage=(100, 30))
     planner, student = room.join("planner", (100, 30)), room.join("ada", (100, 30))

@@ -26,6 +26,7 @@ from tdtui.classroom.copies.place import Place, place_of, position_of, reopened,
 from tdtui.classroom.terminal import Terminal
 from tdtui.editor.mid_run import edit_mid_run
 from tdtui.editor.screen import EditorScreen
+from tdtui.questions.answers import names_of
 from tdtui.questions.screen import QuestionScreen
 from tdtui.screens.action import Action
 from tdtui.screens.dialogs import Choice, Reply
@@ -125,7 +126,7 @@ class CopyApp(BandedApp):
             return Status(where, TYPING_HINTS, Field.TEXT)
         hints = tuple(hint for hint in screen.picture().hints if hint[1] != self.QUIT_HINT)
         if isinstance(screen, QuestionScreen) and not screen.revealed:
-            choices = screen.question.key.choices
+            choices = names_of(screen.question.key)
             return Status(where, hints, Field.NONE if choices else Field.NUMBER, choices)
         shown = {key for key, _ in hints} | WITHOUT_BUTTONS
         others = (each for each in screen.available_actions() if each.shown not in shown)

@@ -1,12 +1,14 @@
 """Where a simulator is, beyond its run: the lesson, the view, and any painting under way."""
 
 import pickle
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tdsim.history.saved import to_bytes, without_paths
+from tdsim.history.saved import without_paths
 from tdsim.model.world import World
+from tdsim.settings.data import Data
 from tdsim.worlds.description import GridDescription
 from tdtui.classroom.copies.messages import SavedCopy
 from tdtui.lessons import Lesson, lesson_names, load_lesson
@@ -28,6 +30,13 @@ def _given(world: World) -> World:
     return world
 
 
+def _without_folders(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: Data(each.short, each.arrays) if isinstance(each, Data) else each
+        for name, each in settings.items()
+    }
+
+
 def _portable(lesson: Lesson) -> Lesson | str:
     """A copy may not read the instructor's files, nor learn where they are."""
     if lesson.name in lesson_names():
@@ -36,7 +45,10 @@ def _portable(lesson: Lesson) -> Lesson | str:
         world: partial(_given, without_paths(world))
         for world in {scene.world() for scene in lesson.scenes}
     }
-    scenes = tuple(replace(scene, world=public[scene.world()]) for scene in lesson.scenes)
+    scenes = tuple(
+        replace(scene, world=public[scene.world()], settings=_without_folders(scene.settings))
+        for scene in lesson.scenes
+    )
     return replace(lesson, name="lesson.toml", scenes=scenes, own_worlds=())
 
 
@@ -51,8 +63,7 @@ def saved_copy(session: Session, place: Place) -> SavedCopy:
     """Call it on the thread that owns the session."""
     if isinstance(place.lesson, Lesson):
         place = place._replace(lesson=_portable(place.lesson))
-    run = to_bytes(session.timelines, {"world_words": session.world_words}, private_paths=True)
-    return SavedCopy(run, pickle.dumps(place))
+    return SavedCopy(session.to_bytes(private_paths=True), pickle.dumps(place))
 
 
 def reopened(saved: SavedCopy) -> tuple[SimulatorScreen, Place]:

@@ -7,8 +7,9 @@ from typing import ClassVar, Protocol
 
 from textual.binding import Binding, BindingType
 
-from tdtui.classroom.presenter.results import names_its_choices, spread_lines
+from tdtui.classroom.presenter.results import spread_lines
 from tdtui.classroom.state import Answer, Phase, Poll, RoomState, Round
+from tdtui.questions.answers import has_short_choices
 from tdtui.questions.layout import folded
 from tdtui.questions.picture import QuestionPicture
 from tdtui.questions.screen import BaseQuestionScreen, Questions
@@ -91,7 +92,7 @@ class PollScreen(BaseQuestionScreen):
             present = len(self._presenter.state.connected)
             response = partial(_count_lines, len(rounds), len(rounds[-1]), present)
         return QuestionPicture(
-            question, response, revealed, is_open or not names_its_choices(question.key),
+            question, response, revealed, is_open or not has_short_choices(question.key),
             self.place, self.asked.world, self._hints(), self.lines_scrolled,
         )  # fmt: skip
 

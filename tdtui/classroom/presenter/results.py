@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from tdtui.classroom.state import Answer, Answers
 from tdtui.export.tables import write_csv
-from tdtui.questions.answers import Key, NumberKey, Verdict, read_number
+from tdtui.questions.answers import Key, NumberKey, Verdict, has_short_choices, read_number
 from tdtui.questions.layout import INDENT, prose
 from tdtui.terminal.canvas import Line, Span, pad, width_of
 from tdtui.terminal.palette import Palette
 
 MOST_CLUSTERS = 6
-LONGEST_NAME = 18  # a longer choice is named by its number
 SHORTEST_BAR, LONGEST_BAR = 6, 30
 COLUMNS = (
     "question", "round", "run", "text", "student", "name", "answer", "right", "mistake", "solution",
@@ -28,10 +27,6 @@ class Cluster(NamedTuple):
     mistake: str = ""
 
 
-def names_its_choices(key: Key) -> bool:
-    return all(width_of(choice) <= LONGEST_NAME for choice in key.choices)
-
-
 def clusters(key: Key, rounds: Sequence[Sequence[Answer]], *, revealed: bool) -> list[Cluster]:
     """Every choice, or the commonest numbers in their order. Nothing tells the right one early."""
     tallies = [Counter(answer.verdict for answer in answers) for answers in rounds]
@@ -42,7 +37,7 @@ def clusters(key: Key, rounds: Sequence[Sequence[Answer]], *, revealed: bool) ->
 
     if key.choices:
         verdicts = filter(None, (key.judge(str(n)) for n in range(1, len(key.choices) + 1)))
-        named = names_its_choices(key)
+        named = has_short_choices(key)
         return [cluster(f"{each.value}) {each.shown * named}".strip(), each) for each in verdicts]
 
     everyone = sum(tallies, Counter[Verdict]())

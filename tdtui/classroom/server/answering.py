@@ -6,7 +6,15 @@ from tdtui.classroom.controls import Controls, Field, Tone
 from tdtui.classroom.limits import Allowance
 from tdtui.classroom.server.answers import AnswerSheet
 from tdtui.classroom.state import Phase
-from tdtui.questions.answers import ANSWER_CHARACTERS, edited, feedback, pasted, what_to_type
+from tdtui.questions.answers import (
+    ANSWER_CHARACTERS,
+    as_given,
+    edited,
+    feedback,
+    names_of,
+    pasted,
+    what_to_type,
+)
 
 ANSWERS_A_SECOND, ANSWERS_AT_ONCE = 1, 5
 EDITING_KEYS = ANSWER_CHARACTERS | {"\x7f", "\b"}
@@ -53,7 +61,7 @@ class Answering:
         key = poll.rounds[-1].key
         rounds = poll.rounds[-1:] if poll.phase is Phase.OPEN else reversed(poll.rounds)
         answer = next(filter(None, (self._sheet.given(self._student, r) for r in rounds)), None)
-        given = "" if not answer else answer.verdict.shown if key.choices else answer.typed
+        given = as_given(key, answer.typed) if answer else ""
         if poll.phase is Phase.REVEALED:
             right, text = feedback(key, answer.typed if answer else "")
             tone = Tone.GOOD if right else Tone.BAD if answer else Tone.PLAIN
@@ -65,6 +73,6 @@ class Answering:
             hints=(("enter", "send"),),
             message=sent if answer and not self.typed else "",
             field=Field.NONE if key.choices else Field.NUMBER,
-            choices=key.choices,
+            choices=names_of(key),
             typed=self.typed,
         )

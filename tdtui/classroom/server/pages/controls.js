@@ -55,8 +55,8 @@ export class Controls {
       else this.#field.blur();
     }
     const choices = state.choices.map((choice, index) => ({
-      label: choice.length > 18 ? String(index + 1) : choice,
-      key: choice.length > 18 || index > 8 ? "" : String(index + 1),
+      label: choice,
+      key: index > 8 ? "" : String(index + 1),
       message: ["keys", `${pasted(String(index + 1))}\r`],
     }));
     this.#fill("choices", choices);
