@@ -34,10 +34,16 @@ def greedy_length(run: Readout) -> float:
 def progress(run: Readout) -> str:
     """How far it has got, in words."""
     plans = run.settings.method.task is Task.DYNAMIC_PROGRAMMING
-    counts = {"sweep": run.episodes} if plans else {"episode": run.episodes, "step": run.steps}
+    counts = (
+        {"sweep": run.episodes}
+        if plans
+        else {"episode": run.episodes, "step": run._run.transitions()}
+    )
     if plans and run.t:
         counts["backup"] = run.t
     words = [f"{count:,} {unit}{'s' * (count != 1)}" for unit, count in counts.items()]
+    if passes := run.steps - run._run.transitions():
+        words.append(f"{passes:,} pass{'es' * (passes != 1)}")
     return ", ".join(words + ["converged"] * run.converged)
 
 

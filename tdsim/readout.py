@@ -38,6 +38,11 @@ class Readout:
         return self._run.method.quiet_episodes() > 0
 
     @property
+    def finished(self) -> bool:
+        """Whether the given steps have run out, so that there is no next step."""
+        return self._run.is_spent()
+
+    @property
     def steps(self) -> int:
         return self._run.agent.steps
 

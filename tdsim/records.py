@@ -124,8 +124,18 @@ class Backup(NamedTuple):
     converged: bool = False  # this backup ends a sweep that left nothing to learn
 
 
+class Pass(NamedTuple):
+    """Batch updating has gone once over the experience. Each update sums all those of an entry."""
+
+    number: int  # from 1, since the latest transition
+    steps: int  # that it went over
+    counts: tuple[int, ...]  # for each update, the N of targets whose mean is its own target
+    largest_change: float
+    converged: bool
+
+
 class Step(NamedTuple):
-    """A transition and the updates that fell due. In dynamic programming, one state's backup."""
+    """A transition and the updates that fell due; or one state's backup, or one batch pass."""
 
     number: int  # steps so far, this one included
     episode: int  # from 1
@@ -151,10 +161,13 @@ class Step(NamedTuple):
     waiting: int = 0  # transitions that still wait for their update
     traces_cut: int = 0
     backup: Backup | None = None
+    batch: Pass | None = None
 
     def as_dict(self) -> Line:
         result = {name: getattr(self, name) for name in TRACE_FIELDS}
         result |= {"explored": self.explored, "updates": [u.as_dict() for u in self.updates]}
+        if self.batch:
+            return result | {"state": None, "pass": self.batch.number}
         return result | {"policy": self.improved_policy} if self.improved_policy else result
 
     @property
@@ -167,6 +180,8 @@ class Step(NamedTuple):
 
     def __str__(self) -> str:
         head = f"episode {self.episode}, t = {self.t}: {self.state}"
+        if self.batch:
+            head = f"episode {self.episode}, pass {self.batch.number}"
         if self.action is not None:
             head += f", {self.action} → reward {self.reward:g}, {self.next_state}"
         lines = [head if self.td_error is None else f"{head}; δ = {self.td_error:g}"]

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from tdsim.errors import InputError, NoExactValuesError, TdsimError
+from tdsim.kernel.batch import BatchRun
 from tdsim.kernel.experience import Sampled, Script
 from tdsim.kernel.part import floats
 from tdsim.kernel.run import Job
@@ -26,6 +27,7 @@ from tdsim.runtime.assembly import (
     make_script,
     method_of,
 )
+from tdsim.runtime.batch import record_pass
 from tdsim.runtime.driver import Driver, Engine
 from tdsim.runtime.handover import hand_over
 from tdsim.runtime.recorder import record_step
@@ -46,7 +48,7 @@ class Runner(Readout):
 
     def __init__(
         self,
-        world: WorldSource,
+        world: "WorldSource | None",
         *,
         rmse: bool | None = None,
         compiled: bool | None = None,
@@ -91,7 +93,11 @@ class Runner(Readout):
         `action` is played in place of the behaviour's choice. Sarsa's update also needs the action
         after it, which is then binding: choose that one with `next_action`.
         """
+        if self.finished:
+            raise InputError("The given steps have run out.")
         self._prepare(1)
+        if isinstance(run := self._run, BatchRun) and run.passing and not (action or next_action):
+            return self._guarded(record_pass, run, self.world, self.settings, self._compiled_step)
         if action is None and next_action is None:
             return self._guarded(record_step, self._run, self.world)
         script, source = self._script_for(action, next_action), self._run.experience
@@ -104,6 +110,9 @@ class Runner(Readout):
             raise
         finally:
             source.script = usual
+
+    def _compiled_step(self) -> None:
+        Driver(self._compiled is not False).advance(self._job(), 1, 1.0)
 
     def _guarded(self, move: Callable[..., Result], *arguments: Any) -> Result:
         """A run that has stopped halfway through a step cannot go on."""
@@ -158,13 +167,24 @@ class Runner(Readout):
             self._judge_pending = False
         run.log.rows, run.log.count, run.log.limit = self._log, 0, episodes
 
-    def check_action(self, action: str) -> None:
-        """Raise an `InputError` unless the agent could take this action now."""
+    def check_driving(self) -> None:
+        """Raise an `InputError` unless the agent's actions can be chosen from outside."""
         if self.settings.method.task is Task.DYNAMIC_PROGRAMMING:
             raise InputError(f"{self.settings.algo} sweeps the states and takes no actions.")
+        if self.settings.experience is not None:
+            raise InputError("The steps are given, so there are no actions to choose.")
+        if self.settings.batch:
+            raise InputError(
+                "With batch, the agent cannot be steered. The setting actions can do it."
+            )
+
+    def check_action(self, action: str) -> None:
+        """Raise an `InputError` unless the agent could take this action now."""
+        self.check_driving()
         self.world.action_index(self.state, action)
 
     def _script_for(self, action: str | None, next_action: str | None) -> Script:
+        self.check_driving()
         if action is not None:
             self.check_action(action)
             if self.next_action not in (None, action):
@@ -187,6 +207,8 @@ class Runner(Readout):
         settings = resolve(world, given)
         if fixed := settings.needs_restart_after(self.settings):
             raise InputError(f"{fixed[0].label} cannot change in the middle of a run.")
+        if settings.batch and world is not self.world:
+            raise InputError("With batch, the world cannot change in the middle of a run.")
         return settings
 
     def adopt(self, world: World, settings: Settings) -> None:

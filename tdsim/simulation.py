@@ -23,6 +23,7 @@ from tdsim.pictures import drawing
 from tdsim.readout import Readout
 from tdsim.records import Episode, Episodes, Step
 from tdsim.runner import FOR_EVER, Runner
+from tdsim.runtime.batch import check_early_stop
 from tdsim.runtime.settings import canonical_name, usable_by, with_paths
 from tdsim.settings.values import Settings
 from tdsim.worlds.loading import WorldSource, world_and_settings
@@ -37,6 +38,7 @@ Name = str | int  # of a state or an action, or its number
 class Simulation(Readout):
     """A learner in a world. The settings are those of the command line (`lam` for λ).
 
+    With `experience` the world may be left out, and is then the one that those steps imply.
     Stepping and running, in any mix, give bit-identical tables from one seed. `rmse` says whether
     to measure the error after each episode; it is on by default unless the method is for control.
     `compiled` is True to wait for machine code, False to interpret, None for what is quicker.
@@ -45,7 +47,7 @@ class Simulation(Readout):
     @showing_keywords
     def __init__(
         self,
-        world: WorldSource,
+        world: "WorldSource | None" = None,
         *,
         rmse: bool | None = None,
         compiled: bool | None = None,
@@ -107,27 +109,33 @@ class Simulation(Readout):
     def trace(self, *, steps: int | None = None, episodes: int | None = None) -> Iterator[Step]:
         """The records of so many steps or episodes, whichever comes first."""
         last_step, last_episode = self._limits(steps, episodes)
-        while self.steps < last_step and self.episodes < last_episode:
+        while self.steps < last_step and self.episodes < last_episode and not self.finished:
             yield self.step()
 
     def episode(self) -> Episode:
         """Play to the end of the present episode."""
-        return self.run(episodes=1)[0]
+        if not (finished := self.run(episodes=1)):
+            raise InputError("The given steps have run out.")
+        return finished[0]
 
     def run(self, episodes: int | None = None, *, steps: int | None = None) -> Episodes:
-        """Play so many episodes or steps, whichever comes first, as fast as possible."""
+        """Play so many episodes or steps, whichever comes first, as fast as possible.
+
+        Given steps need no limit: it stops at their end.
+        """
         last_step, last_episode = self._limits(steps, episodes)
         first, pieces = self.episodes + 1, [np.empty((0, COLUMNS))]
-        while self.steps < last_step and self.episodes < last_episode:
+        while self.steps < last_step and self.episodes < last_episode and not self.finished:
             finished = self._runner.advance(last_step - self.steps, last_episode - self.episodes)
             pieces.append(finished.rows)
         return Episodes(first, np.concatenate(pieces))
 
     def _limits(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
-        if steps is None and episodes is None:
+        if steps is None and episodes is None and self.settings.experience is None:
             raise InputError("Say how far to go: give steps or episodes.")
         steps = FOR_EVER if steps is None else whole_number("steps", steps, 0, 10**15)
         episodes = FOR_EVER if episodes is None else whole_number("episodes", episodes, 0, 10**15)
+        check_early_stop(self._run, self.episodes + episodes)
         return self.steps + steps, self.episodes + episodes
 
     # Changing

@@ -15,6 +15,7 @@ from tdsim.kernel.run import Job
 from tdsim.model.world import FloatArray, IntArray, World
 from tdsim.runner import FOR_EVER
 from tdsim.runtime.assembly import STOPPING_ERRORS, explained, judge_against, make_run, watch_values
+from tdsim.runtime.batch import check_early_stop
 from tdsim.runtime.driver import Driver
 from tdsim.settings.values import Settings
 
@@ -71,6 +72,7 @@ class Series:
         self.seconds_per_run = 0.0
         self._spare_logs: list[Floats] = []
         self.run = make_run(world, settings, on_show=False)
+        check_early_stop(self.run, 1)
         watch_values(self.run.score, world, trial.watched)
         if settings.measures_error(trial.rmse):
             try:

@@ -16,6 +16,8 @@ import numpy as np
 from tdsim.errors import InputError
 from tdsim.experiments.curves import Curves
 from tdsim.experiments.series import BLOCK_SECONDS, Block, Series, Trial
+from tdsim.given.fitting import fitted
+from tdsim.given.steps import Steps
 from tdsim.kernel.score import COLUMNS
 from tdsim.model.world import FloatArray, World
 from tdsim.parsing import whole_number
@@ -154,11 +156,22 @@ def combinations(
     return list(dict.fromkeys(resolve(world, choices) for choices in wanted))
 
 
+def episodes_to_run(
+    world: World, steps: Sequence[Steps], asked: int | str | None, usual: int | None = None
+) -> int:
+    """Given steps set the number, unless fewer are asked for."""
+    given = [fitted(each, world).episodes for each in steps]
+    if 0 in given:
+        raise InputError("The given steps finish no episode, so there is no curve to draw.")
+    asked = min(given, default=usual) if asked is None else asked
+    return min([whole_number("episodes", asked, 1, MAX_EPISODES), *given])
+
+
 def sweep(
-    world: WorldSource,
+    world: "WorldSource | None",
     over: Mapping[str, Sequence[Any]],
     *,
-    episodes: int,
+    episodes: int | None = None,
     runs: int = 1,
     jobs: int | None = None,
     rmse: bool | None = None,
@@ -176,7 +189,7 @@ def sweep(
     """
     world, settings = world_and_settings(world, settings)
     chosen = combinations(world, over, settings)
-    episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
+    episodes = episodes_to_run(world, [s.experience for s in chosen if s.experience], episodes)
     runs = whole_number("runs", runs, 1, MAX_RUNS)
     watched = (watch,) if isinstance(watch, str) else tuple(watch)
     if episodes * len(chosen) * (1 + len(watched) // COLUMNS) > MAX_EPISODES:
@@ -193,7 +206,13 @@ def sweep(
     return [curves for _, curves in sorted(study.results().items())]
 
 
-def experiment(world: WorldSource, *, episodes: int, runs: int = 1, **options: Any) -> Curves:
+def experiment(
+    world: "WorldSource | None" = None,
+    *,
+    episodes: int | None = None,
+    runs: int = 1,
+    **options: Any,
+) -> Curves:
     """The mean learning curves of independent runs. The first is the `Simulation` of that seed.
 
     The result does not depend on `jobs`, and memory does not grow with `runs`.

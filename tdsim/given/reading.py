@@ -1,5 +1,6 @@
 """Reads steps from a table, in which `trace` writes them too, or from the book's text form."""
 
+import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -56,6 +57,10 @@ def read_steps(source: object) -> Steps:
         return read_log(source).steps
     with open_text(source) as text:
         return steps_from_text(text, shown_name(source))
+
+
+def steps_from_string(text: str) -> Steps:
+    return steps_from_text(io.StringIO(text, newline=None), "episodes")
 
 
 def steps_from_text(text: TextIO, source: str) -> Steps:
@@ -177,8 +182,10 @@ def _labels(sheet: Sheet, column: str) -> Numbers:
 
 def _continues_a_step(sheet: Sheet) -> NDArray[np.bool_]:
     """The rows that hold one more update of the step before: they repeat it, or leave it blank."""
+    blank = sheet.blank("state") & sheet.blank("reward") & sheet.blank("next_state")
+    blank[0] = False
     if "update_state" not in sheet:
-        return np.zeros(len(sheet), bool)
+        return blank
 
     def repeated(*columns: str) -> NDArray[np.bool_]:
         same = np.arange(len(sheet)) > 0
@@ -192,6 +199,4 @@ def _continues_a_step(sheet: Sheet) -> NDArray[np.bool_]:
         if "t" not in sheet:
             names: dict[str, int] = {}
             again &= _numbered(sheet, "state", names) != _numbered(sheet, "next_state", names)
-    again |= sheet.blank("state") & sheet.blank("reward") & sheet.blank("next_state")
-    again[0] = False
-    return again
+    return again | blank

@@ -1,10 +1,13 @@
 """Checks a state that came from a file. Compiled code indexes with it, and checks no bounds."""
 
 from tdsim.kernel.agent import LARGEST_VALUE
+from tdsim.kernel.batch import BatchRun
 from tdsim.kernel.experience import Sweep
 from tdsim.methods.memory import State, among, require
 from tdsim.model.world import World
 from tdsim.runtime.assembly import make_run, method_of
+from tdsim.runtime.batch import check_batch
+from tdsim.runtime.given import check_position
 from tdsim.runtime.state import WINDOW_ARRAYS, capture, core_state
 from tdsim.settings.values import Settings
 
@@ -32,6 +35,10 @@ def check_state(state: State, world: World, settings: Settings) -> None:
         require(t < len(order) and states[0] == order[t], "the time")
     else:
         require(t < settings.max_steps, "the time")
+    if isinstance(run, BatchRun):
+        check_batch(run, state, world, settings)
+    if settings.experience is not None:
+        check_position(state, world, settings)
     require(0 <= len(actions) - waiting <= agent.draws_ahead, "the number of actions")
     require(len(actions) == len(state["b"]) == len(state["explored"]), "the number of actions")
     require((actions < world.action_counts[states[: len(actions)]]).all(), "the actions")

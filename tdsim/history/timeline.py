@@ -116,6 +116,8 @@ class Timeline:
     def hurry(self, steps: int = FOR_EVER, episodes: int = FOR_EVER) -> None:
         """One slice of running, with no records."""
         now = self.steps
+        if self.simulation.finished:
+            return None
         if now in self.manual or now + 1 in self.drawn_ahead:
             return self.step()
         stops = [*self.events, *self.manual, *(k - 1 for k in self.drawn_ahead)]
@@ -181,32 +183,38 @@ class Timeline:
             # A checkpoint a little way back makes the next steps backward quick as well.
             for stop in (detail_from - 8 * RECENT, detail_from):
                 far = stop - self.steps > 32 * RECENT
-                while self.steps < stop:
+                while self.steps < stop and not self.simulation.finished:
                     self.hurry(stop - self.steps)
                     yield
                 if far:
                     self.checkpoint()
-        while self.steps < steps:
+        while self.steps < steps and not self.simulation.finished:
             self.step()
             yield
+        if self.steps < steps:  # the given steps ran out, perhaps before any was taken in detail
+            yield from self.go_to(self.steps, recall)
 
     def go_to_episode(self, episodes: int) -> Iterator[None]:
         """Move to the step that finishes this episode."""
         if episodes <= self.simulation.episodes:
             earlier = [point for point in self.checkpoints if point.mark.episodes < episodes]
             self._restore(earlier[-1] if earlier else self.checkpoints[0])
-        while self.simulation.episodes < episodes:
+        while self.simulation.episodes < episodes and not self.simulation.finished:
             self.hurry(episodes=episodes - self.simulation.episodes)
             yield
         yield from self.go_to(self.steps)
 
     def go_to_next_change(self, state: str) -> Iterator[None]:
         """Move to the next step that changes one of this state's estimates."""
+        start = self.steps
         before, unchanged, stride = self.simulation.entries(state), self.steps, 1
         while True:
             yield from self.go_to(unchanged + stride, recall=0)
             if self.simulation.entries(state) != before:
                 break
+            if self.simulation.finished:
+                yield from self.go_to(start)
+                raise InputError(f"None of the remaining steps changes {state}.")
             unchanged, stride = self.steps, stride * 2
         changed = self.steps
         while changed - unchanged > 1:

@@ -48,6 +48,7 @@ class Run(Part):
             self.method.learn(agent, self.experience)
         else:
             agent.notes.incomplete_transition(agent)
+            agent.due()  # these updates need A′, so they are dropped
         self.count_transition()
         self.move_on()
 
@@ -68,6 +69,10 @@ class Run(Part):
             self.begin_episode()
         else:
             agent.window.advance()
+
+    def transitions(self) -> int:
+        """So far. The dice go by this count."""
+        return self.agent.steps
 
     def is_spent(self) -> bool:
         return self.experience.is_spent()

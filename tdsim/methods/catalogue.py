@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 
 import tdsim.methods
+from tdsim.given.settings import BATCH, EXPERIENCE
 from tdsim.methods.explanation import Task
 from tdsim.methods.method import METHODS
 from tdsim.settings import common
@@ -20,7 +21,7 @@ def _load() -> None:
     METHODS.update({method.name: method for method in methods})
     # The methods' own settings are listed after the common ones that are most often typed.
     own = [setting for method in methods for setting in method.uses if setting not in common.ALL]
-    for setting in (*own, *common.LISTED_LAST):
+    for setting in (*own, *common.LISTED_LAST, EXPERIENCE, BATCH):
         SETTINGS[setting.name] = SETTINGS.pop(setting.name)
 
 

@@ -1,5 +1,6 @@
 """Expected Sarsa, from one step to n (sections 6.6 and 7.2)."""
 
+from tdsim.given.settings import BATCH
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.experience import Experience
 from tdsim.methods.explanation import Explanation
@@ -13,7 +14,7 @@ from tdsim.settings.values import Settings
 class ExpectedSarsa(Method):
     name, title, section = "expected-sarsa", "Expected Sarsa", (6, 6)
     summary = "Sarsa, averaged over the last action."
-    uses = N, TARGET
+    uses = N, TARGET, BATCH
     bootstraps_from = TermKind.MEAN_VALUE
 
     def learn(self, agent: Agent, experience: Experience) -> None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tdsim.given.settings import BATCH
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.experience import Experience
 from tdsim.kernel.part import NONE, Floats, Scratch, floats
@@ -18,7 +19,7 @@ RETURNS_SHOWN = 12
 class LambdaReturn(Method):
     name, title, section, task = "lambda-return", "offline λ-return", (12, 1), Task.PREDICTION
     summary = "After each episode, a weighted mean of all the n-step returns."
-    uses = (LAMBDA,)
+    uses = LAMBDA, BATCH
     keeps_episode, bootstraps_from = True, TermKind.STATE_VALUE
 
     lam: float

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from tdsim import parsing
+from tdsim.given.settings import EXPERIENCE
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.estimates import Table
 from tdsim.kernel.part import Mark, floats, ints, shared
@@ -28,10 +29,17 @@ ALGO = Setting(
     lambda _, value, __: parsing.choice("method", value, METHODS),
     "sarsa",
 )
-SETTINGS.update({setting.name: setting for setting in (ALGO, *common.ALL)})
+SETTINGS.update({setting.name: setting for setting in (ALGO, *common.ALL, EXPERIENCE)})
 
 _FOR_ALL = (ALGO, common.GAMMA, common.INIT, common.SEED)
-_FOR_LEARNING = (*_FOR_ALL, common.ALPHA, common.BEHAVIOR, common.ACTIONS, common.STEP_LIMIT)
+_FOR_LEARNING = (
+    *_FOR_ALL,
+    common.ALPHA,
+    common.BEHAVIOR,
+    common.ACTIONS,
+    common.STEP_LIMIT,
+    EXPERIENCE,
+)
 SETTINGS_OF_TASK = {
     Task.DYNAMIC_PROGRAMMING: _FOR_ALL,
     Task.PREDICTION: _FOR_LEARNING,
@@ -129,7 +137,7 @@ def _register(method: type[Method]) -> None:
     """A method from outside may be defined again, as happens in a notebook."""
     built_in = [each for each in METHODS.values() if each.is_built_in()]
     reserved = {s.name: s for each in built_in for s in each.uses}
-    reserved |= {s.name: s for s in (ALGO, *common.ALL)}
+    reserved |= {s.name: s for s in (ALGO, *common.ALL, EXPERIENCE)}
     if any(each.name == method.name for each in built_in):
         raise TypeError(f"{method.name} is the name of a built-in method.")
     for setting in method.uses:

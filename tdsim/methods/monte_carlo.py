@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from tdsim.given.settings import BATCH
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.experience import Experience
 from tdsim.methods.explanation import Explanation, Rule, Task
@@ -16,7 +17,7 @@ from tdsim.settings.values import Settings
 class MonteCarlo(WholeReturns):
     name, title, section, task = "mc", "Monte Carlo", (5, 1), Task.PREDICTION
     summary = "State values from whole returns."
-    uses = VISITS, TARGET, CORRECTION
+    uses = VISITS, TARGET, CORRECTION, BATCH
     words: ClassVar = {"correction": ("ordinary", "per-decision", "weighted")}
     bootstraps_from = TermKind.STATE_VALUE  # only for the δ on show, which it does not use
 

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from tdsim.given.settings import BATCH
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.experience import Experience
 from tdsim.methods.explanation import Explanation
@@ -18,7 +19,7 @@ class MonteCarloControl(WholeReturns):
 
     name, title, section = "mc-control", "Monte Carlo control", (5, 4)
     summary = "Action values from whole returns."
-    uses = VISITS, TARGET, CORRECTION
+    uses = VISITS, TARGET, CORRECTION, BATCH
     words: ClassVar = {"correction": ("ordinary", "weighted")}
     draws_ahead, bootstraps_from = True, TermKind.ACTION_VALUE
 

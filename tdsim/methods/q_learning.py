@@ -1,5 +1,6 @@
 """Q-learning (section 6.5)."""
 
+from tdsim.given.settings import BATCH
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.experience import Experience
 from tdsim.methods.explanation import Explanation
@@ -10,6 +11,7 @@ from tdsim.settings.values import Settings
 class QLearning(Method):
     name, title, section = "q-learning", "Q-learning", (6, 5)
     summary = "Learns the greedy policy while exploring."
+    uses = (BATCH,)
     learns_greedy = True
 
     def learn(self, agent: Agent, experience: Experience) -> None:

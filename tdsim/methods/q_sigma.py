@@ -1,5 +1,6 @@
 """n-step Q(σ) (section 7.6)."""
 
+from tdsim.given.settings import BATCH
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.experience import Experience
 from tdsim.methods.explanation import Explanation
@@ -42,7 +43,7 @@ def control_variate_return(agent: Agent, t: int, sigma: float | None) -> float:
 class QSigma(Method):
     name, title, section = "q-sigma", "Q(σ)", (7, 6)
     summary = "Between tree backup (σ = 0) and sampling (σ = 1)."
-    uses = N, TARGET, SIGMA
+    uses = N, TARGET, SIGMA, BATCH
     bootstraps_from = TermKind.MEAN_VALUE
 
     sigma: float

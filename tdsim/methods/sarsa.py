@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from tdsim.given.settings import BATCH
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.experience import Experience
 from tdsim.methods.explanation import Explanation
@@ -16,7 +17,7 @@ from tdsim.settings.values import Settings
 class Sarsa(Method):
     name, title, section = "sarsa", "Sarsa", (6, 4)
     summary = "Action values from n rewards and an estimate."
-    uses = N, TARGET, CORRECTION
+    uses = N, TARGET, CORRECTION, BATCH
     words: ClassVar = {"correction": ("ordinary", "per-decision", "control-variate")}
     draws_ahead, bootstraps_from = True, TermKind.ACTION_VALUE
 

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from tdsim.given.settings import BATCH
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.experience import Experience
 from tdsim.methods.explanation import Explanation, Task
@@ -15,7 +16,7 @@ from tdsim.settings.values import Settings
 class TD(Method):
     name, title, section, task = "td", "TD", (6, 1), Task.PREDICTION
     summary = "State values from n rewards and an estimate."
-    uses = N, TARGET, CORRECTION
+    uses = N, TARGET, CORRECTION, BATCH
     words: ClassVar = {"correction": ("ordinary", "per-decision", "control-variate")}
     bootstraps_from = TermKind.STATE_VALUE
 

@@ -1,5 +1,6 @@
 """n-step tree backup: off-policy learning without importance ratios (section 7.5)."""
 
+from tdsim.given.settings import BATCH
 from tdsim.kernel.agent import Agent
 from tdsim.kernel.experience import Experience
 from tdsim.methods.explanation import Explanation, Family
@@ -13,7 +14,7 @@ from tdsim.settings.values import Settings
 class TreeBackup(Method):
     name, title, section = "tree-backup", "tree backup", (7, 5)
     summary = "Off-policy over n steps with no ratios."
-    uses = N, TARGET
+    uses = N, TARGET, BATCH
     learns_greedy, bootstraps_from = True, TermKind.MEAN_VALUE
 
     def learn(self, agent: Agent, experience: Experience) -> None:

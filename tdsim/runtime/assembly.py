@@ -12,6 +12,7 @@ from tdsim.exact.policies import fixed_policy
 from tdsim.exact.solution import Solution, exact_solution
 from tdsim.kernel import policies
 from tdsim.kernel.agent import LARGEST_VALUE, Agent, ValueTooLargeError
+from tdsim.kernel.batch import NotSettlingError, TooManyStepsError
 from tdsim.kernel.dice import Dice
 from tdsim.kernel.dynamics import Dynamics
 from tdsim.kernel.estimates import RankedTable
@@ -31,6 +32,8 @@ from tdsim.kernel.window import OneStepWindow, Window
 from tdsim.methods.explanation import Rule, Task
 from tdsim.methods.method import Method, make_table
 from tdsim.model.world import World
+from tdsim.runtime.batch import batch_run, explained_batch
+from tdsim.runtime.given import make_given
 from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec
 from tdsim.settings.values import Settings
 
@@ -74,6 +77,8 @@ def make_script(world: World, actions: Sequence[str | None], start: int = 0) -> 
 def make_experience(world: World, settings: Settings) -> Experience:
     if settings.method.task is Task.DYNAMIC_PROGRAMMING:
         return Sweep(order=shared(np.flatnonzero(~world.terminal)))
+    if settings.experience is not None:
+        return make_given(world, settings)
     script = make_script(world, settings.actions)
     fields: dict[str, Any] = {"script": script, "max_steps": settings.max_steps}
     if world.later:
@@ -132,6 +137,9 @@ def make_run(
         visits=ints(len(world.states) * on_show),
         log=EpisodeLog(rows=floats(1)),
     )
+    if settings.batch:
+        run.agent.window = make_window(1, keeps_b=run.agent.window.keeps_b)  # it only collects
+        run = batch_run(run, make_agent(world, settings), world, settings)
     run.agent.dice.seed(settings.seed, 0)
     run.begin_episode()
     return run
@@ -172,6 +180,8 @@ def explained(error: Exception, run: Run, world: World, which_run: str = "") -> 
             f"The values diverged: one passed {LARGEST_VALUE:g} at step {agent.steps + 1:,}"
             f"{which_run}. Try a smaller alpha, a shorter return, or a behaviour nearer the target."
         )
+    if not isinstance(error, NoSuchActionError):
+        return explained_batch(error, run, which_run)
     assert isinstance(run.experience, Sampled)
     ahead = agent.action_drawn
     state = world.states[run.experience.script.refused_in]
@@ -182,4 +192,4 @@ def explained(error: Exception, run: Run, world: World, which_run: str = "") -> 
     )
 
 
-STOPPING_ERRORS = ValueTooLargeError, NoSuchActionError
+STOPPING_ERRORS = ValueTooLargeError, NoSuchActionError, NotSettlingError, TooManyStepsError

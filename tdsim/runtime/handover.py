@@ -7,6 +7,7 @@ from tdsim.kernel.run import Run
 from tdsim.methods.memory import Renumbering, State, saved_fields
 from tdsim.model.world import IntArray, World
 from tdsim.runtime.assembly import method_of
+from tdsim.runtime.batch import saved_batch
 from tdsim.runtime.state import SCORE_FIELDS, core_state, restore_core
 
 
@@ -38,7 +39,7 @@ def hand_over(old: Run, old_world: World, new: Run, new_world: World) -> None:
         after.update({name: before[name] for name in ("t", *SCORE_FIELDS)}, states=here)
         if same_world:
             _carry_window(before, after, new)
-    restore_core(new, after)
+    restore_core(new, after | saved_batch(old))
 
     if old.agent.learns_q != new.agent.learns_q:
         entries = np.full_like(entries, -1)

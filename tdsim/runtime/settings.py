@@ -9,10 +9,14 @@ from typing import Any
 from tdsim import parsing
 from tdsim.errors import InputError, unknown
 from tdsim.exact.policies import check_coverage
+from tdsim.given.settings import OBSERVED
 from tdsim.methods.catalogue import METHODS, SETTINGS
 from tdsim.methods.explanation import Task
 from tdsim.methods.method import Method
+from tdsim.methods.whole_returns import SAMPLE_MEAN
 from tdsim.model.world import World
+from tdsim.runtime.batch import check_batch_settings
+from tdsim.runtime.given import check_steps, is_implied, observed_policy, values_for_steps
 from tdsim.settings.data import Data
 from tdsim.settings.policies import GREEDY, RANDOM, PolicyKind, PolicySpec
 from tdsim.settings.values import Settings, as_text
@@ -64,7 +68,7 @@ def _refuse_unused(method: type[Method], given: Mapping[str, Any]) -> None:
         if _accepts(method, name, given[name]):
             continue
         users = [other.name for other in METHODS.values() if _accepts(other, name, given[name])]
-        where = ", ".join(users) if len(users) <= 8 else "methods that learn from experience"
+        where = ", ".join(users) if len(users) <= 10 else "methods that learn from experience"
         where = "control methods" if name == "epsilon" else where
         what = SETTINGS[name].label + f" {given[name]}" * (name in method.settings)
         raise InputError(f"{method.name} does not use {what}. It is for {where}.")
@@ -102,23 +106,49 @@ def _policies(method: type[Method], values: Mapping[str, Any]) -> tuple[PolicySp
 def _values(method: type[Method], given: Mapping[str, Any], world: World) -> dict[str, Any]:
     """What was given comes first, then the method's defaults, the world's and the usual ones."""
     defaults = {name: setting.default for name, setting in SETTINGS.items()}
-    defaults |= {
-        k: v for k, v in world.defaults.items() if k in SETTINGS and _accepts(method, k, v)
-    }
+    own = ((k, v) for k, v in world.defaults.items() if k in SETTINGS and v != OBSERVED)
+    defaults |= {k: v for k, v in own if _accepts(method, k, v)}
     if "epsilon" in given:  # which asks for ε-greedy, whatever the world's own behaviour is
         del defaults["behavior"]
     values = {
         k: _read(k, v, world) for k, v in defaults.items() if v is not None and k not in given
     }
-    return values | dict(method.defaults(values | dict(given))) | dict(given)
+    values |= method.defaults(values | dict(given))
+    if "experience" in given:
+        values |= values_for_steps(method, given, values | dict(given), world)
+    if given.get("batch", values.get("batch")):
+        values["alpha"] = SAMPLE_MEAN
+    return values | dict(given)
+
+
+def read_given(world: World, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """Each setting that was given, read on its own. None is the same as leaving one out."""
+    named = {canonical_name(name): value for name, value in typed.items() if value is not None}
+    if "experience" in named:
+        named["experience"] = _read("experience", named["experience"], world)
+    for name in ("behavior", "target"):
+        if (
+            isinstance(text := named.get(name), str)
+            and text.strip().lower() == OBSERVED
+            and not isinstance(text, Data)
+        ):
+            if "experience" not in named:
+                raise InputError(
+                    f"{name} {OBSERVED} is the policy of given steps, so give experience."
+                )
+            named[name] = observed_policy(named["experience"], world)
+    return {name: _read(name, value, world) for name, value in named.items()}
 
 
 def resolve(world: World, typed: Mapping[str, Any]) -> Settings:
-    """Check what the user gave, and fill in the rest. None is the same as leaving a setting out."""
-    named = {canonical_name(name): value for name, value in typed.items()}
-    given = {name: _read(name, value, world) for name, value in named.items() if value is not None}
+    """Check what the user gave, and fill in the rest."""
+    given = read_given(world, typed)
     usual = world.defaults.get("algo", SETTINGS["algo"].default)
     method = METHODS[given.get("algo") or _read("algo", usual, world)]
+    if method.task is Task.DYNAMIC_PROGRAMMING and is_implied(world):
+        given.pop("experience", None)  # the steps have done their part: they made the model
+    if given.get("batch") is False and not world.defaults.get("batch"):
+        del given["batch"]
     _refuse_unused(method, given)
 
     values = _values(method, given, world)
@@ -137,7 +167,10 @@ def resolve(world: World, typed: Mapping[str, Any]) -> Settings:
             f"{method.name} keeps each episode in memory, so max-steps can be at most "
             f"{LONGEST_KEPT_EPISODE:,}."
         )
-    if settings.explanation.uses_ratios:
+    if settings.batch:
+        check_batch_settings(world, settings)
+    every_b_is_given = settings.experience is not None and check_steps(world, settings)
+    if settings.explanation.uses_ratios and not every_b_is_given:
         check_coverage(world, settings.behavior, settings.target, settings.gamma)
     return settings
 

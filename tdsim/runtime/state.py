@@ -13,6 +13,7 @@ from tdsim.kernel.run import Run
 from tdsim.kernel.window import OneStepWindow
 from tdsim.methods.memory import State, load_fields, saved_fields
 from tdsim.runtime.assembly import method_of
+from tdsim.runtime.batch import load_batch, saved_batch
 
 SCORE_FIELDS = ("reward_sum", "discounted_sum", "discount")
 WINDOW_ARRAYS = ("states", "actions", "b", "explored", "rewards")
@@ -35,7 +36,7 @@ def core_state(run: Run) -> State:
 
 
 def capture(run: Run) -> State:
-    core, own = core_state(run), method_of(run).saved()
+    core, own = core_state(run) | saved_batch(run), method_of(run).saved()
     if taken := sorted(core.keys() & own.keys()):
         raise TypeError(f"A method's field cannot be named {taken[0]}, which the run itself uses.")
     return core | own
@@ -67,6 +68,7 @@ def restore_core(run: Run, state: State) -> None:
     agent = run.agent
     agent.steps, agent.episodes = int(state["steps"]), int(state["episodes"])
     load_fields(run.experience, state)
+    load_batch(run, state)
     run.begin_episode()
     for name in SCORE_FIELDS:
         setattr(run.score, name, float(state[name]))
@@ -74,7 +76,7 @@ def restore_core(run: Run, state: State) -> None:
     np.asarray(agent.table.values)[:] = state["values"].ravel()
     np.asarray(agent.table.counts)[:] = state["counts"].ravel()
     _restore_window(agent, state)
-    agent.dice.prepare(agent.steps + agent.action_drawn)
+    agent.dice.prepare(run.transitions() + agent.action_drawn)
 
 
 def restore(run: Run, state: State) -> None:

@@ -87,7 +87,7 @@ class Tape(Notes):
 def fits_on_tape(run: Run, settings: Settings) -> bool:
     """Sweeps have no transitions, and a method from outside may make any number of updates."""
     plain_steps = type(run.experience) in (Sampled, SampledWithChange, Given)
-    return plain_steps and settings.method.is_built_in()
+    return plain_steps and not settings.batch and settings.method.is_built_in()
 
 
 def read_tape(tape: Tape, run: Run, world: World) -> list[Line]:

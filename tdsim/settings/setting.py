@@ -13,7 +13,7 @@ Reader = Callable[[str, Any, World], Any]  # from the setting's label, what was 
 @dataclass(frozen=True)
 class Setting:
     name: str  # in Python
-    metavar: str
+    metavar: str  # empty for a flag, which takes no value on the command line
     help: str
     read: Reader
     default: Any = None

@@ -50,8 +50,9 @@ class Settings:
     @cached_property
     def explanation(self) -> "Explanation":
         own, title = self.method.variant(self).explain(self), self.method.title
-        title = f"{self.n}-step {title}" if self.n > 1 else title[0].upper() + title[1:]
-        return own._replace(title=own.title or title, idea=own.idea or self.method.summary)
+        title = "batch " * self.batch + (own.title or f"{self.n}-step " * (self.n > 1) + title)
+        title = title[0].upper() + title[1:]
+        return own._replace(title=title, idea=own.idea or self.method.summary)
 
     @property
     def title(self) -> str:
@@ -62,16 +63,39 @@ class Settings:
         """The settings that differ from these earlier ones, and cannot change during a run."""
         shared = self.method.settings & earlier.method.settings
         fixed = (s for name, s in SETTINGS.items() if s.fixed_for_a_run and name in shared)
-        return [s for s in fixed if getattr(self, s.name) != getattr(earlier, s.name)]
+        changed = [s for s in fixed if getattr(self, s.name) != getattr(earlier, s.name)]
+        if self.batch and earlier.batch and self._kept_form != earlier._kept_form:
+            changed.append(SETTINGS["batch"])
+        sources = ("experience", "batch")  # also where only one of the two methods has them
+        return changed + [SETTINGS[n] for n in sources if getattr(self, n) != getattr(earlier, n)]
+
+    @property
+    def _kept_form(self) -> tuple[bool, ...]:
+        """What batch updating must keep of each step."""
+        method = self.method.variant(self)
+        return self.is_one_step, method.draws_ahead, self.explanation.uses_ratios
+
+    @property
+    def is_one_step(self) -> bool:
+        """Whether each update is due at once."""
+        return self.n == 1 and not self.method.keeps_episode
+
+    def _in_use(self, names: frozenset[str]) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in SETTINGS if name in names}
+        return {
+            k: v
+            for k, v in values.items()
+            if v is not False and not (k == "experience" and v is None)
+        }
 
     def spelled_out(self) -> dict[str, str]:
         """What to give to get these settings, whatever the defaults are."""
         used = self.method.settings - {"epsilon"}
-        return {name: as_text(getattr(self, name)) for name in SETTINGS if name in used}
+        return {name: as_text(value) for name, value in self._in_use(used).items()}
 
     def command_line(self) -> list[str]:
-        given = [(s.label, self.given[name]) for name, s in SETTINGS.items() if name in self.given]
-        return [word for label, text in given for word in (f"--{label}", text)]
+        given = [(s, self.given[name]) for name, s in SETTINGS.items() if name in self.given]
+        return [word for s, text in given for word in (f"--{s.label}", text)[: 1 + bool(s.metavar)]]
 
     def measures_error(self, asked: bool | None) -> bool:
         """Whether to take the RMS error after each episode. By default, control does not."""
@@ -80,7 +104,7 @@ class Settings:
     def as_dict(self) -> dict[str, Any]:
         """The settings that the method uses, as JSON values under their command-line names."""
         used = (self.method.settings | {"target"}) - {"epsilon"}
-        values = {name: getattr(self, name) for name in SETTINGS if name in used}
+        values = self._in_use(used)
         if self.behavior.kind is PolicyKind.EPSILON_GREEDY and "epsilon" in self.method.settings:
             values["epsilon"] = self.behavior.epsilon
         return {SETTINGS[name].label: _as_json(value) for name, value in values.items()}

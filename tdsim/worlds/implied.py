@@ -1,22 +1,24 @@
 """The process that given steps imply: each outcome is as likely as it was frequent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tdsim.given import steps as form
+from tdsim.given.settings import OBSERVED, as_steps
 from tdsim.given.steps import Numbers, Steps
 from tdsim.kernel.part import NONE
 from tdsim.model.world import BoolArray, FloatArray, IntArray, World
+from tdsim.runtime.settings import with_paths
 from tdsim.worlds import checks
 from tdsim.worlds.limits import MAX_ACTIONS, MAX_PAIRS, MAX_STATES
 from tdsim.worlds.tabular import Outcomes, check_size, tabular_world
 
 END, ONLY_ACTION = "end", "go"  # for steps that name none
 FEW_REWARDS = 6  # of one transition; more are summed up by their mean and standard deviation
-DEFAULTS = {"algo": "td", "gamma": 1.0}
+DEFAULTS = {"algo": "td", "gamma": 1.0, "behavior": OBSERVED}
 
 
 class _Seen(NamedTuple):
@@ -27,6 +29,17 @@ class _Seen(NamedTuple):
     next_states: Numbers
     ends: BoolArray
     starts: BoolArray
+
+
+def world_for_settings(settings: Mapping[str, Any]) -> tuple[World, dict[str, Any]]:
+    """The world of the setting `experience`, and the settings with the steps read."""
+    steps = as_steps(with_paths({"experience": settings["experience"]})["experience"])
+    # A policy such as left=0.3,right=0.7 must keep its chances where only one action was seen.
+    policies = (settings.get(name) for name in ("behavior", "behaviour", "target"))
+    items = (item for each in policies if isinstance(each, str) for item in each.split(","))
+    weighted = {item.rpartition("=")[0].strip().casefold() for item in items}
+    everywhere = [name for name in steps.action_names if name.casefold() in weighted]
+    return implied_world(steps, everywhere), {**settings, "experience": steps}
 
 
 def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:

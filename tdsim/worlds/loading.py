@@ -55,11 +55,21 @@ def load_world(
 
 
 def world_and_settings(
-    source: WorldSource, keywords: Mapping[str, Any]
+    source: "WorldSource | None", keywords: Mapping[str, Any]
 ) -> tuple[World, dict[str, Any]]:
-    """The world with those of the keywords that are world options, and the other keywords."""
+    """The world with those of the keywords that are world options, and the other keywords.
+
+    With no source, it is the world that the keyword `experience` implies.
+    """
     options = {k: v for k, v in keywords.items() if k in WORLD_OPTIONS and v not in (None, {})}
-    return _load(source, options), {k: v for k, v in keywords.items() if k not in WORLD_OPTIONS}
+    others = {k: v for k, v in keywords.items() if k not in WORLD_OPTIONS}
+    if source is None:
+        if others.get("experience") is None:
+            raise InputError("Name a world, such as windy, or give experience to learn from.")
+        from tdsim.worlds.implied import world_for_settings
+
+        source, others = world_for_settings(others)
+    return _load(source, options), others
 
 
 def _load(source: WorldSource, options: Mapping[str, Any]) -> World:

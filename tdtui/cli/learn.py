@@ -12,6 +12,7 @@ from tdsim.exact.solution import exact_solution
 from tdsim.methods.explanation import Task
 from tdsim.parsing import whole_number
 from tdsim.runner import FOR_EVER, Runner
+from tdsim.runtime.batch import check_early_stop
 from tdsim.settings.policies import GREEDY
 from tdsim.simulation import Simulation
 from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
@@ -23,7 +24,7 @@ USUAL_EPISODES, MOST_SWEEPS = 500, 10_000
 
 
 @click.command()
-@world_options()
+@world_options(required=False)
 @click.option(
     "--episodes", metavar="N",
     help=f"Stop after this many episodes. Default {USUAL_EPISODES}; planning stops by itself.",
@@ -55,17 +56,19 @@ def _play(
         for name, given in (("steps", steps), ("episodes", episodes))
     )
     if by_itself := steps is None and episodes is None:
-        last_episode = MOST_SWEEPS if plans else USUAL_EPISODES
+        to_the_end = runner.settings.experience is not None
+        last_episode = MOST_SWEEPS if plans else FOR_EVER if to_the_end else USUAL_EPISODES
+    check_early_stop(runner._run, last_episode)
     cut_off = 0
     while runner.steps < last_step and runner.episodes < last_episode:
-        if (by_itself and runner.converged) or runner._run.is_spent():
+        if (by_itself and runner.converged) or runner.finished:
             break
         cut_off += runner.advance(
             last_step - runner.steps, last_episode - runner.episodes
         ).truncated
         report(max(runner.steps / last_step, runner.episodes / last_episode))
     if cut_off:
-        note(cut_off_note(cut_off, runner.settings.max_steps))
+        note(cut_off_note(cut_off, runner.settings))
     if by_itself and plans and not runner.converged:
         note(f"The values still change after {MOST_SWEEPS:,} sweeps. --episodes allows more.")
 

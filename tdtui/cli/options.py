@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem
 
 from tdsim.methods.catalogue import METHODS, SETTINGS
 from tdsim.model.world import World
-from tdsim.worlds.loading import load_world, world_names
+from tdsim.worlds.loading import world_and_settings, world_names
 from tdsim.worlds.options import WORLD_OPTIONS, option_words, parse_gym_args
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -49,9 +49,10 @@ def settings_options(command: Command) -> Command:
         text = (
             f"{option.help} One of: {', '.join(METHODS)}." if option.name == "algo" else option.help
         )
+        kind: dict[str, Any] = {"metavar": option.metavar} if option.metavar else {"is_flag": True}
         command = click.option(
-            *flags, option.name, metavar=option.metavar, help=text,
-            shell_complete=completer(names.__iter__),
+            *flags, option.name, help=text, default=None, **kind,
+            shell_complete=completer(names.__iter__, files=bool(option.names_file)),
         )(command)  # fmt: skip
     return command
 
@@ -65,7 +66,8 @@ def take_world(options: dict[str, Any], *, quiet: bool = False) -> World:
     """Load the world, and remove the options that describe it."""
     given = {name: options.pop(name) for name in WORLD_OPTIONS}
     given["gym_args"] = parse_gym_args(given["gym_args"])
-    world = load_world(options.pop("world"), **given)
+    world, settings = world_and_settings(options.pop("world"), options | given)
+    options.update(settings)  # given steps that made the world have been read by now
     if not quiet:
         for text in world.notes:
             note(text)

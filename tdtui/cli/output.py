@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tdsim.files import write_file
+from tdsim.settings.values import Settings
 from tdtui.export.tables import write_csv
 from tdtui.terminal.symbols import plural
 
@@ -42,8 +43,10 @@ def write_out(path: Path, content: bytes, overwrite: bool) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
-def cut_off_note(episodes: int, max_steps: int) -> str:
-    return f"{plural(episodes, 'episode')} cut off after {max_steps:,} steps (--max-steps)."
+def cut_off_note(episodes: int, settings: Settings) -> str:
+    where = f"after {settings.max_steps:,} steps (--max-steps)"
+    where = where if settings.experience is None else "in the given steps, without terminating"
+    return f"{plural(episodes, 'episode')} cut off {where}."
 
 
 @contextmanager

@@ -10,22 +10,24 @@ import numpy as np
 
 from tdsim.errors import InputError, quoted
 from tdsim.experiments.curves import Curves
-from tdsim.experiments.study import MAX_EPISODES, sweep
+from tdsim.experiments.study import episodes_to_run, sweep
 from tdsim.methods.catalogue import SETTINGS
 from tdsim.methods.explanation import Task
 from tdsim.model.world import FloatArray
-from tdsim.parsing import whole_number
-from tdsim.runtime.settings import canonical_name
+from tdsim.runtime.settings import canonical_name, read_given, with_paths
 from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
 from tdtui.cli.output import cut_off_note, print_csv, print_json, print_table, progress_bar
 from tdtui.terminal.symbols import num, plural, sparkline
 
+USUAL_EPISODES = 100
 BARS = 24  # in the sketch of a curve
 
 
 @click.command()
-@world_options()
-@click.option("--episodes", metavar="N", default="100", show_default=True, help="In each run.")
+@world_options(required=False)
+@click.option(
+    "--episodes", metavar="N", help=f"In each run. Default {USUAL_EPISODES}, or all given."
+)
 @click.option("--runs", metavar="R", default="1", show_default=True, help="Runs to average.")
 @click.option("--jobs", metavar="J", help="Threads. Default: one for each core.")
 @click.option(
@@ -38,7 +40,11 @@ BARS = 24  # in the sketch of a curve
 def run(sweeps_given: tuple[str, ...], rmse: bool, form: str, **options: Any) -> None:
     """Print learning curves, averaged over runs."""
     world, over = take_world(options), _parse_sweeps(sweeps_given)
-    digest = _Digest(whole_number("episodes", options["episodes"], 1, MAX_EPISODES))
+    asked, steps = options["episodes"], with_paths({"experience": options["experience"]})
+    options |= read_given(world, steps)
+    given = [options["experience"]] * (options["experience"] is not None)
+    options["episodes"] = episodes_to_run(world, given, asked, USUAL_EPISODES)
+    digest = _Digest(options["episodes"])
     pooled = form == "table" and digest.starts
     with progress_bar("Running") as report:
         results = sweep(world, over, rmse=rmse or None, pooled=pooled, progress=report, **options)
@@ -55,7 +61,7 @@ def run(sweeps_given: tuple[str, ...], rmse: bool, form: str, **options: Any) ->
     for text in dict.fromkeys(each.note for each in results if each.note):
         note(text)
     if cut := [each for each in results if each.truncated]:
-        note(cut_off_note(sum(each.truncated for each in cut), cut[0].settings.max_steps))
+        note(cut_off_note(sum(each.truncated for each in cut), cut[0].settings))
 
 
 def _parse_sweeps(texts: tuple[str, ...]) -> dict[str, list[str]]:

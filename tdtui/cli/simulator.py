@@ -42,7 +42,7 @@ def take_session(options: dict[str, Any]) -> "Session | None":
     """The run that the options describe, or None if they name no world."""
     from tdtui.simulator.session import Session
 
-    if options["world"] is None:
+    if options["world"] is None and options["experience"] is None:
         if any(value not in (None, ()) for value in options.values()):
             raise InputError("Name a world for these settings, as in: tdtui windy --algo sarsa")
         return None

@@ -18,7 +18,7 @@ from tdtui.terminal.symbols import num, plural
 
 
 @click.command()
-@world_options()
+@world_options(required=False)
 @click.option("--gamma", metavar="G", help="Discount, 0 to 1. Default: the world's own.")
 @click.option(
     "--target", metavar="POLICY",
@@ -26,11 +26,12 @@ from tdtui.terminal.symbols import num, plural
     "ε-soft policy), optimal:0.1 (ε-greedy on q*), "
     "softmax:0.5, or a file of arrows or CSV. Default: the optimal one.",
 )  # fmt: skip
+@click.option("--experience", metavar="FILE", help="Solve the model that these steps imply.")
 @format_option("table", "json", "csv")
-def solve(gamma: str | None, target: str | None, form: str, **options: Any) -> None:
+def solve(gamma: str | None, form: str, **options: Any) -> None:
     """Print exact values and the best actions."""
     world = take_world(options)
-    solution = solving.solve(world, target, gamma=gamma)
+    solution = solving.solve(world, gamma=gamma, **options)
     solution.require_finite(world.start > 0)
     values = {state: None if math.isnan(v) else v for state, v in solution.values.items()}
     policy = solution.policy

@@ -30,8 +30,10 @@ UPDATE_HEADINGS = {
 
 
 @click.command()
-@world_options()
-@click.option("--steps", metavar="N", help=f"Stop after this many steps. Default {USUAL_STEPS}.")
+@world_options(required=False)
+@click.option(
+    "--steps", metavar="N", help=f"Stop after this many steps. Default {USUAL_STEPS}, or all given."
+)
 @click.option("--episodes", metavar="N", help="Stop after this many episodes.")
 @format_option("table", "jsonl", "csv", "markdown")
 @settings_options
@@ -39,7 +41,8 @@ def trace(steps: str | None, episodes: str | None, form: str, **options: Any) ->
     """Print every transition and update."""
     world, settings = world_and_settings(take_world(options), options)
     runner = Runner(world, rmse=False, **with_paths(settings))
-    given = {"steps": steps or (None if episodes else USUAL_STEPS), "episodes": episodes}
+    usual = USUAL_STEPS if runner.settings.experience is None else 10**15
+    given = {"steps": steps or (None if episodes else usual), "episodes": episodes}
     limits = {name: whole_number(name, n, 1, 10**15) for name, n in given.items() if n is not None}
     cut_off = 0
 
@@ -59,7 +62,7 @@ def trace(steps: str | None, episodes: str | None, form: str, **options: Any) ->
         else:
             (_print_table if form == "table" else _print_markdown)(runner, lines(report))
     if cut_off:
-        note(cut_off_note(cut_off, runner.settings.max_steps))
+        note(cut_off_note(cut_off, runner.settings))
 
 
 def _columns(runner: Runner) -> dict[str, int]:
@@ -76,7 +79,15 @@ def _columns(runner: Runner) -> dict[str, int]:
             "old": 10,
             "new": 10,
         }
-    columns = {"ep": 3, "t": 4, "S": -state, "A": -action, "R": 6, "S′": -state - 4, "A′": -action}
+    columns = {
+        "ep": 3,
+        "t": 4,
+        "S": -max(state, 8 * settings.batch),
+        "A": -action,
+        "R": 6,
+        "S′": -state - 4,
+        "A′": -action,
+    }
     columns |= {
         "b": 6,
         "π": 6,
@@ -112,7 +123,8 @@ def _rows(lines: Iterable[Line], headings: Iterable[str]) -> Iterator[list[str]]
         first, *later = [_update_cells(update) for update in line["updates"]] or [{}]
         if policy := line.get("policy"):
             first = {"update": "π ← " + " ".join(action for action, pi in policy.items() if pi)}
-        for cells in (first | _transition_cells(line), *later):
+        head = {"ep": line["episode"], "S": f"pass {line['pass']}"} if "pass" in line else None
+        for cells in (first | (head or _transition_cells(line)), *later):
             yield [_text(heading, cells.get(heading)) for heading in headings]
 
 
