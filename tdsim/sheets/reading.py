@@ -10,7 +10,6 @@ from itertools import chain, islice
 from typing import Any, TextIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tdsim.errors import InputError, quoted
 from tdsim.sheets.files import HEADER_LINES, MAX_ROWS, open_text, shown_name
@@ -68,7 +67,7 @@ def _key(heading: object) -> str:
 class _Builder:
     def __init__(self) -> None:
         self.columns: dict[str, ColumnBuilder] = {}
-        self.lines: list[NDArray[np.int32]] = [np.zeros(0, np.int32)]
+        self.lines = bytearray()
         self.count = 0
 
     def add(self, columns: Mapping[str, Sequence[object]], lines: Sequence[int]) -> None:
@@ -78,14 +77,14 @@ class _Builder:
                 self.columns[name].add([""] * self.count)
         for name, builder in self.columns.items():
             builder.add(columns[name] if name in columns else [""] * len(lines))
-        self.lines.append(np.fromiter(lines, np.int32, len(lines)))
+        self.lines += np.fromiter(lines, np.int32, len(lines)).data
         self.count += len(lines)
         if self.count > MAX_ROWS:
             raise InputError(f"There are more than the limit of {MAX_ROWS:,} rows.")
 
     def sheet(self, source: str, unit: str, separator: str = "") -> Sheet:
         columns = {name: self.columns.pop(name).finished() for name in list(self.columns)}
-        sheet = Sheet(source, columns, np.concatenate(self.lines), unit, separator)
+        sheet = Sheet(source, columns, np.frombuffer(self.lines, np.int32), unit, separator)
         blank = np.ones(len(sheet), bool)
         for name in columns:
             if blank.any():

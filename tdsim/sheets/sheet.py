@@ -30,7 +30,7 @@ class Column(NamedTuple):
 class ColumnBuilder:
     def __init__(self) -> None:
         self._texts: list[NDArray[Any]] = []
-        self._codes: list[NDArray[np.int32]] = [np.zeros(0, np.int32)]
+        self._codes = bytearray()  # one block, since many small ones are never given back
         self._counter = count()
         self._known: defaultdict[object, int] = defaultdict(self._counter.__next__)
 
@@ -40,7 +40,7 @@ class ColumnBuilder:
             codes = np.fromiter(map(code, values), np.int32, len(values))
         except TypeError:  # a list, which cannot be a key
             codes = np.fromiter(map(code, map(cells.text_of, values)), np.int32, len(values))
-        self._codes.append(codes)
+        self._codes += codes.data
         if len(self._known) > _MOST_REMEMBERED:
             self._store_texts()
 
@@ -54,7 +54,7 @@ class ColumnBuilder:
 
     def finished(self) -> Column:
         self._store_texts()
-        return Column(np.concatenate(self._texts), np.concatenate(self._codes))
+        return Column(np.concatenate(self._texts), np.frombuffer(self._codes, np.int32))
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,12 +80,14 @@ def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
         for column, more in zip(tried, untried, strict=True)
     )
     start = np.bincount(seen.states[seen.starts], minlength=len(taken)) / seen.starts.sum()
+    names = seen.names
+    del seen, actions, tried  # a world takes several times its own size to make
     name = checks.printable(PureWindowsPath(steps).name)[:80]
     return tabular_world(
-        seen.names, action_names, action_ids, start, outcomes,
+        names, action_names, action_ids, start, outcomes,
         name=name, title=name, defaults=DEFAULTS,
         description="The process that the given steps imply.",
-        notes=tuple(_notes(steps, seen.names, action_names, taken, offered)),
+        notes=tuple(_notes(steps, names, action_names, taken, offered)),
     )  # fmt: skip
 
 
