@@ -37,12 +37,12 @@ def progress(run: Readout) -> str:
     counts = (
         {"sweep": run.episodes}
         if plans
-        else {"episode": run.episodes, "step": run._run.transitions()}
+        else {"episode": run.episodes, "step": run.steps - run.passes}
     )
     if plans and run.t:
         counts["backup"] = run.t
     words = [f"{count:,} {unit}{'s' * (count != 1)}" for unit, count in counts.items()]
-    if passes := run.steps - run._run.transitions():
+    if passes := run.passes:
         words.append(f"{passes:,} pass{'es' * (passes != 1)}")
     return ", ".join(words + ["converged"] * run.converged)
 

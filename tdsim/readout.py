@@ -47,6 +47,11 @@ class Readout:
         return self._run.agent.steps
 
     @property
+    def passes(self) -> int:
+        """How many of the steps were passes of batch updating."""
+        return self.steps - self._run.transitions()
+
+    @property
     def episodes(self) -> int:
         """How many have finished."""
         return self._run.agent.episodes

@@ -7,6 +7,7 @@
 """
 
 from tdsim.figures import (
+    batch,
     bootstrapping,
     control,
     dynamic_programming,
@@ -29,6 +30,7 @@ FIGURES: dict[str, Figure] = {
         prediction.step_sizes,
         prediction.walk_values,
         prediction.walk_td_vs_mc,
+        batch.walk_batch,
         prediction.two_starts,
         prediction.chain,
         control.grid_sarsa_vs_mc,

@@ -38,6 +38,11 @@ class Fitted:
         return _times(self.endings != GOES_ON)
 
     @cached_property
+    def bounds(self) -> NDArray[np.intp]:
+        """The first step of each episode, finished or not, and then the number of steps."""
+        return np.append(np.flatnonzero(self.times == 0), len(self.times))
+
+    @cached_property
     def episodes(self) -> int:
         """How many are finished."""
         return int(np.count_nonzero(self.endings))

@@ -211,7 +211,7 @@ class BatchRun(Run):
             begins = kept.merges or replayer.episode_over
 
     def apply(self) -> float:
-        """Σ α (G − V) = αN (Ḡ − V), for N targets with the mean Ḡ. Gives the largest error."""
+        """Σ α (G − V) = αN (Ḡ − V), for N targets with the mean Ḡ. Gives the largest error."""
         table, replayer, largest = self.agent.table, self.replayer, 0.0
         for entry in range(len(table.values)):
             if replayer.ratios[entry] > 0.0 and self.share(entry) > 0.0:

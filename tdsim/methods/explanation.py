@@ -48,3 +48,8 @@ class Explanation(NamedTuple):
     after_rewards: str | None = None
     constants: tuple[tuple[str, float], ...] = ()  # the numbers in `target` other than γ
     extra_updates: int = 0  # the most that a step replays from a model
+
+    def in_batches(self) -> "Explanation":
+        """The same method, with an entry's updates summed into one. Ratios weight their mean."""
+        idea = "Sum each estimate's updates over all the experience so far, until nothing changes."
+        return self._replace(equation="§6.3", idea=idea, rule=Rule.ERROR)

@@ -147,7 +147,7 @@ class _Terms(Notes):
         return self.term(TermKind.REWARD, NONE, NONE, value)
 
     def term(self, kind: TermKind, state: int, action: int, value: float) -> float:
-        return Sum.of(value, (kind, None, state, action, 1.0, value, (), ()))
+        return Sum.of(value, [(kind, None, state, action, 1.0, value, (), ())])
 
     def update(
         self, entry: int, time: int, old: float, target: float, rho: float, alpha: float, new: float

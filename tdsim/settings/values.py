@@ -52,6 +52,7 @@ class Settings:
         own, title = self.method.variant(self).explain(self), self.method.title
         title = "batch " * self.batch + (own.title or f"{self.n}-step " * (self.n > 1) + title)
         title = title[0].upper() + title[1:]
+        own = own.in_batches() if self.batch else own
         return own._replace(title=title, idea=own.idea or self.method.summary)
 
     @property

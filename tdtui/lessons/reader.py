@@ -10,15 +10,17 @@ from typing import Any
 
 from tdsim import parsing
 from tdsim.errors import InputError
+from tdsim.given.settings import as_steps
 from tdsim.history.timeline import Assignment
 from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.world import World
 from tdsim.runtime.settings import canonical_name, resolve, with_paths
+from tdsim.settings.data import Data
 from tdsim.worlds import checks
 from tdsim.worlds.defaults import plain_defaults
 from tdsim.worlds.formats.document import world_from_table
 from tdsim.worlds.limits import MAX_FILE_BYTES
-from tdsim.worlds.loading import load_world, world_names
+from tdsim.worlds.loading import load_world, world_and_settings, world_names
 from tdsim.worlds.options import GYM_PREFIX, WORLD_OPTIONS, option_words
 from tdtui.lessons.lesson import Click, Lesson, Scene
 from tdtui.questions.reader import read_questions
@@ -28,9 +30,10 @@ from tdtui.simulator.panes.metrics import METRICS
 from tdtui.simulator.playback import SPEEDS, USUAL_SPEED
 from tdtui.simulator.views.modes import MODES
 
-LESSON_KEYS = ("title", "summary", "chapter", "notes", "world", "worlds", "scenes")
+LESSON_KEYS = ("title", "summary", "chapter", "notes", "world", "experience", "worlds", "scenes")
 SCENE_KEYS = (
-    "title", "text", "world", *WORLD_OPTIONS, "settings", "versus", "seed", "actions", "values",
+    "title", "text", "world", *WORLD_OPTIONS, "settings", "experience", "versus", "seed",
+    "actions", "values",
     "episodes", "steps", "view", "path", "plot", "panes", "hide", "close_up", "watch",
     "inspect", "update", "speed",
     "figure", "returns", "question", "clicks",
@@ -59,7 +62,9 @@ def read_lesson(path: Path, name: str) -> Lesson:
         with checks.at(f"scene {number}"):
             _refuse_loose_settings(checks.table("A scene", entry))
             given = checks.entries("A scene", entry, SCENE_KEYS)
-            scenes.append(_scene({"world": keys.get("world")} | given, find_world, path.parent))
+            shared = {name: keys.get(name) for name in ("world", "experience")}
+            given = ({} if "world" in given else shared) | given
+            scenes.append(_scene(given, find_world, path.parent))
     return Lesson(
         name,
         _line("title", keys.get("title", path.stem[:LONGEST_TITLE]), LONGEST_TITLE),
@@ -143,16 +148,33 @@ def _refuse_loose_settings(scene: Mapping[str, Any]) -> None:
             raise InputError(f"{name} is a setting. Write settings = {{ {name} = … }}.")
 
 
-def _scene(keys: Mapping[str, Any], find_world: FindWorld, folder: Path) -> Scene:
-    if keys["world"] is None:
+def _world_and_keys(
+    keys: Mapping[str, Any], find_world: FindWorld, options: Mapping[str, Any], folder: Path
+) -> tuple[Callable[[], World], Mapping[str, Any]]:
+    """The keys come back with any experience among the settings."""
+    settings = dict(checks.table("settings", keys.get("settings", {})))
+    steps = settings.get("experience", keys.get("experience"))
+    if steps is not None:
+        with checks.at("experience"):
+            settings["experience"] = as_steps(
+                with_paths({"experience": steps}, folder)["experience"]
+            )
+    keys = {**keys, "settings": settings}
+    if keys["world"] is not None:
+        return partial(find_world, checks.text("world", keys["world"]), options), keys
+    if steps is None:
         raise InputError('There is no world. Give world = "windy", here or above the scenes.')
+    return partial(load_world, world_and_settings(None, settings)[0], **options), keys
+
+
+def _scene(keys: Mapping[str, Any], find_world: FindWorld, folder: Path) -> Scene:
     options = {name: keys[name] for name in WORLD_OPTIONS if name in keys}
     returns = checks.flag("returns", keys.get("returns", False))
     questions = read_questions(keys.get("question", False))
     if returns and "figure" in keys:
         raise InputError("A scene can have only one of figure and returns.")
     speeds = [str(speed) for speed in SPEEDS if speed]
-    world = partial(find_world, checks.text("world", keys["world"]), options)
+    world, keys = _world_and_keys(keys, find_world, options, folder)
     return Scene(
         title=_line("title", keys.get("title"), LONGEST_TITLE),
         text=_caption(keys.get("text")),
@@ -180,7 +202,7 @@ def _settings(keys: Mapping[str, Any], world: Callable[[], World], folder: Path)
             name: value
             for name, value in with_paths(given, folder).items()
             if SETTINGS[canonical_name(name)].names_file
-            and (isinstance(value, Path | Mapping | list) or "\n" in str(value))
+            and (isinstance(value, Path | Mapping | list | Data) or "\n" in str(value))
         }
         settings = plain_defaults({name: given[name] for name in given if name not in tables})
         if tables:

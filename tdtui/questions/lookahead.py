@@ -98,16 +98,24 @@ def _chosen(step: Step, settings: Settings) -> Update:
     return first
 
 
+def _check_predictable(timeline: Timeline) -> None:
+    if timeline.simulation.settings.batch:
+        raise InputError("A batch pass makes all its updates at once, so there is none to predict.")
+    if timeline.simulation.finished:
+        raise InputError("The given steps have run out, so there is nothing left to predict.")
+
+
 def next_update(timeline: Timeline) -> NextUpdate:
     simulation = timeline.simulation
+    _check_predictable(timeline)
     at_the_end = simulation.settings.explanation.family in AT_THE_END
     with _coming_back(timeline) as now:
         for _ in range(MOST_EPISODES if at_the_end else FURTHEST):
             if at_the_end:
                 _finish(timeline.go_to_episode(simulation.episodes + 1))
-            else:
+            elif not simulation.finished:
                 timeline.step()
-            if (step := timeline.last) and step.updates:
+            if (step := timeline.last) and step.updates and step.number > now:
                 break
         else:
             ahead = timeline.steps - now
@@ -119,12 +127,15 @@ def next_update(timeline: Timeline) -> NextUpdate:
 
 def next_steps(timeline: Timeline, count: int) -> list[Step]:
     """Fewer, if the episode ends."""
+    _check_predictable(timeline)
     steps: list[Step] = []
     with _coming_back(timeline):
         while len(steps) < count and not (steps and _ends_episode(steps[-1])):
             timeline.step()
             assert timeline.last
             steps.append(timeline.last)
+            if timeline.simulation.finished:
+                break
     return steps
 
 

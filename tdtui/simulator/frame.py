@@ -40,6 +40,13 @@ class Learner:
     world_changed: bool  # since `last` was taken
     truth: Truth
     history: History | None = None  # of the estimates that are watched
+    passes: int = 0  # of batch updating; they count among the steps
+    finished: bool = False  # the given steps have run out
+    whole_world: World | None = None  # where walls move, the world with both its forms
+
+    @property
+    def transitions(self) -> int:
+        return self.steps - self.passes
 
     @property
     def planning(self) -> bool:

@@ -204,7 +204,11 @@ class Playback:
         yield from self._paced(session, self._speed) if self._speed else self._flat_out(session)
         if session.converged:
             sweeps = max(timeline.simulation.episodes for timeline in session.timelines)
-            self._running, self._notice = False, Notice(CONVERGED.format(sweeps))
+            ran_out = any(timeline.simulation.finished for timeline in session.timelines)
+            self._running, self._notice = (
+                False,
+                None if ran_out else Notice(CONVERGED.format(sweeps)),
+            )
 
     def _flat_out(self, session: Session) -> Work:
         deadline, before = time.monotonic() + FRAME_SECONDS, session.timelines[0].steps

@@ -28,6 +28,10 @@ def _depth(timeline: Timeline, deep: bool) -> int:
     return max(RECENT, 500 // cost) if deep and cost < 256 else max(2, min(RECENT, 6000 // cost))
 
 
+def _is_over(timeline: Timeline) -> bool:
+    return timeline.simulation.converged or timeline.simulation.finished
+
+
 def is_file(name: str) -> bool:
     return os.path.isfile(name)  # noqa: PTH113 (Path's raises on a long name)
 
@@ -118,16 +122,16 @@ class Session:
     def run(self, steps: int | None) -> Work:
         """So many steps for each learner or, with None, one slice with no records.
 
-        It ends early if that brings dynamic programming to convergence.
+        It ends early if dynamic programming converges, or given steps run out.
         """
-        leader = next((t for t in self.timelines if not t.simulation.converged), None)
+        leader = next((t for t in self.timelines if not _is_over(t)), None)
         if leader is None:
             return
         before = leader.steps
 
         def lead(timeline: Timeline) -> Work:
             for _ in timeline.go_to(before + (steps or 0), _depth(timeline, False)):
-                if timeline.simulation.converged:
+                if _is_over(timeline):
                     return
                 yield
 
@@ -151,7 +155,9 @@ class Session:
 
         def move(timeline: Timeline) -> Work:
             simulation = timeline.simulation
-            return timeline.go_to_episode(simulation.episodes - (simulation.t == 0))
+            last = timeline.last
+            finishes = last.episode <= simulation.episodes if last else simulation.t == 0
+            return timeline.go_to_episode(simulation.episodes - finishes)
 
         return self._each(move)
 
@@ -241,7 +247,8 @@ class Session:
 
     @property
     def converged(self) -> bool:
-        return all(timeline.simulation.converged for timeline in self.timelines)
+        """Or, for given steps, run out."""
+        return all(map(_is_over, self.timelines))
 
     def worlds(self) -> list[World]:
         """In order, with those that the run has been rewound past. A saved run holds them all."""
@@ -277,4 +284,7 @@ class Session:
             if solved
             else Truth(),
             timeline.history() if self._watched else None,
+            simulation.passes,
+            simulation.finished,
+            simulation.world,
         )

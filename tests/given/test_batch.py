@@ -7,6 +7,7 @@ import pytest
 
 import tdsim
 from tdsim import DivergedError, InputError, Simulation
+from tdsim.figures import find_figure
 from tdsim.runtime import batch
 from tests.given.support import PREDICTOR
 from tests.history.support import state_bytes
@@ -133,3 +134,14 @@ def test_what_batch_cannot_do_is_refused(monkeypatch):
     ]:
         with pytest.raises(InputError, match=message):
             learned(world, 1, **settings)
+
+
+def test_figure_6_2_is_the_error_of_the_two_closed_forms():
+    truth = dict(zip("ABCDE", np.arange(1, 6) / 6, strict=True))
+    episodes = episodes_of("random-walk", 100)
+    td, mc = find_figure("6.2").compute(runs=1, compiled=True).panels[0].lines
+    for count in (1, 10, 100):
+        for line, n in ((td, 1), (mc, 10**6)):
+            values = certainty_equivalent(episodes[:count], 1, n)
+            errors = [values.get(state, 0.5) - truth[state] for state in truth]
+            assert line.at(count) == pytest.approx(np.sqrt(np.mean(np.square(errors))), abs=1e-7)

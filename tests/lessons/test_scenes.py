@@ -18,7 +18,7 @@ from tdtui.terminal.palette import DARK
 from tdtui.terminal.symbols import to_ascii
 from tests.lessons.support import CLAIMS, SCENES, Played
 
-for part in ("planning", "prediction", "control", "n_step", "returns"):
+for part in ("planning", "prediction", "batch", "control", "n_step", "returns"):
     importlib.import_module(f"tests.lessons.claims_{part}")
 
 OUT_OF_SIGHT = re.compile(r"(rows|columns|states) \d+–\d+ of \d+")

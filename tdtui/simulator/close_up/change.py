@@ -35,6 +35,8 @@ def _how_far(subject: Subject, update: Update) -> list[str]:
     rule, alpha = subject.explanation.rule, num(update.alpha, 3)
     if rule is Rule.ASSIGNMENT:
         return ["a backup goes all the way", ""]
+    if subject.settings.batch:
+        return [f"it moves αN = {alpha} of the way", f"αN = {alpha} of the way"]
     if rule is Rule.ERROR:
         return [f"it moves α = {alpha} of the way", f"α = {alpha} of the way"]
     name, factor = ("ρ", update.rho) if update.trace is None else ("z", update.trace)

@@ -9,6 +9,7 @@ from tdtui.simulator.close_up.change import LINE_ROWS, draw_large_change, draw_n
 from tdtui.simulator.close_up.fan import draw_fan
 from tdtui.simulator.close_up.mixture import draw_mixture
 from tdtui.simulator.close_up.target import target_lines
+from tdtui.simulator.panes.batch import PASS, WIDEST
 from tdtui.simulator.panes.changes import draw_changes
 from tdtui.simulator.panes.equation import improved_actions, symbols_line
 from tdtui.simulator.panes.pane import Gloss
@@ -52,7 +53,10 @@ def draw_diagram(canvas: Canvas, subject: Subject) -> None:
     step = subject.step
     if not (canvas.width and canvas.height):
         return
-    if step and step.backup:
+    if step and step.batch:
+        width = min(canvas.width, WIDEST)
+        PASS.draw(canvas.part((canvas.width - width) // 2, 0, width, canvas.height), subject)
+    elif step and step.backup:
         draw_fan(canvas, subject, step, step.backup)
     elif step or not subject.learner.planning:
         draw_chain(canvas, subject)
@@ -61,6 +65,8 @@ def draw_diagram(canvas: Canvas, subject: Subject) -> None:
 def explain_diagram(subject: Subject) -> list[Gloss]:
     if subject.learner.planning:
         return explain_backup(subject)
+    if subject.step and subject.step.batch:
+        return PASS.explain(subject)
     palette, update = subject.palette, subject.update
     glosses = [
         Gloss("Time runs from left to right. What is learned flows back the other way."),
@@ -87,6 +93,7 @@ def _rows(subject: Subject, width: int, height: int) -> list[int]:
     """For the diagram, the target, a list, the number line and the large digits; then the gaps."""
     explanation, least = subject.explanation, diagram_rows(subject)
     listed = LISTS[explanation.family].rows if explanation.family in LISTS else 0
+    listed *= not subject.settings.batch
     long = explanation.family in (Family.N_STEP, Family.TREE) or width < 70
     target = 1 + long + (explanation.rule is Rule.WEIGHTED_ERROR)
     large = 2 * ROWS if height >= 36 and width >= 110 else ROWS
@@ -114,7 +121,7 @@ def draw_close_up(canvas: Canvas, subject: Subject) -> dict[str, Rect]:
     lines = target_lines(subject, target.width, target.height)
     target.lines(0, lines, max(0, (target.width - max(map(width_of, lines))) // 2))
     if update:
-        if listing := LISTS.get(subject.explanation.family):
+        if listed.height and (listing := LISTS.get(subject.explanation.family)):
             x = (listed.width - listing.width) // 2
             listing.draw(listed.part(x, 0, listing.width, listed.height), subject)
         draw_number_line(line, subject, update)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tdsim.methods.explanation import Rule
 from tdsim.records import Backup, Step, Term, Update
+from tdtui.simulator.panes.batch import MEAN_TARGET, mean_rows
 from tdtui.simulator.panes.sweep import takes_best
 from tdtui.simulator.panes.td_error import error_text
 from tdtui.simulator.panes.terms import term_ink, term_rows, why_no_update
@@ -94,6 +95,13 @@ def target_lines(subject: Subject, width: int, rows: int) -> list[Line]:
             [(text, palette.dim)] for text in wrap(why_no_update(step, subject.settings), width)
         ]
     accent, weighted = palette.accent.strong(), explanation.rule is Rule.WEIGHTED_ERROR
+    if step.batch:
+        head = [(f"mean target {MEAN_TARGET}", accent)]
+        means = (
+            _added([[(r.value, r.ink), (f" ({r.label})", palette.dim)] for r in parts], palette)
+            for parts in (mean_rows(update, room, palette) for room in (6, 3, 0))
+        )
+        return _fitted(head, "", means, (num(update.target), accent), rows, width, palette.text)
     if explanation.rule is Rule.TRACE:
         less = [(" − ", palette.text), (operand(step.estimate or 0), palette.estimate)]
         sums = ([*terms, less] for terms in _sums(subject, update) if terms)

@@ -2,7 +2,7 @@
 
 from tdsim.methods.explanation import Family
 from tdsim.records import Update
-from tdtui.simulator.panes.pane import Gloss, Need, Pane, titled, wordings
+from tdtui.simulator.panes.pane import Gloss, Need, Pane, learns_from_steps, titled, wordings
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.drawing import in_sight
 from tdtui.terminal.boxes import Row, ledger
@@ -15,7 +15,9 @@ NUMBER = 7  # columns
 def _usual(subject: Subject) -> bool:
     explanation = subject.learner.settings.explanation
     many = Family.TRACES, Family.WHOLE_RETURN, Family.LAMBDA_RETURN
-    return explanation.family in many or explanation.extra_updates > 0
+    return learns_from_steps(subject) and (
+        explanation.family in many or explanation.extra_updates > 0
+    )
 
 
 def _change(update: Update, width: int) -> str:

@@ -15,4 +15,4 @@ def _need(subject: Subject) -> Need:
     return Need(max(rows, 8), 2.0, min(rows, 8), 16, width=44)
 
 
-DIAGRAM = Pane("diagram", _draw, _need, explain_diagram, lambda _: True)
+DIAGRAM = Pane("diagram", _draw, _need, explain_diagram, lambda s: not s.learner.settings.batch)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tdsim.methods.explanation import Family, Rule
 from tdsim.records import Backup, Step, Update
+from tdtui.simulator.panes.batch import MEAN_TARGET
 from tdtui.simulator.panes.terms import (
     is_one_step,
     reads_estimate,
@@ -38,6 +39,8 @@ def _is_plain(subject: Subject, update: Update) -> bool:
 
 def _target(subject: Subject, update: Update, digits: int, written_out: bool) -> list[Piece]:
     palette = subject.palette
+    if subject.settings.batch:
+        return [Piece(MEAN_TARGET, num(update.target, digits), palette.accent, True)]
     if not (written_out and _is_plain(subject, update)):
         return [Piece(target_name(update), num(update.target, digits), palette.accent, True)]
     if not update.terms:
@@ -69,7 +72,7 @@ def rule_pieces(subject: Subject, digits: int = 4, *, written_out: bool = False)
         return Piece(text, text, palette.text, tight)
 
     def factor(symbol: str, value: float, ink: Ink) -> Piece:
-        return Piece(f"{symbol} ", f"{operand(value, digits)}·", ink, symbol != "α")
+        return Piece(f"{symbol} ", f"{operand(value, digits)}·", ink, symbol[0] != "α")
 
     pieces = [
         Piece(own, entry(update.state, update.action, update.table), palette.estimate),
@@ -80,7 +83,7 @@ def rule_pieces(subject: Subject, digits: int = 4, *, written_out: bool = False)
         was = "{}  (it was {})".format(*telling_apart(update.new, update.old))
         return [*pieces, Piece(subject.explanation.target, was, palette.accent)]
     pieces += [Piece(again, num(update.old, digits), palette.estimate), sign("+")]
-    pieces.append(factor("α", update.alpha, palette.text))
+    pieces.append(factor("αN" if subject.settings.batch else "α", update.alpha, palette.text))
     if rule is Rule.TRACE:
         pieces.append(factor("δ", (step and step.td_error) or 0, palette.accent))
         pieces.append(Piece("z", operand(update.trace or 0, digits), palette.estimate, True))

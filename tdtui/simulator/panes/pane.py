@@ -50,4 +50,5 @@ def wordings(ink: Ink, *texts: str) -> list[Line]:
 
 
 def learns_from_steps(subject: Subject) -> bool:
-    return not subject.learner.planning
+    """One at a time, and not in sweeps or passes."""
+    return not (subject.learner.planning or subject.learner.settings.batch)

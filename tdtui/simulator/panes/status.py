@@ -55,7 +55,8 @@ def position(learner: Learner) -> tuple[str, str]:
     step = learner.last
     episode, t = (step.episode, step.t + 1) if step else (learner.episodes + 1, 0)
     shown = f"{episode:,}" if episode < 10**6 else count(episode)
-    return f"{'sweep' if learner.planning else 'episode'} {shown}", f"t {t:,}"
+    time = f"pass {step.batch.number:,}" if step and step.batch else f"t {t:,}"
+    return f"{'sweep' if learner.planning else 'episode'} {shown}", time
 
 
 class Field(NamedTuple):
@@ -95,6 +96,8 @@ def _position_fields(learners: Sequence[Learner]) -> list[Field]:
 def _status(frame: Frame, view: View, roomy: bool, palette: Palette) -> Line:
     speed = "flat out" if frame.speed is None else f"{count(frame.speed)}/s"
     if frame.activity is Activity.PAUSED:
+        if all(learner.finished for learner in frame.learners):
+            return [(" finished ", palette.chip(palette.accent))]
         if view.driving:
             return [(" driving ", palette.chip(palette.accent))]
         return [(f"{speed}  " * roomy, palette.dim), ("paused ", palette.dim.strong())]

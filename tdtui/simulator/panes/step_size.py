@@ -1,6 +1,6 @@
 """The "Step size" pane: α now, and whether its schedule can converge."""
 
-from tdtui.simulator.panes.pane import Gloss, Need, Pane, titled, wordings
+from tdtui.simulator.panes.pane import Gloss, Need, Pane, learns_from_steps, titled, wordings
 from tdtui.simulator.subject import Subject
 from tdtui.terminal.boxes import Row, ledger
 from tdtui.terminal.canvas import Canvas
@@ -14,7 +14,7 @@ def _usual(subject: Subject) -> bool:
     settings = subject.learner.settings
     alphas = [learner.settings.alpha for learner in subject.everyone if not learner.planning]
     changing = "alpha" in settings.given and settings.alpha.at(1) != settings.alpha.at(2)
-    return not subject.learner.planning and (changing or len(set(map(str, alphas))) > 1)
+    return learns_from_steps(subject) and (changing or len(set(map(str, alphas))) > 1)
 
 
 def _answers(subject: Subject) -> list[Row]:

@@ -69,6 +69,10 @@ def target_name(update: Update) -> str:
 def why_no_update(step: Step | None, settings: Settings) -> str:
     if step is None:
         return "No step yet."
+    if settings.batch:
+        return "No step has a target yet." if step.batch else "Kept for the passes."
+    if settings.method.variant(settings).draws_ahead and not (step.next_action or step.terminated):
+        return "The next action was never seen, so there is no update."
     if settings.explanation.extra_updates:
         return "No error was large enough to be worth an update."
     if settings.explanation.family not in (Family.WHOLE_RETURN, Family.LAMBDA_RETURN):

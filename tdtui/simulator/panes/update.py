@@ -2,6 +2,7 @@
 
 from tdsim.methods.explanation import Rule
 from tdtui.simulator.close_up.change import LINE_ROWS, draw_large_change, draw_number_line
+from tdtui.simulator.panes.batch import MEAN_TARGET, explain_pass
 from tdtui.simulator.panes.equation import equation_lines
 from tdtui.simulator.panes.pane import Gloss, Need, Pane, titled
 from tdtui.simulator.panes.returns import about_target
@@ -29,6 +30,8 @@ def _definition(subject: Subject, symbols: Line) -> Line:
     explanation, used = subject.explanation, [text.strip() for text, _ in symbols]
     if explanation.rule is Rule.TRACE:
         return [(f"δ = {explanation.target} − {subject.letter}", subject.palette.accent)]
+    if subject.settings.batch:
+        return [(f"{MEAN_TARGET} = mean of {explanation.target}", subject.palette.accent)]
     named = any(text.startswith("G") for text in used)
     return [(f"G = {explanation.target}", subject.palette.accent)] * named
 
@@ -72,6 +75,8 @@ def explain_update(subject: Subject) -> list[Gloss]:
     glosses.append(Gloss(f"What {what} is thought to be worth. {change}", name, palette.estimate))
     if explanation.rule is Rule.ASSIGNMENT:
         return [*glosses, Gloss("The model's chance of each reward r and next state s′.", "p")]
+    if subject.settings.batch:
+        return glosses + explain_pass(subject)[1:]
     glosses.append(
         Gloss(f"The step size. The estimate moves by {num(update.alpha)} of the error.", "α")
     )

@@ -2,7 +2,7 @@
 
 from tdsim.methods.explanation import Family
 from tdtui.simulator.close_up.mixture import ROWS, draw_mixture
-from tdtui.simulator.panes.pane import Gloss, Need, Pane, titled, wordings
+from tdtui.simulator.panes.pane import Gloss, Need, Pane, learns_from_steps, titled, wordings
 from tdtui.simulator.subject import Subject
 from tdtui.terminal.canvas import Canvas
 from tdtui.terminal.symbols import num
@@ -22,7 +22,9 @@ def _explain(subject: Subject) -> list[Gloss]:
     return glosses
 
 
-WEIGHTS = Pane(
-    "weights", _draw, lambda _: Need(5, 2.5, 3, ROWS + 4), _explain,
-    lambda subject: subject.learner.settings.explanation.family is Family.LAMBDA_RETURN,
-)  # fmt: skip
+def _usual(subject: Subject) -> bool:
+    family = subject.learner.settings.explanation.family
+    return family is Family.LAMBDA_RETURN and learns_from_steps(subject)
+
+
+WEIGHTS = Pane("weights", _draw, lambda _: Need(5, 2.5, 3, ROWS + 4), _explain, _usual)

@@ -5,6 +5,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from tdsim.model.world import Outcome, World
 from tdtui.terminal.canvas import Rect, width_of
 from tdtui.terminal.symbols import num
@@ -41,7 +43,12 @@ class Plan(NamedTuple):
 
 
 def _layers(world: World) -> list[list[int]]:
-    layers = [[state for state in range(len(world.states)) if world.start[state] > 0]]
+    starts = [state for state in range(len(world.states)) if world.start[state] > 0]
+    table, first = world.table, list[int]()
+    for state in starts:  # one that an earlier start leads to stands after it
+        if not np.isin(table.pair[table.next_state == state] // world.width, first).any():
+            first.append(state)
+    layers = [first]
     seen = set(layers[0])
     while len(seen) < len(world.states):
         names = [world.states[state] for state in layers[-1]]

@@ -78,6 +78,9 @@ def move_lines(subject: Subject) -> list[Line]:
     """Wordings of falling length."""
     learner, step, palette = subject.learner, subject.step, subject.palette
     chip = agent_chip(palette)
+    if step and step.batch:
+        over = f" over {plural(step.batch.steps, 'step')}"
+        return [[(f"pass {step.batch.number:,}{text}", palette.text)] for text in (over, "")]
     if step is None or step.action is None or step.reward is None:
         return [[*chip, (f"is at {learner.state}", palette.text)], chip]
     verb = (
