@@ -21,7 +21,7 @@ PEERS = Path(__file__).parent / "peers"
 TDTUI = [sys.executable, "-m", "tdtui"]
 JAX_PEER = [sys.executable, "-B", str(PEERS / "peer_jax.py")]
 ROUNDS = 5
-PRINT_STATUS = "print(open('/proc/self/status').read())"
+LONGEST_RUN, TRACED = "windy --episodes 10000000", 1_000_000
 WORKLOADS = {
     "W1": ("Windy Sarsa", "windy --algo sarsa --episodes 500000 --runs 120"),
     "W2": ("Cliff Q-learning", "cliff --algo q-learning --episodes 500 --runs 100000"),
@@ -32,27 +32,34 @@ class Cost(NamedTuple):
     steps: int
     cpu: float
     wall: float
+    megabytes: float
 
 
-def run(arguments: str, *, cores: int = 1, cache: str | None = None) -> Cost:
-    """Start-up and output are included. Linux only, because it pins the process to its cores."""
+def whole_process(arguments: str, *, cores: int = 1, cache: str | None = None) -> tuple[str, Cost]:
+    """The first line of output, and the cost with start-up. Pinning to cores needs Linux."""
     environment = os.environ | ({"TDSIM_CACHE": cache} if cache else {})
-    command, started = [*TDTUI, "run", *arguments.split()], time.perf_counter()
+    command, started = [*TDTUI, *arguments.split()], time.perf_counter()
     pin = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores])
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=environment, preexec_fn=pin
-    ) as process:
-        assert process.stdout
-        steps = re.findall(r"([\d,]+) steps", process.stdout.read())[0]
-        usage = os.wait4(process.pid, 0)[2]
-    cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - started
-    return Cost(int(steps.replace(",", "")), cpu, wall)
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+        with subprocess.Popen(command, stdout=output, env=environment, preexec_fn=pin) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0, arguments
+        cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - started
+        output.seek(0)
+        return output.readline(), Cost(0, cpu, wall, usage.ru_maxrss / 1024)
 
 
-def peak_megabytes(runs: int) -> float:
-    code = f"import tdsim; tdsim.experiment('cliff', episodes=500, runs={runs}); {PRINT_STATUS}"
-    status = subprocess.check_output([sys.executable, "-c", code], text=True)
-    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
+def run(arguments: str, *, cores: int = 1) -> Cost:
+    heading, cost = whole_process(f"run {arguments}", cores=cores)
+    return cost._replace(steps=int(re.findall(r"([\d,]+) steps", heading)[0].replace(",", "")))
+
+
+def _simulation_share() -> float:
+    cost = run(WORKLOADS["W1"][1])
+    simulation, started = tdsim.Simulation("windy", algo="sarsa"), time.process_time()
+    for _ in range(40):
+        simulation.run(episodes=500_000)
+    return simulation.steps / (time.process_time() - started) / (cost.steps / cost.cpu)
 
 
 def _fastest(output: str) -> dict[str, float]:
@@ -102,16 +109,10 @@ def measure() -> Iterator[tuple[str, str]]:
             ratios = spread(a / b for a, b in zip(ours, theirs, strict=True))
             yield f"{name} against {peer} at {statistics.median(theirs) / 1e6:.0f}M", ratios
     yield "Two cores against one", spread(speed_ups)
-    few, many = peak_megabytes(10_000), peak_megabytes(200_000)
+    few, many = (run(f"cliff --episodes 500 --runs {n}").megabytes for n in (10_000, 200_000))
     yield "Memory, 10,000 and 200,000 runs", f"{few:.0f} MB, {many:.0f} MB"
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
-        yield (
-            "A short run with nothing compiled",
-            f"{run('windy --episodes 170', cores=2, cache=cache).wall:.2f} s",
-        )
-        started = time.perf_counter()
-        code = "import tdsim; tdsim.experiment('cliff', episodes=1, compiled=True)"
-        subprocess.run(
-            [sys.executable, "-c", code], env=os.environ | {"TDSIM_CACHE": cache}, check=True
-        )
-        yield "A first compile", f"{time.perf_counter() - started:.1f} s"
+    yield "Memory, one run of 10,000,000 episodes", f"{run(LONGEST_RUN).megabytes:.0f} MB"
+    yield "Simulation.run against tdtui run", spread(_simulation_share() for _ in range(3))
+    for form in ("jsonl", "csv"):
+        cost = whole_process(f"trace windy --algo sarsa --steps {TRACED} --format {form}")[1]
+        yield f"trace --format {form}", f"{TRACED / cost.cpu:,.0f} steps per CPU second"

@@ -1,19 +1,26 @@
-"""How long figures take: `n-step` once compiled, and each figure's first curve."""
+"""The first wait: each figure and two short runs as whole commands, with nothing compiled."""
 
 import importlib.util
-import os
 import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from collections.abc import Iterator
 
-from benchmarks.engine import JAX_PEER, spread
+from benchmarks.engine import JAX_PEER, spread, whole_process
 from tdsim.figures import FIGURES
 
 REPEATS = 7
+RUNS = "run windy --episodes 170", "run cliff --episodes 500 --runs 100"
+TRIVIAL_JAX = """
+import jax
+def step(total, key):
+    return total + jax.random.uniform(key), None
+keys = jax.random.split(jax.random.key(0), 100)
+jax.jit(lambda keys: jax.lax.scan(step, 0.0, keys)[0])(keys).block_until_ready()
+"""
 
 
 def _n_step() -> float:
@@ -32,37 +39,23 @@ def _jax_n_step() -> float:
     return sum(float(re.findall(rf"{what} ([\d.]+)s", notes)[-1]) for what in ("compile", "wall"))
 
 
-def _print_time_to_first_curve(name: str) -> None:
+def _trivial_jax() -> float:
     started = time.perf_counter()
-    with closing(FIGURES[name].stream()) as results:
-        for result in results:
-            lines = (line for panel in result.panels for line in panel.lines)
-            if result.tables or any(
-                len(line.x) > 2 and line.style != "reference" for line in lines
-            ):
-                break
-        print(time.perf_counter() - started)
-        for _ in results:  # so that its compilers do not slow the next measurement
-            pass
+    subprocess.run([sys.executable, "-c", TRIVIAL_JAX], check=True, capture_output=True)
+    return time.perf_counter() - started
 
 
-def _first_curve(name: str, cache: str) -> float:
-    """In a new process, not counting the import of tdsim."""
-    environment = os.environ | {"TDSIM_CACHE": cache}
-    return float(subprocess.check_output([sys.executable, "-m", __name__, name], env=environment))
-
-
-def measure() -> list[tuple[str, str]]:
-    rows = [("Figure n-step at full size, once compiled", f"{_n_step():.2f} s")]
-    if importlib.util.find_spec("jax"):
+def measure() -> Iterator[tuple[str, str]]:
+    has_jax = importlib.util.find_spec("jax")
+    yield "Figure n-step at full size, once compiled", f"{_n_step():.2f} s"
+    if has_jax:
         ratios = spread(_n_step() / _jax_n_step() for _ in range(3))
-        rows.append(("The same, against JAX compiling and running it", ratios))
-    for name in FIGURES:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
-            cold, warm = _first_curve(name, cache), _first_curve(name, cache)
-        rows.append((f"First curve of {name}", f"{cold:.2f} s cold, {warm:.2f} s compiled"))
-    return rows
-
-
-if __name__ == "__main__":
-    _print_time_to_first_curve(sys.argv[1])
+        yield "The same, against JAX compiling and running it", ratios
+    for command in (*RUNS, *(f"figure {name} --format json" for name in FIGURES)):
+        with tempfile.TemporaryDirectory() as cache:
+            cold, warm = (whole_process(command, cores=2, cache=cache)[1].wall for _ in range(2))
+        result = f"{cold:.2f} s with an empty cache, {warm:.2f} s with a full one"
+        if has_jax:
+            peer = _trivial_jax()
+            result += f"; {cold / peer:.1f}× a trivial JAX program ({peer:.2f} s)"
+        yield command.removesuffix(" --format json"), result

@@ -1,3 +1,4 @@
+import importlib
 import itertools
 import os
 
@@ -31,3 +32,16 @@ def state_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.getbasetemp() / f"state-{next(_serial_numbers)}"
     monkeypatch.setenv("TDTUI_STATE", str(folder))
     return folder
+
+
+@pytest.fixture
+def own_methods():
+    """Forgets the methods and settings that a test defines."""
+    from tdsim.methods.catalogue import METHODS, SETTINGS  # not before BLAS has been set up
+
+    importlib.import_module("tdtui.cli.trace")  # or its options would include them for ever
+    before = dict(METHODS), dict(SETTINGS)
+    yield
+    for registry, content in zip((METHODS, SETTINGS), before, strict=True):
+        registry.clear()
+        registry.update(content)

@@ -38,7 +38,7 @@ def built_in_commands():
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda p: p.name
 )
-def test_python_examples(page, tmp_path, monkeypatch):
+def test_python_examples(page, tmp_path, monkeypatch, own_methods):
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(
         "\n".join(blocks(page, "pycon")), {}, page.name, None, 0

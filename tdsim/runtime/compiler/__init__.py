@@ -3,6 +3,8 @@
 shape.py       what the code may take for granted about a part
 source.py      the syntax tree of a function, as it is running now
 translator.py  syntax trees to LLVM's instructions, with every call written out in place
+flow.py        branches and loops
+storage.py     fields, arrays and local variables
 arithmetic.py  Python's operators and built-in functions on single numbers
 machine.py     instructions to machine code, and calling it
 cache.py       machine code on disk
