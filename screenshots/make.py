@@ -12,6 +12,7 @@ from pathlib import Path
 import pyte
 from PIL import Image, ImageDraw, ImageFont
 
+import tdsim
 from benchmarks.terminal import Terminal
 
 HERE = Path(__file__).parent
@@ -98,6 +99,9 @@ if __name__ == "__main__":
             type_keys(terminal, keys)
             terminal.read_for(0.3)
             picture(terminal.screen).save(HERE / f"{name}.png", optimize=True)
+    cliff = tdsim.Simulation("cliff", algo="q-learning")
+    cliff.run(episodes=500)
+    cliff.plot().figure.savefig(HERE / "cliff-values.png", bbox_inches="tight")
     images, durations = zip(*recording(), strict=True)
     colours = images[-1].quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (image.quantize(palette=colours, dither=Image.Dither.NONE) for image in images)

@@ -24,6 +24,8 @@ from tdsim.simulation import Simulation, load
 from tdsim.solving import solve
 from tdsim.worlds.loading import load_world, to_gymnasium, world_names
 
+__version__ = "0.2.0"
+
 if TYPE_CHECKING:
     from tdsim.experiments.curves import Curves
     from tdsim.experiments.study import experiment, sweep
@@ -45,7 +47,7 @@ else:
         return getattr(importlib.import_module(f"tdsim.{_LATER[name]}"), name)
 
     def __dir__():
-        return __all__
+        return [*__all__, "__version__"]
 
 
 __all__ = [

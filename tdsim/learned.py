@@ -1,8 +1,8 @@
 """What a run has learned, in the forms that users take away."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -52,23 +52,36 @@ def settings_in_words(settings: Settings) -> list[str]:
     values, words = settings.as_dict(), []
     for name, setting in SETTINGS.items():
         value, chosen = values.get(setting.label), name in settings.given
-        if value is None or name in ("algo", "n", "actions") or not (chosen or setting.letter):
+        if (
+            value is None
+            or name in ("algo", "n", "batch", "actions")
+            or not (chosen or setting.letter)
+        ):
             continue
         text = short(value) if isinstance(value, float) else str(value)
-        text = PureWindowsPath(text).name if isinstance(settings.given.get(name), Data) else text
+        text = given.short if isinstance(given := settings.given.get(name), Data) else text
         words.append(f"{setting.letter} = {text}" if setting.letter else f"{setting.label} {text}")
     return words
 
 
-def value_table(run: Readout, show: str | None = None) -> ValueTable:
+def told_apart(several: Sequence[Settings]) -> tuple[str, list[str]]:
+    """A sentence with what they share, for a caption, and what each has alone, for a legend."""
+    words = [[settings.title, *settings_in_words(settings)] for settings in several]
+    shared = [word for word in words[0] if all(word in others for others in words)]
+    own = [[word for word in each if word not in shared] or each[:2] for each in words]
+    return ", ".join(shared) + "." * bool(shared), [", ".join(each) for each in own]
+
+
+def value_table(run: Readout, show: str | None = None, *, in_text: bool = False) -> ValueTable:
     tables, settings = run._tables(), run.settings
     world = tables.world
+    words = [word for word in settings_in_words(settings) if word != f"experience {world.title}"]
     small = isinstance(world.layout, GridLayout) and max(world.layout.shape) * world.width <= 48
-    usually = tables.learns_q and (small or world.layout is None)
+    usually = tables.learns_q and (in_text or small or world.layout is None)
     return ValueTable(
         world,
         f"{settings.title} on {world.title}",
-        f"After {progress(run)}; {', '.join(settings_in_words(settings))}.",
+        f"After {progress(run)}; {', '.join(words)}.",
         tables.v,
         tables.greedy,
         tables.q if shows_q(show, usually=usually) else None,
@@ -88,10 +101,10 @@ def picture(run: Readout, show: str | None = None) -> ValueTable:
     return table
 
 
-def columns(tables: Tables) -> dict[str, list[Any]]:
+def columns(tables: Tables, show: str | None = None) -> dict[str, list[Any]]:
     """A row for each entry of the table. `--init` reads these back."""
     world = tables.world
-    if not tables.learns_q:
+    if not shows_q(show, usually=tables.learns_q):
         policy = world.named_actions(tables.greedy)
         return {
             "state": list(world.states),

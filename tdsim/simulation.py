@@ -93,10 +93,8 @@ class Simulation(Readout):
         """
         if action is None and next_action is None:
             return self._runner.step()
-        fullest = self.world.states[self.world.action_counts.argmax()]
-        if str(next_action) in self.world.action_names:
-            next_action = str(next_action)
-        move = Move(self._action(self.state, action), self._action(fullest, next_action))
+        following = None if next_action is None else self.world.action_called(next_action)
+        move = Move(self._action(self.state, action), following)
         step = self._runner.step(*move)
         self._journal.entries.append((self.steps - 1, move))
         return step
@@ -228,6 +226,11 @@ class Simulation(Readout):
         from tdsim.history.saved import to_bytes
 
         path = Path(path)
+        if path.suffix.lower() in (".csv", ".npy", ".pdf", ".png", ".svg"):
+            raise InputError(
+                f"save writes the whole run, to a .tdrun file. For a {path.suffix}, use "
+                "to_frame(), q or plot()."
+            )
         if not overwrite and os.path.lexists(path):
             raise InputError(f"{path} exists already. To replace it, add overwrite=True.")
         write_file(path, to_bytes([self._journal.replay(self.steps)], {}), overwrite=overwrite)

@@ -47,14 +47,16 @@ def test_python_examples(page, tmp_path, monkeypatch, own_methods):
 
 
 @pytest.mark.parametrize("command", sorted(set(built_in_commands())))
-def test_commands(command, monkeypatch, capsys):
+def test_commands(command, monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
     def show(session, *_):
         finish(session.step(200))
         print(canvas_of(session).text)
 
     monkeypatch.setattr(simulator_cli, "show", show)
     assert run_command(shlex.split(command)) == 0
-    assert capsys.readouterr().out
+    assert capsys.readouterr().out or list(tmp_path.iterdir())
 
 
 @each_page

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tdsim.learned import settings_in_words
+from tdsim.learned import told_apart
 from tdsim.methods.explanation import Task
 from tdsim.pictures.learning_curves import chosen_measure, curve_chart, episode_line
 from tdsim.pictures.panels import Chart
@@ -28,24 +28,22 @@ def columns(results: Sequence["Curves"], swept: Sequence[str] = ()) -> dict[str,
 
 
 def chart(results: Sequence["Curves"], show: str | None = None) -> Chart:
-    """What the settings share goes in the caption, and what they do not in the legend."""
     first = results[0]
     measured = [name for name in first.columns if all(name in each.columns for each in results)]
     measure = chosen_measure(show, dict.fromkeys(measured))
-    words = [[each.settings.title, *settings_in_words(each.settings)] for each in results]
-    shared = [word for word in words[0] if all(word in others for others in words)]
+    shared, labels = told_apart([each.settings for each in results])
     lines = [
         episode_line(
-            ", ".join(word for word in own if word not in shared) or ", ".join(own[:2]),
+            label,
             1,
             each.columns[measure],
             each.columns[f"{measure}_se"] if each.runs > 1 else None,
         )
-        for each, own in zip(results, words, strict=True)
+        for each, label in zip(results, labels, strict=True)
     ]
     runs = f"Mean of {first.runs:,} runs, ± 1 standard error." if first.runs > 1 else "One run."
     cut_off = sum(each.truncated for each in results)
-    notes = [", ".join(shared) + "." * bool(shared), runs]
+    notes = [shared, runs]
     notes += [f"{cut_off:,} episode{'s' * (cut_off > 1)} cut off."] * (cut_off > 0)
     plans = all(each.settings.method.task is Task.DYNAMIC_PROGRAMMING for each in results)
     unit = "sweep" if plans else "episode"

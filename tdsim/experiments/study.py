@@ -9,16 +9,19 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from typing import Any
+from dataclasses import replace
+from typing import Any, Unpack
 
 import numpy as np
 
 from tdsim.errors import InputError
-from tdsim.experiments.curves import Curves
+from tdsim.experiments.curves import Curves, Swept
 from tdsim.experiments.series import BLOCK_SECONDS, Block, Series, Trial
 from tdsim.given.fitting import fitted
 from tdsim.given.steps import Steps
 from tdsim.kernel.score import COLUMNS
+from tdsim.keywords import Keywords, showing_keywords
+from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.world import FloatArray, World
 from tdsim.parsing import whole_number
 from tdsim.runtime.comparison import with_shared_defaults
@@ -167,6 +170,7 @@ def episodes_to_run(
     return min([whole_number("episodes", asked, 1, MAX_EPISODES), *given])
 
 
+@showing_keywords
 def sweep(
     world: "WorldSource | None",
     over: Mapping[str, Sequence[Any]],
@@ -176,22 +180,23 @@ def sweep(
     jobs: int | None = None,
     rmse: bool | None = None,
     compiled: bool | None = None,
-    watch: Sequence[str] = (),
+    watch: Sequence[str | int] = (),
     pooled: bool | Sequence[int] = False,
     progress: Progress | None = None,
-    **settings: Any,
-) -> list[Curves]:
+    **settings: Unpack[Keywords],
+) -> Swept:
     """`experiment` for each combination of the values in `over`, all with the same seeds.
 
     `watch` names states whose values are wanted after each episode. With `pooled`, each curve is a
     single point: the mean over all episodes, with the standard error of that mean. A list of
     episodes, counted from 0, gives a point for the group that begins at each.
     """
-    world, settings = world_and_settings(world, settings)
-    chosen = combinations(world, over, settings)
+    world, fixed = world_and_settings(world, settings)
+    chosen = combinations(world, over, fixed)
     episodes = episodes_to_run(world, [s.experience for s in chosen if s.experience], episodes)
     runs = whole_number("runs", runs, 1, MAX_RUNS)
-    watched = (watch,) if isinstance(watch, str) else tuple(watch)
+    named = (watch,) if isinstance(watch, str) else watch
+    watched = tuple(world.states[world.state_index(state)] for state in named)
     if episodes * len(chosen) * (1 + len(watched) // COLUMNS) > MAX_EPISODES:
         raise InputError(
             f"{len(chosen):,} settings of {episodes:,} episodes make more than "
@@ -203,18 +208,31 @@ def sweep(
         for fraction in fractions:
             if progress:
                 progress(fraction)
-    return [curves for _, curves in sorted(study.results().items())]
+    results = (
+        replace(each, world_title=world.title) for _, each in sorted(study.results().items())
+    )
+    return Swept(results, [SETTINGS[canonical_name(name)].label for name in over])
 
 
+@showing_keywords
 def experiment(
     world: "WorldSource | None" = None,
     *,
     episodes: int | None = None,
     runs: int = 1,
-    **options: Any,
+    jobs: int | None = None,
+    rmse: bool | None = None,
+    compiled: bool | None = None,
+    watch: Sequence[str | int] = (),
+    pooled: bool | Sequence[int] = False,
+    progress: Progress | None = None,
+    **settings: Unpack[Keywords],
 ) -> Curves:
     """The mean learning curves of independent runs. The first is the `Simulation` of that seed.
 
     The result does not depend on `jobs`, and memory does not grow with `runs`.
     """
-    return sweep(world, {}, episodes=episodes, runs=runs, **options)[0]
+    return sweep(
+        world, {}, episodes=episodes, runs=runs, jobs=jobs, rmse=rmse, compiled=compiled,
+        watch=watch, pooled=pooled, progress=progress, **settings,
+    )[0]  # fmt: skip

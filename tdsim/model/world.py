@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from tdsim.errors import InputError, unknown
 from tdsim.model.layouts import Layout
+from tdsim.parsing import choice
 
 FloatArray = NDArray[np.float64]
 IntArray = NDArray[np.int64]
@@ -135,6 +136,13 @@ class World:
             return actions.index(name)
         kind = f"action in state {self.states[self.state_index(state)]}:"
         return _numbered(kind, name, actions, _count_from_zero(actions))
+
+    def action_called(self, action: str | int) -> str:
+        """From a name in any letter case or else a number, as in a state that has most actions."""
+        if str(action) in self.action_names or not str(action).strip().lstrip("-").isdecimal():
+            return choice("action", action, self.action_names)
+        names = self.actions(self.states[self.action_counts.argmax()])
+        return names[_numbered("action", str(action).strip(), names, _count_from_zero(names))]
 
     def action_name(self, state: int, action: int) -> str:
         return self.action_names[self.action_ids.item(state, action)]

@@ -1,7 +1,7 @@
 """The way in to every picture. matplotlib is optional and slow to import, so it waits till here."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +45,14 @@ def image(subject: ValueTable | Chart, form: str, dpi: int = 200) -> bytes:
             file, format=form, dpi=dpi, facecolor="white", bbox_inches="tight", pad_inches=0.15
         )
     return file.getvalue()
+
+
+def film(tables: Sequence[ValueTable], progress: Callable[[float], None]) -> bytes:
+    """A GIF with a frame for each."""
+    require_extra("plot", "A picture")
+    from tdsim.pictures import worlds
+
+    return worlds.film(tables, progress)
 
 
 def for_notebook(table: Callable[[], ValueTable]) -> bytes | None:

@@ -96,7 +96,7 @@ def _action_values(board: Board, table: ValueTable, state: int, x: int, y: int) 
         if len(names) == 4:
             aside = ahead[::-1]
             corners = centre + np.array([0 * ahead, ahead + aside, ahead - aside]) / 2
-            at, size, room = centre + ahead * (0.305, 0.34), 0.13, 0.33 if ahead[0] else 0.55
+            at, size, room = centre + ahead * (0.305, 0.34), 0.13, 0.315 if ahead[0] else 0.55
         else:
             at, size, room = centre + ahead / 3, 0.105, 0.3
             corners = at + SQUARE / 3

@@ -42,7 +42,7 @@ def _without_the_first_flailing(lines: Sequence[Line]) -> tuple[tuple[float, flo
     every = np.concatenate([line.y for line in lines])
     later = np.concatenate([line.y[len(line.y) // 10 :] for line in lines])
     room = max(np.ptp(later), abs(np.median(later)))
-    if not np.ptp(every) > 5 * room > 0:
+    if not np.ptp(every) > 3 * room > 0:
         return None, ""
     low, high = max(every.min(), later.min() - room), min(every.max(), later.max() + room)
     worst = every.min() if low - every.min() > every.max() - high else every.max()
@@ -51,11 +51,19 @@ def _without_the_first_flailing(lines: Sequence[Line]) -> tuple[tuple[float, flo
 
 
 def curve_chart(
-    title: str, caption: str, lines: Sequence[Line], measure: str, unit: str = "episode"
+    title: str,
+    caption: str,
+    lines: Sequence[Line],
+    measure: str,
+    unit: str = "episode",
+    *,
+    in_groups: bool = True,
 ) -> Chart:
+    if not all(len(line.x) for line in lines):
+        raise InputError(f"No {unit} has finished yet, so there is no curve.")
     size = -(-max(len(line.x) for line in lines) // MOST_POINTS)
     notes, limits = [caption], None
-    if size > 1:
+    if size > 1 and in_groups:
         lines = [_in_groups(line, size) for line in lines]
         notes.append(f"Each point is the mean of {size:,} {unit}s.")
     if measure in MEASURES and measure != "rmse":

@@ -48,7 +48,7 @@ def draw(axes: Axes, table: ValueTable, limits: Limits) -> None:
     else:
         axes.set_xlabel("number of the state")
     if len(axes.lines) > 1:
-        as_typed(axes.legend(frameon=False, fontsize=11))
+        as_typed(axes.legend(edgecolor="none", fontsize=11, loc="upper left"))
 
 
 def gambler_size(_: ValueTable) -> tuple[float, float]:

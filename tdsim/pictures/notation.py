@@ -26,8 +26,10 @@ def format_for(numbers: FloatArray) -> Format:
     sizes = abs(numbers[numbers != 0])
     typical = float(np.quantile(sizes, 0.75, method="lower")) if sizes.size else 1.0
     usual = min(3 if typical < 0.2 else 2, max(0, 2 - math.floor(math.log10(typical))))
-    if np.allclose(numbers, np.round(numbers), rtol=1e-9, atol=0):
-        usual = 0
+    # Worked examples have values such as 0.125, which a student wants to see in full.
+    short_enough = range(4 if sizes.max(initial=0) < 10 and len(numbers) <= 30 else 1)
+    whole = (d for d in short_enough if np.allclose(numbers, numbers.round(d), rtol=1e-9, atol=0))
+    usual = next(whole, usual)
     all_tiny = sizes.max(initial=0) < 0.02
 
     def text(value: float) -> str:

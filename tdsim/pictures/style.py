@@ -1,6 +1,7 @@
 """Colours, headings and axes. The colours are those of the simulator's light theme."""
 
 import textwrap
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -50,17 +51,19 @@ def clipped(name: str, longest: int = 18) -> str:
     return name if len(name) <= longest else name[: longest - 1] + "…"
 
 
-def add_heading(axes: Axes, title: str, caption: str) -> None:
-    """Above the picture, at its left edge, wrapped to its width."""
-    inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
-    title, caption = (
-        text.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}") for text in (title, caption)
-    )
+def add_heading(axes: Axes, title: str, caption: str, room_for: str = "") -> None:
+    """Above the picture, at its left edge, wrapped to its width. `room_for` is a longer caption."""
     for earlier in [text for text in axes.texts if text.get_gid() == "caption"]:
         earlier.remove()
     if not (title or caption):
         return
-    lines = textwrap.wrap(caption, max(20, int(12 * inches)))
+    inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+    title, caption, room_for = (
+        text.replace(" = ", "\xa0=\xa0") for text in (title, caption, room_for)
+    )
+    wrap = partial(textwrap.wrap, width=max(20, int(13 * inches)), break_on_hyphens=False)
+    lines = wrap(caption)
+    lines += [" "] * (len(wrap(room_for)) - len(lines))
     axes.annotate(
         "\n".join(lines), (0, 1), (0, 8), "axes fraction", "offset points",
         gid="caption", va="bottom", color=DIM, fontsize=11, linespacing=1.3, **AS_TYPED,

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from tdsim.model import layouts
@@ -25,12 +26,15 @@ class Painter(NamedTuple):
     draw: Callable[[Axes, ValueTable, Limits], None]
     has_room_for_q: Callable[[World], bool] = lambda _: False
     marks_actions: bool = True
+    shades: bool = True
 
 
 BY_LAYOUT: dict[type, Painter] = {
     layouts.GridLayout: Painter(grids.size, grids.draw, grids.has_room_for_q),
-    layouts.LineLayout: Painter(lines.size, lines.draw, lines.has_room_for_q, marks_actions=False),
-    layouts.GamblerLayout: Painter(lines.gambler_size, lines.draw_gambler),
+    layouts.LineLayout: Painter(
+        lines.size, lines.draw, lines.has_room_for_q, marks_actions=False, shades=False
+    ),
+    layouts.GamblerLayout: Painter(lines.gambler_size, lines.draw_gambler, shades=False),
     layouts.BlackjackLayout: Painter(games.blackjack_size, games.draw_blackjack, lambda _: True),
     layouts.TaxiLayout: Painter(games.taxi_size, games.draw_taxi),
 }
@@ -54,31 +58,33 @@ def size(table: ValueTable) -> tuple[float, float]:
     return painter_for(table.world).size(_fitted(table))
 
 
-def draw(axes: Axes, table: ValueTable, limits: Limits | None = None) -> None:
-    table, painter = _fitted(table), painter_for(table.world)
-    what = table.v_is if table.q is None else "Action values"
+def _caption(table: ValueTable) -> str:
+    painter = painter_for(table.world)
+    what = table.v_is if _fitted(table).q is None else "Action values"
     if painter.marks_actions and table.world.width > 1:
         what += f" and {table.actions_are} actions"
-    grey = painter.marks_actions and (table.is_untouched & ~table.world.terminal).any()
-    caption = f"{what}. {table.caption}" + " Grey: not yet visited." * bool(
-        grey and painter.draw is not lines.draw_gambler
-    )
-    add_heading(axes, table.title, caption if table.caption else "")
-    painter.draw(axes, table, limits or limits_of(table))
+    grey = painter.shades and (table.is_untouched & ~table.world.terminal).any()
+    return table.caption and f"{what}. {table.caption}" + " Grey: not yet visited." * bool(grey)
 
 
-def figure_of(table: ValueTable, limits: Limits | None = None) -> Figure:
-    figure = Figure(size(table), layout="constrained")
-    draw(figure.add_subplot(), table, limits)
+def draw(axes: Axes, table: ValueTable, limits: Limits | None = None, room_for: str = "") -> None:
+    table = _fitted(table)
+    add_heading(axes, table.title, _caption(table), room_for)
+    painter_for(table.world).draw(axes, table, limits or limits_of(table))
+
+
+def figure_of(table: ValueTable, limits: Limits | None = None, room_for: str = "") -> Figure:
+    figure = Figure(size(table), layout=ConstrainedLayoutEngine(w_pad=0.15, h_pad=0.12))
+    draw(figure.add_subplot(), table, limits, room_for)
     return figure
 
 
 def film(tables: Sequence[ValueTable], progress: Callable[[float], None]) -> bytes:
     """A GIF. A colour means the same value in every frame, and the picture stays in its place."""
     lows, highs = zip(*(limits_of(_fitted(table)) for table in tables), strict=True)
-    frames, place = [], None
+    frames, place, longest = [], None, max(map(_caption, tables), key=len)
     for table in reversed(tables):
-        figure = figure_of(table, (np.fmin.reduce(lows), np.fmax.reduce(highs)))
+        figure = figure_of(table, (np.fmin.reduce(lows), np.fmax.reduce(highs)), longest)
         figure.set_dpi(FILM_DPI)
         if place is not None:
             figure.set_layout_engine("none")

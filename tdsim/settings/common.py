@@ -1,5 +1,6 @@
 """The settings that many methods share. A method's own settings are in its file."""
 
+from collections.abc import Iterable
 from numbers import Number
 from typing import Any
 
@@ -17,9 +18,13 @@ LARGEST_TYPED_VALUE = 1e12
 
 
 def _read_actions(_: str, value: Any, world: World) -> tuple[str, ...]:
-    listed = value if isinstance(value, list | tuple) else str(value).split(",")
+    listed = (
+        value
+        if isinstance(value, Iterable) and not isinstance(value, str)
+        else str(value).split(",")
+    )
     names = [name for name in map(str, listed) if name.strip()]
-    meaning = {name: parsing.choice("action", name, world.action_names) for name in set(names)}
+    meaning = {name: world.action_called(name) for name in set(names)}
     return tuple(meaning[name] for name in names)
 
 

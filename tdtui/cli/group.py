@@ -8,9 +8,11 @@ import sys
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
+from tdsim import __version__
 from tdsim.errors import suggestions
 from tdsim.methods.catalogue import METHODS
 from tdsim.worlds.loading import GYM_WORLDS, world_names
+from tdtui.cli.help import with_brief_help
 
 COMMANDS = {  # the module and the function of each; only the one in use is imported
     "play": "simulator.play",
@@ -26,6 +28,7 @@ COMMANDS = {  # the module and the function of each; only the one in use is impo
     "serve": "serve.serve",
     "completion": "group.completion",
 }
+MINOR = ("play", "list", "open", "completion")  # --help only names these
 
 
 def _refuse_what_is_no_world(word: str) -> None:
@@ -56,7 +59,13 @@ class WorldOrCommand(click.Group):
             return None
         module, function = COMMANDS[name].split(".")
         command: click.Command = getattr(importlib.import_module(f"tdtui.cli.{module}"), function)
-        return command
+        return with_brief_help(command)
+
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        shown = {name: self.get_command(context, name) for name in COMMANDS if name not in MINOR}
+        with formatter.section("Commands"):
+            formatter.write_dl([(n, c.get_short_help_str(66)) for n, c in shown.items() if c])
+            formatter.write_text(f"and {', '.join(MINOR)}. Each has its own --help.")
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         first = arguments[0] if arguments else ""
@@ -89,7 +98,7 @@ class WorldOrCommand(click.Group):
     subcommand_metavar="[WORLD | COMMAND] [OPTIONS]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(package_name="tdtui")
+@click.version_option(__version__)
 def tdtui() -> None:
     """Temporal-difference learning, made visible.
 
@@ -98,7 +107,7 @@ def tdtui() -> None:
       tdtui windy --algo sarsa                    open a world (Gymnasium: gym:ID)
       tdtui cliff --algo sarsa --vs q-learning    compare two methods
       tdtui trace windy --n 3 --steps 10          print every update
-      tdtui windy --help                          every setting
+      tdtui windy --help                          the settings
     """
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,17 +10,36 @@ import click
 from tdsim import learned
 from tdsim.errors import NoExactValuesError
 from tdsim.exact.solution import exact_solution
+from tdsim.history.saved import to_bytes
 from tdsim.methods.explanation import Task
 from tdsim.parsing import whole_number
 from tdsim.runner import FOR_EVER, Runner
 from tdsim.runtime.batch import check_early_stop
 from tdsim.settings.policies import GREEDY
 from tdsim.simulation import Simulation
-from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
-from tdtui.cli.output import cut_off_note, print_csv, print_json, progress_bar
-from tdtui.cli.values import print_values
+from tdtui.cli.options import (
+    format_option,
+    note,
+    out_options,
+    printed_form,
+    settings_options,
+    take_world,
+    world_options,
+)
+from tdtui.cli.output import (
+    cut_off_note,
+    print_csv,
+    print_json,
+    print_lines,
+    progress_bar,
+    write_out,
+)
+from tdtui.export import results
+from tdtui.export.destination import check_destination
+from tdtui.export.values import as_text, q_by_name
 from tdtui.terminal.symbols import num, plural
 
+FORMATS = (*results.FORMATS, "gif", "tdrun")
 USUAL_EPISODES, MOST_SWEEPS = 500, 10_000
 
 
@@ -27,24 +47,48 @@ USUAL_EPISODES, MOST_SWEEPS = 500, 10_000
 @world_options(required=False)
 @click.option(
     "--episodes", metavar="N",
-    help=f"Stop after this many episodes. Default {USUAL_EPISODES}; planning stops by itself.",
+    help=f"Stop after this many episodes. Default {USUAL_EPISODES}.",
 )  # fmt: skip
 @click.option("--steps", metavar="N", help="Stop after this many steps.")
 @format_option("table", "json", "csv")
+@out_options(FORMATS, "vq", "v or q: state values or action values.")
 @settings_options
-def learn(steps: str | None, episodes: str | None, form: str, **options: Any) -> None:
-    """Print or save what one run has learned."""
+def learn(
+    steps: str | None,
+    episodes: str | None,
+    form: str,
+    out: Path | None,
+    show: str | None,
+    force: bool,
+    **options: Any,
+) -> None:
+    """Print or save what one run has learned.
+
+    Dynamic programming runs until it converges, and given steps to their end.
+    """
+    kind, printed = check_destination(out, FORMATS, overwrite=force), printed_form(form, out)
     simulation = Simulation(take_world(options), rmse=False, **options)
-    runner = simulation._runner
     with progress_bar("Learning") as report:
-        _play(runner, steps, episodes, report)
-    if form == "csv":
-        columns = learned.columns(runner.tables)
-        print_csv(columns, zip(*columns.values(), strict=True))
-    elif form == "json":
+        _play(simulation._runner, steps, episodes, report)
+    if out:
+        write_out(out, _file(simulation, kind, show), force)
+    if printed == "csv":
+        columns = learned.columns(simulation._tables(), show)
+        print_csv(columns, results.rows_of(columns))
+    elif printed == "json":
         print_json(_as_json(simulation))
-    else:
-        _print_table(simulation)
+    elif printed:
+        _print_table(simulation, show)
+
+
+def _file(simulation: Simulation, kind: str, show: str | None) -> bytes:
+    if kind not in ("gif", "tdrun"):
+        return results.learned_file(simulation, kind, show)
+    with progress_bar("Writing") as report:
+        timeline = simulation._journal.replay(simulation.steps)
+        return (
+            results.film_file(timeline, show, report) if kind == "gif" else to_bytes([timeline], {})
+        )
 
 
 def _play(
@@ -90,17 +134,14 @@ def _as_json(simulation: Simulation) -> dict[str, Any]:
         "values": simulation.values,
     }
     if tables.learns_q:
-        q: dict[str, dict[str, float]] = {}
-        for state, action, value in zip(*tables.world.by_pair(q=tables.q).values(), strict=True):
-            q.setdefault(state, {})[action] = value
-        result["q"] = q
+        result["q"] = q_by_name(tables.world, tables.q)
     return result | {"policy": simulation.policy, "greedy_value": _greedy_value(simulation)}
 
 
-def _print_table(simulation: Simulation) -> None:
-    table, settings = learned.value_table(simulation), simulation.settings
+def _print_table(simulation: Simulation, show: str | None) -> None:
+    table, settings = learned.value_table(simulation, show, in_text=True), simulation.settings
     print(f"{table.title}: {learned.progress(simulation)}\n")
-    print_values(table)
+    print_lines(as_text(table, show))
     sys.stdout.flush()
     if table.world.width == 1 or (value := _greedy_value(simulation)) is None:
         return

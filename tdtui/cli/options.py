@@ -1,15 +1,18 @@
 """Options that several commands share. Values stay text here; the engine checks them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 from click.shell_completion import CompletionItem
 
 from tdsim.methods.catalogue import METHODS, SETTINGS
 from tdsim.model.world import World
 from tdsim.worlds.loading import world_and_settings, world_names
 from tdsim.worlds.options import WORLD_OPTIONS, option_words, parse_gym_args
+from tdtui.export.destination import listed
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
@@ -59,7 +62,31 @@ def settings_options(command: Command) -> Command:
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
     choice = click.Choice(formats, case_sensitive=False)
-    return click.option("--format", "form", type=choice, default=formats[0], show_default=True)
+    text = (
+        f"{formats[0]} (default), {', '.join(formats[1:-1])}".rstrip(", ") + f" or {formats[-1]}."
+    )
+    return click.option(
+        "--format", "form", type=choice, default=formats[0], metavar="KIND", help=text
+    )
+
+
+def out_options(
+    formats: Sequence[str], shows: Sequence[str], text: str
+) -> Callable[[Command], Command]:
+    """`text` explains --show."""
+    out = click.option(
+        "--out", metavar="FILE", type=click.Path(path_type=Path), help=f"Write a {listed(formats)}."
+    )
+    choice = click.Choice(shows, case_sensitive=False)
+    show = click.option("--show", type=choice, metavar="WHAT", help=text)
+    force = click.option("--force", is_flag=True, help="Let --out replace a file.")
+    return lambda command: out(show(force(command)))
+
+
+def printed_form(form: str, out: Path | None) -> str | None:
+    """With --out, nothing is printed unless --format asks for it."""
+    source = click.get_current_context().get_parameter_source("form")
+    return None if out and source is ParameterSource.DEFAULT else form
 
 
 def take_world(options: dict[str, Any], *, quiet: bool = False) -> World:

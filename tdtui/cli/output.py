@@ -13,6 +13,7 @@ from tdsim.files import write_file
 from tdsim.settings.values import Settings
 from tdtui.export.tables import write_csv
 from tdtui.terminal.symbols import plural
+from tdtui.terminal.tables import Row, table_lines
 
 QUIET_SECONDS = 0.4  # work shorter than this gets no bar
 
@@ -27,15 +28,12 @@ def print_csv(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
     write_csv(sys.stdout, header, rows)
 
 
-def print_table(rows: Sequence[Sequence[str]], align: str) -> None:
-    """`align` has < or > for each column."""
-    from rich.cells import cell_len
+def print_lines(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(f"{line}\n" for line in lines)
 
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        pads = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        cells = zip(row, pads, align, strict=False)
-        print("  ".join(c + pad if side == "<" else pad + c for c, pad, side in cells).rstrip())
+
+def print_table(rows: Iterable[Row], align: str, widths: Sequence[int] = ()) -> None:
+    print_lines(table_lines(rows, align, widths))
 
 
 def write_out(path: Path, content: bytes, overwrite: bool) -> None:

@@ -1,22 +1,42 @@
 """`tdtui run`: learning curves over independent runs."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
 
 from tdsim.errors import InputError, quoted
-from tdsim.experiments.curves import Curves
+from tdsim.experiments import presentation
+from tdsim.experiments.curves import Curves, Swept
 from tdsim.experiments.study import episodes_to_run, sweep
-from tdsim.methods.catalogue import SETTINGS
 from tdsim.methods.explanation import Task
 from tdsim.model.world import FloatArray
+from tdsim.pictures.drawing import IMAGE_FORMATS, image
+from tdsim.pictures.learning_curves import MEASURES
 from tdsim.runtime.settings import canonical_name, read_given, with_paths
-from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
-from tdtui.cli.output import cut_off_note, print_csv, print_json, print_table, progress_bar
+from tdtui.cli.options import (
+    format_option,
+    note,
+    out_options,
+    printed_form,
+    settings_options,
+    take_world,
+    world_options,
+)
+from tdtui.cli.output import (
+    cut_off_note,
+    print_csv,
+    print_json,
+    print_table,
+    progress_bar,
+    write_out,
+)
+from tdtui.export.destination import check_destination
+from tdtui.export.latex import latex_list
+from tdtui.export.results import FORMATS, csv_file, npy_file, rows_of
 from tdtui.terminal.symbols import num, plural, sparkline
 
 USUAL_EPISODES = 100
@@ -36,28 +56,45 @@ BARS = 24  # in the sketch of a curve
 )  # fmt: skip
 @click.option("--rmse", is_flag=True, help="Measure the RMS error for a control method too.")
 @format_option("table", "json", "csv")
+@out_options(FORMATS, list(MEASURES), "A picture's curve: return, length, reward or rmse.")
 @settings_options
-def run(sweeps_given: tuple[str, ...], rmse: bool, form: str, **options: Any) -> None:
+def run(
+    sweeps_given: tuple[str, ...],
+    rmse: bool,
+    form: str,
+    out: Path | None,
+    show: str | None,
+    force: bool,
+    **options: Any,
+) -> None:
     """Print learning curves, averaged over runs."""
+    kind, printed = check_destination(out, FORMATS, overwrite=force), printed_form(form, out)
+    if show and kind not in IMAGE_FORMATS:
+        raise InputError("--show chooses the curve of a picture, as in --out curve.png.")
     world, over = take_world(options), _parse_sweeps(sweeps_given)
     asked, steps = options["episodes"], with_paths({"experience": options["experience"]})
     options |= read_given(world, steps)
     given = [options["experience"]] * (options["experience"] is not None)
     options["episodes"] = episodes_to_run(world, given, asked, USUAL_EPISODES)
-    digest = _Digest(options["episodes"])
-    pooled = form == "table" and digest.starts
+    pooled = printed in (None, "table") and kind in ("", "tex")
+    digest = _Digest(options["episodes"], pooled=pooled)
     with progress_bar("Running") as report:
-        results = sweep(world, over, rmse=rmse or None, pooled=pooled, progress=report, **options)
-    swept = [SETTINGS[name].label for name in over]
-    if form == "json":
+        results = sweep(
+            world, over, rmse=rmse or show == "rmse" or None, progress=report,
+            pooled=pooled and digest.starts.tolist(), **options,
+        )  # fmt: skip
+    if out:
+        write_out(out, _file(results, digest, kind, show), force)
+    if printed == "json":
         print_json([each.as_dict() for each in results] if over else results[0].as_dict())
-    elif form == "csv":
-        measures = list({name: None for each in results for name in each.columns})
-        print_csv([*swept, "episode", *measures], _csv_rows(results, swept, measures))
-    elif over:
-        _print_sweep(results, digest, swept)
-    else:
-        _print_curves(results[0], digest, world.title)
+    elif printed == "csv":
+        columns = presentation.columns(results, results.varied)
+        print_csv(columns, rows_of(columns))
+    elif printed:
+        print(f"{_heading(results, digest)}\n")
+        print_table(*_table(results, digest))
+        if not over:
+            _print_summary(results[0], digest)
     for text in dict.fromkeys(each.note for each in results if each.note):
         note(text)
     if cut := [each for each in results if each.truncated]:
@@ -82,13 +119,18 @@ def _parse_sweeps(texts: tuple[str, ...]) -> dict[str, list[str]]:
     return over
 
 
-def _csv_rows(results: list[Curves], swept: list[str], measures: list[str]) -> Iterator[list[Any]]:
-    for each in results:
-        settings, missing = each.settings.as_dict(), np.full(len(each.length), np.nan)
-        head = [settings.get(name) for name in swept]
-        curves = (each.columns.get(name, missing).tolist() for name in measures)
-        for episode, values in enumerate(zip(*curves, strict=True), 1):
-            yield [*head, episode, *values]
+def _file(results: Swept, digest: "_Digest", kind: str, show: str | None) -> bytes:
+    if kind == "csv":
+        return csv_file(presentation.columns(results, results.varied))
+    if kind == "npy":
+        columns = presentation.columns(results)
+        array = np.rec.fromarrays(
+            list(columns.values()), [(name, c.dtype) for name, c in columns.items()]
+        )
+        return npy_file(array.reshape(len(results), -1) if results.varied else array)
+    if kind == "tex":
+        return latex_list(_heading(results, digest), *_table(results, digest)).encode()
+    return image(presentation.chart(results, show), kind)
 
 
 def _measures(results: list[Curves]) -> list[str]:
@@ -97,9 +139,9 @@ def _measures(results: list[Curves]) -> list[str]:
 
 
 class _Digest:
-    """The few episodes and means that a table shows. Nothing else of a curve is kept."""
+    """The few episodes and means that a table shows. With `pooled`, no more of a curve is kept."""
 
-    def __init__(self, episodes: int) -> None:
+    def __init__(self, episodes: int, *, pooled: bool) -> None:
         self.episodes, self.tail = episodes, max(1, episodes // 5)
         round_numbers = {digit * 10**power for digit in (1, 2, 5) for power in range(8)}
         numbers = range(1, 26) if episodes <= 25 else round_numbers | {episodes}
@@ -107,7 +149,7 @@ class _Digest:
         size, longer = divmod(episodes, bars := min(BARS, episodes))
         self.bar_edges = [bar * size + min(bar, longer) for bar in range(bars + 1)]
         edges = {*self.shown, *(n - 1 for n in self.shown), *self.bar_edges, episodes - self.tail}
-        self.starts = sorted(edges)[:-1]
+        self.starts = np.array(sorted(edges)[:-1]) if pooled else np.arange(episodes)
 
     def mean(self, curve: FloatArray, start: int = 0, stop: int | None = None) -> float:
         """Over these episodes, counted from 0, of a curve that was pooled at `starts`."""
@@ -120,31 +162,41 @@ class _Digest:
         return sparkline(means, min(means), max(means))
 
 
-def _print_curves(curves: Curves, digest: _Digest, world_title: str) -> None:
-    episodes, columns, measures = digest.episodes, curves.columns, _measures([curves])
-    print(
-        f"{curves.settings.title} on {world_title}: {plural(curves.runs, 'run')} of "
-        f"{plural(episodes, 'episode')}, {plural(curves.steps, 'step')}\n"
-    )
+def _heading(results: Swept, digest: _Digest) -> str:
+    first = results[0]
+    size = f"{plural(first.runs, 'run')} of {plural(digest.episodes, 'episode')}"
+    if results.varied:
+        return f"{size} for each setting"
+    return f"{first.settings.title} on {first.world_title}: {size}, {plural(first.steps, 'step')}"
+
+
+def _table(results: Swept, digest: _Digest) -> tuple[list[list[str]], str]:
+    return _of_settings(results, digest) if results.varied else _of_episodes(results[0], digest)
+
+
+def _of_episodes(curves: Curves, digest: _Digest) -> tuple[list[list[str]], str]:
+    columns, measures = curves.columns, _measures([curves])
     names = [name + end for name in measures for end in ("", "_se")[: 1 + (curves.runs > 1)]]
     rows = [["episode", *("± s.e." if name.endswith("_se") else name for name in names)]]
     for episode in digest.shown:
-        point = digest.starts.index(episode - 1)
+        point = np.searchsorted(digest.starts, episode - 1)
         cells = (num(columns[name][point], 2 if "_se" in name else 5) for name in names)
         rows.append([f"{episode:,}", *cells])
-    print_table(rows, ">" * len(rows[0]))
+    return rows, ">" * len(rows[0])
+
+
+def _print_summary(curves: Curves, digest: _Digest) -> None:
     summary = [["", "", "mean", f"last {digest.tail:,}"]]
-    for name in measures:
-        curve = columns[name]
-        means = digest.mean(curve), digest.mean(curve, episodes - digest.tail)
+    for name in _measures([curves]):
+        curve = curves.columns[name]
+        means = digest.mean(curve), digest.mean(curve, digest.episodes - digest.tail)
         summary.append([name, digest.shape(curve), *(num(mean, 5) for mean in means)])
     print()
     print_table(summary, "<<>>")
 
 
-def _print_sweep(results: list[Curves], digest: _Digest, swept: list[str]) -> None:
-    episodes, measures = digest.episodes, _measures(results)
-    print(f"{plural(results[0].runs, 'run')} of {plural(episodes, 'episode')} for each setting\n")
+def _of_settings(results: Swept, digest: _Digest) -> tuple[list[list[str]], str]:
+    swept, measures = results.varied, _measures(results)
     rows = [[*swept, *(h for name in measures for h in (f"mean {name}", f"last {name} ± s.e."))]]
     for each in results:
         settings, columns = each.settings.as_dict(), each.columns
@@ -154,4 +206,4 @@ def _print_sweep(results: list[Curves], digest: _Digest, swept: list[str]) -> No
             curve, error = (columns.get(key, missing) for key in (name, f"{name}_se"))
             row += [num(digest.mean(curve), 5), f"{num(curve[-1], 5)} ± {num(error[-1], 2)}"]
         rows.append(row)
-    print_table(rows, "<" * len(swept) + ">" * 2 * len(measures))
+    return rows, "<" * len(swept) + ">" * 2 * len(measures)

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,11 +10,20 @@ import numpy as np
 
 from tdsim import solving
 from tdsim.errors import NoExactValuesError
+from tdsim.exact import presentation
 from tdsim.exact.solution import Solution
-from tdsim.pictures.value_table import ValueTable
-from tdtui.cli.options import format_option, note, take_world, world_options
-from tdtui.cli.output import print_csv, print_json
-from tdtui.cli.values import print_values
+from tdtui.cli.options import (
+    format_option,
+    note,
+    out_options,
+    printed_form,
+    take_world,
+    world_options,
+)
+from tdtui.cli.output import print_csv, print_json, print_lines, write_out
+from tdtui.export import results
+from tdtui.export.destination import check_destination
+from tdtui.export.values import as_text, q_by_name
 from tdtui.terminal.symbols import num, plural
 
 
@@ -22,26 +32,28 @@ from tdtui.terminal.symbols import num, plural
 @click.option("--gamma", metavar="G", help="Discount, 0 to 1. Default: the world's own.")
 @click.option(
     "--target", metavar="POLICY",
-    help="A policy to evaluate: random, weights such as left=0.3,right=0.7, eps:0.1 (the best "
-    "ε-soft policy), optimal:0.1 (ε-greedy on q*), "
-    "softmax:0.5, or a file of arrows or CSV. Default: the optimal one.",
+    help="A policy to evaluate: random, eps:0.1, left=0.3,right=0.7 or a file. Default: optimal.",
 )  # fmt: skip
 @click.option("--experience", metavar="FILE", help="Solve the model that these steps imply.")
 @format_option("table", "json", "csv")
-def solve(gamma: str | None, form: str, **options: Any) -> None:
+@out_options(results.FORMATS, "vq", "v or q: state or action values.")
+def solve(
+    gamma: str | None, form: str, out: Path | None, show: str | None, force: bool, **options: Any
+) -> None:
     """Print exact values and the best actions."""
+    kind = check_destination(out, results.FORMATS, overwrite=force)
     world = take_world(options)
     solution = solving.solve(world, gamma=gamma, **options)
     solution.require_finite(world.start > 0)
-    values = {state: None if math.isnan(v) else v for state, v in solution.values.items()}
-    policy = solution.policy
-    if form == "json":
-        print_json({"start_value": solution.start_value, "values": values, "policy": policy})
-    elif form == "csv":
-        rows = ((state, v, " ".join(policy.get(state, ()))) for state, v in values.items())
-        print_csv(("state", "value", "policy"), rows)
-    else:
-        _print_table(solution)
+    if out:
+        write_out(out, results.solution_file(solution, kind, show), force)
+    if (printed := printed_form(form, out)) == "json":
+        print_json(_as_json(solution, show))
+    elif printed == "csv":
+        columns = presentation.columns(solution, show)
+        print_csv(columns, results.rows_of(columns))
+    elif printed:
+        _print_table(solution, show)
     if undefined := int(np.isnan(solution.v).sum()):
         note(f"From {plural(undefined, 'state')} the policy never ends, or may not: no value.")
     elif solution.gamma == 1 and solution.never_ends:
@@ -58,8 +70,14 @@ def _note_the_limit(solution: Solution, max_steps: int) -> None:
             note(f"These values have no step limit. Within {limit}, the start is worth {within}.")
 
 
-def _print_table(solution: Solution) -> None:
+def _as_json(solution: Solution, show: str | None) -> dict[str, Any]:
+    values = {state: None if math.isnan(v) else v for state, v in solution.values.items()}
+    q = {"q": q_by_name(solution.world, solution.q)} if show == "q" else {}
+    return {"start_value": solution.start_value, "values": values, **q, "policy": solution.policy}
+
+
+def _print_table(solution: Solution, show: str | None) -> None:
     world = solution.world
     print(f"{world.title}: {solution.label}, γ = {num(solution.gamma)}")
     print(f"start value {num(solution.start_value, 7)}\n")
-    print_values(ValueTable(world, "", "", solution.v, solution.best, actions_are="best"))
+    print_lines(as_text(presentation.value_table(solution, show), show))

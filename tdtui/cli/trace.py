@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import click
@@ -15,7 +16,7 @@ from tdsim.runner import Runner
 from tdsim.runtime.settings import with_paths
 from tdsim.worlds.loading import world_and_settings
 from tdtui.cli.options import format_option, note, settings_options, take_world, world_options
-from tdtui.cli.output import cut_off_note, print_csv, progress_bar
+from tdtui.cli.output import cut_off_note, print_csv, print_table, progress_bar
 from tdtui.export.tables import TRACE_COLUMNS, trace_rows
 from tdtui.terminal.symbols import entry, num
 
@@ -130,10 +131,9 @@ def _rows(lines: Iterable[Line], headings: Iterable[str]) -> Iterator[list[str]]
 
 def _print_table(runner: Runner, lines: Iterable[Line]) -> None:
     columns = _columns(runner)
-    line = "  ".join(f"{{:{'<' if width < 0 else '>'}{abs(width)}}}" for width in columns.values())
-    print(line.format(*columns))
-    for row in _rows(lines, columns):
-        print(line.format(*row).rstrip())
+    align = "".join("<" if width < 0 else ">" for width in columns.values())
+    rows = chain([list(columns)], _rows(lines, columns))
+    print_table(rows, align, [abs(width) for width in columns.values()])
 
 
 def _print_markdown(runner: Runner, lines: Iterable[Line]) -> None:

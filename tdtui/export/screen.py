@@ -1,4 +1,4 @@
-"""The screen as SVG, and the tables and the trace as CSV."""
+"""The screen as SVG, and the trace as CSV."""
 
 import html
 import io
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tdsim.history.timeline import Timeline
 from tdsim.records import Line
-from tdtui.export.tables import TRACE_COLUMNS, trace_rows, write_csv, write_tables
+from tdtui.export.tables import TRACE_COLUMNS, trace_rows, write_csv
 from tdtui.terminal.ansi import runs
 from tdtui.terminal.canvas import Canvas, cells
 from tdtui.terminal.palette import BLACK, WHITE, Palette
@@ -56,12 +56,6 @@ def svg(canvas: Canvas, palette: Palette) -> str:
     return "\n".join(
         [head, '<g shape-rendering="crispEdges">', *patches, "</g>", *texts, "</svg>\n"]
     )
-
-
-def tables_csv(timeline: Timeline) -> str:
-    file = io.StringIO()
-    write_tables(file, timeline.simulation.tables)
-    return file.getvalue()
 
 
 def trace_csv(timeline: Timeline) -> str:

@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import Any, TextIO
 
-from tdsim import learned
 from tdsim.records import TRACE_FIELDS, Line
-from tdsim.runtime.tables import Tables
 
 UPDATE_COLUMNS = (
     "update_state", "update_action", "old", "target", "rho", "alpha", "new",
@@ -45,9 +43,3 @@ def trace_rows(lines: Iterable[Line]) -> Iterator[tuple[Any, ...]]:
         if not line["updates"]:
             policy = " ".join(a for a, share in line.get("policy", {}).items() if share)
             yield *transition, *[None] * (len(UPDATE_COLUMNS) - 1), policy or None
-
-
-def write_tables(file: TextIO, tables: Tables) -> None:
-    """A row for each entry of the table."""
-    columns = learned.columns(tables)
-    write_csv(file, columns, zip(*columns.values(), strict=True))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from tdtui.terminal.canvas import Ink, Line, Span, pad, width_of, wrap
+from tdtui.terminal.canvas import Ink, Line, Span, width_of, wrap
+from tdtui.terminal.tables import column_widths, padded
 
 INDENT = "  "
 
@@ -13,7 +14,9 @@ def table(rows: Sequence[Sequence[Span]], width: int) -> list[Line]:
     A table that is too wide goes on in further blocks, each with the first column again.
     """
     columns = [column for column in zip(*rows, strict=True) if any(text for text, _ in column[1:])]
-    widths = [max(width_of(text) for text, _ in column) for column in columns]
+    texts = [[column[y][0] for column in columns] for y in range(len(rows))]
+    widths = column_widths(texts)
+    cells = [padded(row, "<" * len(widths), widths) for row in texts]
     gap = 3 if len(INDENT) + sum(widths) + 3 * (len(widths) - 1) <= width else 2
     blocks = [[0]]
     for index in range(1, len(columns)):
@@ -23,8 +26,7 @@ def table(rows: Sequence[Sequence[Span]], width: int) -> list[Line]:
         blocks[-1].append(index)
 
     def cell(index: int, y: int, first: bool) -> Span:
-        text, ink = columns[index][y]
-        return (INDENT if first else " " * gap) + pad(text, widths[index]), ink
+        return (INDENT if first else " " * gap) + cells[y][index], columns[index][y][1]
 
     return [
         [cell(index, y, index == 0) for index in block]

@@ -41,7 +41,7 @@ ACTIONS = (
     Action("General", "leave", "escape", "esc", "Stop inspecting or driving"),
     Action("General", "app.quit", "q", "q", "Quit (also Ctrl+C)", waits=False),
     Action("Keep", "app.save_run", "S", "S", "Save the run", touches_files=True),
-    Action("Keep", "export", "X", "X", "Export as SVG or CSV", touches_files=True),
+    Action("Keep", "export", "X", "X", "Export a picture or a table", touches_files=True),
     Action("Keep", "command_line", "y", "y", "Show this run's command line"),
 )
 

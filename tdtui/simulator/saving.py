@@ -1,4 +1,4 @@
-"""Saving the run, and exporting the screen, the values or the trace."""
+"""Saving the run, and exporting pictures, the values or the trace."""
 
 import re
 from collections.abc import Callable
@@ -6,15 +6,25 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from tdsim.history.timeline import Timeline
 from tdsim.model.world import World
+from tdsim.pictures.drawing import IMAGE_FORMATS, image
 from tdsim.worlds.options import SAVED_RUN_SUFFIX
+from tdtui.export import results
+from tdtui.export.destination import format_of
 from tdtui.export.files import write_file
-from tdtui.export.screen import TRACE_STEPS, svg, tables_csv, trace_csv
+from tdtui.export.screen import TRACE_STEPS, svg, trace_csv
 from tdtui.screens.dialogs import NO_FILES, Choice, Reply, ask_for_path, report_not_saved
 from tdtui.simulator.run_screen import RunScreen
 from tdtui.simulator.session import Session
 
 Result = TypeVar("Result")
+Content = Callable[[list[Timeline], Path], bytes]
+
+PICTURES = (*IMAGE_FORMATS, "tex", "gif")
+PICTURE_HINT = "End it in .pdf, .png or .svg; .tex for a table; or .gif for a film of the run."
+CURVE_HINT = "End it in .pdf, .png or .svg."
+TABLE_HINT = "End it in .csv, or .npy for NumPy. --init reads either back."
 
 
 class SavedRun(NamedTuple):
@@ -84,21 +94,34 @@ def export(screen: RunScreen) -> None:
     focus, palette = screen.view.focus, screen.palette
     canvas = screen.picture().draw(palette, *screen.size)
 
-    def reply(key: str, label: str, ending: str, text: Callable[[Session], str]) -> Reply:
+    def reply(key: str, label: str, ending: str, content: Content, hint: str = "") -> Reply:
         def write(path: Path, overwrite: bool, session: Session) -> str:
-            write_file(path, text(session).encode(), overwrite=overwrite)
+            write_file(path, content(session.timelines, path), overwrite=overwrite)
             return f"Exported to {path}"
 
         name = _stem(screen) + ending
-        return Reply(
-            key, label, partial(_ask_and_write, screen, "Export", label, name, write, screen.tell)
-        )
+        ask = partial(_ask_and_write, screen, "Export", hint or label, name, write, screen.tell)
+        return Reply(key, label, ask)
 
-    values, trace = "The table of values, as CSV", f"The last {TRACE_STEPS:,} steps at most, as CSV"
+    def picture(timelines: list[Timeline], path: Path) -> bytes:
+        if (kind := format_of(path, PICTURES, "A picture")) == "gif":
+            return results.film_file(timelines[focus])
+        return results.learned_file(timelines[focus].simulation, kind)
+
+    def curve(timelines: list[Timeline], path: Path) -> bytes:
+        return image(results.timeline_chart(timelines), format_of(path, IMAGE_FORMATS, "A curve"))
+
+    def values(timelines: list[Timeline], path: Path) -> bytes:
+        kind = "npy" if path.suffix.lower() == ".npy" else "csv"
+        return results.learned_file(timelines[focus].simulation, kind)
+
+    trace = f"The last {TRACE_STEPS:,} steps at most, as CSV"
     replies = [
-        reply("s", "The screen, as SVG", ".svg", lambda _: svg(canvas, palette)),
-        reply("t", values, "-values.csv", lambda run: tables_csv(run.timelines[focus])),
-        reply("r", trace, "-trace.csv", lambda run: trace_csv(run.timelines[focus])),
+        reply("p", "A picture of the values, for a slide", ".pdf", picture, PICTURE_HINT),
+        reply("c", "The learning curve, for a slide", "-curve.pdf", curve, CURVE_HINT),
+        reply("s", "The screen, as SVG", ".svg", lambda *_: svg(canvas, palette).encode()),
+        reply("t", "The table of values, as CSV", "-values.csv", values, TABLE_HINT),
+        reply("r", trace, "-trace.csv", lambda each, _: trace_csv(each[focus]).encode()),
     ]
     screen.playback.pause()
     Choice("Export", "What do you want to export?", replies).ask(screen.app)

@@ -240,6 +240,15 @@ def test_exports(tmp_path, monkeypatch):
     ]
 
 
+def test_exports_for_slides(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    after(start("chain"), "e X p enter X c enter")
+    assert {path.name: path.read_bytes()[:4] for path in tmp_path.iterdir()} == {
+        "chain-td.pdf": b"%PDF",
+        "chain-td-curve.pdf": b"%PDF",
+    }
+
+
 def test_a_guest_cannot_write_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "cannot be written" in after(start(), "S enter escape X", guest=True)

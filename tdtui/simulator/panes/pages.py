@@ -19,6 +19,7 @@ from tdtui.simulator.views.world import ROLE_MEANINGS
 from tdtui.terminal.canvas import Ink, Line, pad, width_of, wrap
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, entry, num, plural, sub
+from tdtui.terminal.tables import table_lines
 
 BLANK: Line = ()
 HELP_COLUMN = 38
@@ -32,19 +33,9 @@ def prose(text: str, width: int, palette: Palette, ink: Ink | None = None) -> li
 
 def _table(rows: Sequence[tuple[Sequence[str], Ink]], left: int = 1) -> list[Line]:
     """The first `left` columns align left."""
-    widths = [max(map(width_of, column)) for column in zip(*(row for row, _ in rows), strict=True)]
-    return [
-        [
-            (
-                "  ".join(
-                    pad(c, w, "<" if i < left else ">")
-                    for i, (c, w) in enumerate(zip(row, widths, strict=True))
-                ),
-                ink,
-            )
-        ]
-        for row, ink in rows
-    ]
+    align = ("<" * left).ljust(len(rows[0][0]), ">")
+    lines = table_lines((row for row, _ in rows), align)
+    return [[(line, ink)] for line, (_, ink) in zip(lines, rows, strict=True)]
 
 
 def help_lines(keys: Sequence[tuple[str, str, str]], width: int, palette: Palette) -> list[Line]:
