@@ -33,6 +33,21 @@ def on(background: str) -> Ink:
     return Ink(BLACK if luminance(background) > 0.179 else WHITE, background)
 
 
+def contrast(first: str, second: str) -> float:
+    dark, light = sorted((luminance(first), luminance(second)))
+    return (light + 0.05) / (dark + 0.05)
+
+
+def _quiet(inks: tuple[Ink, ...]) -> tuple[Ink, ...]:
+    """Their text fades as far as it stays easy to read, so that marked numbers stand out."""
+
+    def faded(text: str, shade: str) -> Ink:
+        texts = (blend(text, shade, share) for share in (0.3, 0.2, 0.1, 0))
+        return Ink(next(each for each in texts if contrast(each, shade) >= 4.5), shade)
+
+    return tuple(faded(ink.fg or WHITE, ink.bg or BLACK) for ink in inks)
+
+
 def _shades(colours: str) -> tuple[Ink, ...]:
     return tuple(map(on, colours.split()))
 
@@ -119,7 +134,7 @@ DARK = _palette(
     "#0f131a",
     inks="#e3e8f0 #94a0b4 #39435a #8fe388 #ffbe5c #ff8ac9 #b9a4ff #6fd3ff #ff7b72 #f2ee8a",
     cells="#1e2531 #566079 #57d163 #6b1f2a #ffffff #2e7d46 #8793a8 #ff8ac9 #ffbe5c",
-    heat=_ramp("#1f2650 #213a6f #22568c #1d7799"),
+    heat=_quiet(_ramp("#1b2147 #1e3566 #1d4f82 #166c8d")),
     diverging=_ramp("#5aa9f0 #2c5584 #262c38 #8a4a2b #f08c4a"),
     traced=_ramp("#4a2f57 #b8588f", 5),
 )
@@ -127,10 +142,10 @@ LIGHT = _palette(
     "light",
     WHITE,
     inks="#14181f #566072 #b9c1cf #16752b #a35400 #c2187a #5b3fc4 #0a62b0 #c4211c #3d3d14",
-    cells="#eff0f2 #59627a #2fb344 #f0a8a0 #14181f #9fdfa4 #aab2c0 #ff7ac0 #ffb340",
-    heat=_ramp("#dfe8f8 #bcd8f2 #8fc1e8 #5aa7dc"),
+    cells="#eff0f2 #59627a #2fb344 #f0a8a0 #14181f #9fdfa4 #aab2c0 #d01f80 #ffb340",
+    heat=_quiet(_ramp("#dfe8f8 #bcd8f2 #8fc1e8 #5aa7dc")),
     diverging=_ramp("#2f79c4 #9cc3e8 #ececea #f2b88f #d1601a"),
-    traced=_ramp("#fbe3f0 #ffb3da", 5),
+    traced=_ramp("#fbe3f0 #ffa8d4", 5),
 )
 # Rounding the colours above to the nearest of 256 would merge shades, so these are from that set.
 DARK_256 = _palette(
@@ -146,7 +161,7 @@ LIGHT_256 = _palette(
     "light",
     WHITE,
     inks="#121212 #585858 #bcbcbc #008700 #af5f00 #d70087 #5f00d7 #005faf #d70000 #5f5f00",
-    cells="#e4e4e4 #626262 #00af5f #ffafaf #121212 #afffaf #b2b2b2 #ff87d7 #ffaf5f",
+    cells="#e4e4e4 #626262 #00af5f #ffafaf #121212 #afffaf #b2b2b2 #d70087 #ffaf5f",
     heat=_shades("#d7d7ff #afd7ff #87d7ff #87afff #5fafff"),
     diverging=_shades("#0087d7 #afd7ff #e4e4e4 #ffd7af #d75f00"),
     traced=_shades("#ffd7ff #ffafd7"),

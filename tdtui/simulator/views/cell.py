@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tdsim.model.layouts import MOVES
 from tdtui.terminal.boxes import first_that_fits
 from tdtui.terminal.canvas import Canvas, Ink, Line, width_of
-from tdtui.terminal.palette import Palette, blend
+from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow
 
 READING_ORDER = ("left", "up-left", "down-left", "up", "stay", "down", "up-right", "down-right")
@@ -94,8 +94,6 @@ def _draw_line(canvas: Canvas, cell: Cell, palette: Palette) -> None:
     """One row has no blanks to make an edge of, so the text itself is underlined."""
     width = canvas.width
     ink = cell.ink._replace(underline=True)
-    if palette.smooth and ink.fg and ink.bg and not (cell.marked or ink.bold):
-        ink = ink._replace(fg=blend(ink.fg, ink.bg, 0.25))
     pointer = arrows_text(cell, 1 + (width >= 8 or width == 3)) if width != 4 else ""
     lead = "●" if cell.agent else cell.letter or (cell.sign if width >= 8 else "")
     room = width - len(pointer) - (bool(lead) or cell.extra < 1)
