@@ -23,6 +23,9 @@ class Attendee(NamedTuple):
     offered: bool = False
 
 
+Subject = tuple[Key, str, str]  # what the rounds of one question share
+
+
 @dataclass(frozen=True, eq=False)
 class Round:
     """One asking of a question."""
@@ -31,6 +34,10 @@ class Round:
     text: str
     run: str  # the run and the step that it is about
     number: int = 1
+
+    @property
+    def subject(self) -> Subject:
+        return self.key, self.text, self.run
 
 
 class Phase(Enum):

@@ -33,11 +33,13 @@ def test_a_class_is_asked_twice_and_its_answers_are_exported(open_class, tmp_pat
     worker.press("-1/2\r", "Sent")
     stage.expect("3 of 3 have answered")
     assert "-0.5" not in stage.text + ada.text and "-1/2" not in stage.text
-    stage.press("\x1b", "have not been revealed")
-    stage.press("ns", r"-1/2 +▆+ +1")
+    stage.press("\x1b", "space step")  # a slip, which loses nothing
+    stage.press("g", "3 of 3 have answered")
+    stage.press("s", r"-1/2 +▆+ +1")
     assert "right" not in stage.text.split("What is")[1] and "gave" not in stage.text
     ada.press("5\r")  # too late
-    stage.press("a", "Round 2: 0 of 3")
+    stage.press("\x1b", "space step")  # to talk it over at the simulator
+    stage.press("g", "Round 2: 0 of 3")
     ada.expect("Round 2")
     ada.press("-.5\r", "Sent")
     stage.expect("1 of 3")
@@ -51,6 +53,7 @@ def test_a_class_is_asked_twice_and_its_answers_are_exported(open_class, tmp_pat
     ada.press("9\r", "Type a number from 1 to")
     ada.press("1\r", "Sent: r3c0")
     stage.expect("1 of 3")
+    stage.press("a", "Round 2: 0 of 3")
     stage.press(f"\rX\x15{tmp_path}/answers\r", "The answers are in")
     with (tmp_path / "answers.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
@@ -74,12 +77,17 @@ def test_a_class_is_asked_twice_and_its_answers_are_exported(open_class, tmp_pat
     assert ",ada,123.0," in rescued.read_text(encoding="utf-8")
 
 
-def test_a_watcher_scrolls_a_long_question_for_themselves(taught: Class) -> None:
+def test_a_watcher_scrolls_a_long_question_or_page_for_themselves(taught: Class) -> None:
     small, other = taught.join("small", (60, 10)), taught.join("other", (60, 10))
     taught.stage.press("g")
     small.expect(r"(?s)more ↑.*What is the new.*↑↓ scroll")
     small.press("\x1b[A" * 9, r"(?s)α = 0.5.*more ↓")
     other.expect("What is the new")
+    taught.stage.press("\x1b", "space step")
+    taught.stage.press("?", "Call everyone back")
+    small.expect(r"(?s)lines 1–7 .*↑↓ scroll")
+    small.press("\x1b[B\x1b[B", "lines 3–9 ")
+    other.expect("lines 1–7 ")
     taught.stage.press("\x1b", "space step")
 
 

@@ -24,7 +24,7 @@ from tdtui.classroom.presenter.poll_screen import PollScreen
 from tdtui.classroom.presenter.room_screen import RoomScreen
 from tdtui.classroom.presenter.student_run import StudentRunScreen
 from tdtui.classroom.server.service import Server
-from tdtui.classroom.state import Answers, Attendee, Poll, RoomState
+from tdtui.classroom.state import Answers, Attendee, Poll, RoomState, Subject
 from tdtui.questions.asking import ask
 from tdtui.questions.question import Topic, Written
 from tdtui.screens.action import Action
@@ -56,6 +56,7 @@ class StageApp(BandedApp):
         super().__init__(None, theme=theme, ascii_only=ascii_only, first_screen=first_screen)
         self._server, self._room = server, server.room
         self.state = RoomState()
+        self.polls: dict[Subject, Poll] = {}
         self._exported: Answers = self.state.answers
         self._card_shown = True
         self._next_copy_at = 0.0
@@ -182,6 +183,8 @@ class StageApp(BandedApp):
         ask(screen, own, lambda asked: PollScreen(self, position_of(screen), asked))
 
     def set_poll(self, poll: Poll | None) -> None:
+        if poll:
+            self.polls[poll.rounds[0].subject] = poll
         self._server.soon(self._room.set_poll, poll)
 
     def action_export_answers(self) -> None:

@@ -28,11 +28,12 @@ def draw_shared_row(
 ) -> None:
     calls = _calls(state, palette)
     brief = [("code ", palette.dim), (code, palette.bootstrap.strong())]
-    full = [*brief, (f"  {len(state.connected)} in", palette.reward), *_key("@", "join", palette)]
-    full = [*brief, *calls, *_key("#", "room", palette)] if calls else full
+    counted = [*brief, *(calls or [(f"  {len(state.connected)} in", palette.reward)])]
+    full = [*counted, *(_key("#", "room", palette) if calls else _key("@", "join", palette))]
     # A question or a page needs all of its few keys. The simulator has more than could ever fit.
-    needed = sum(width_of(key + label) + 3 for key, label in hints) if hints[-1][0] == "esc" else 17
-    tag = first_that_fits([full, brief], row.width - needed - 3)
+    needed = sum(width_of(key + label) + 3 for key, label in hints)
+    needed = needed if hints[-1][0] == "esc" else min(needed, row.width * 3 // 5)
+    tag = first_that_fits([full, counted, brief], row.width - needed - 3)
     draw_keys(row.part(0, 0, row.width - width_of(tag) - 3 * bool(tag), 1), hints, palette)
     row.right(0, tag, 1)
 

@@ -8,12 +8,11 @@ from typing import ClassVar, Protocol
 from textual.binding import Binding, BindingType
 
 from tdtui.classroom.presenter.results import spread_lines
-from tdtui.classroom.state import Answer, Phase, Poll, RoomState, Round
+from tdtui.classroom.state import Answer, Phase, Poll, RoomState, Round, Subject
 from tdtui.questions.answers import has_short_choices
 from tdtui.questions.layout import folded
 from tdtui.questions.picture import QuestionPicture
 from tdtui.questions.screen import BaseQuestionScreen, Questions
-from tdtui.screens.dialogs import Choice, Reply
 from tdtui.terminal.canvas import Line
 from tdtui.terminal.hints import Hints
 from tdtui.terminal.palette import Palette
@@ -23,6 +22,7 @@ METER_WIDTH = 30
 
 class Presenter(Protocol):
     state: RoomState
+    polls: dict[Subject, Poll]  # all that have been asked
 
     def set_poll(self, poll: Poll | None) -> None: ...
 
@@ -48,7 +48,6 @@ class PollScreen(BaseQuestionScreen):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,pagedown", "go_on"),
-        Binding("escape,q,pageup", "leave"),
         Binding("s", "spread"),
         Binding("a", "again"),
         Binding("X", "app.export_answers"),
@@ -57,8 +56,20 @@ class PollScreen(BaseQuestionScreen):
     def __init__(self, presenter: Presenter, run: str, asked: Questions) -> None:
         super().__init__(asked)
         self._presenter = presenter
-        self._polls = [Poll((Round(each.key, each.text, run),)) for each in asked.questions]
+        self._polls = [self._resumed(Round(each.key, each.text, run)) for each in asked.questions]
         self._shared: tuple[object, QuestionPicture] | None = None
+
+    def _resumed(self, asked: Round) -> Poll:
+        """A question that was asked before goes on: with its open round, or with a new one."""
+        poll = self._presenter.polls.get(asked.subject, Poll((asked,)))
+        return poll if poll.phase is Phase.OPEN else self._again(poll)
+
+    def _again(self, poll: Poll) -> Poll:
+        """A round that nobody answered is opened again, and is not counted."""
+        rounds = poll.rounds
+        if self._answers(poll)[-1]:
+            rounds += (replace(rounds[-1], number=len(rounds) + 1),)
+        return Poll(rounds)
 
     @property
     def poll(self) -> Poll:
@@ -119,7 +130,7 @@ class PollScreen(BaseQuestionScreen):
 
     def action_go_on(self) -> None:
         if self.poll.phase is Phase.REVEALED:
-            self._close(self.see_it)
+            self.see_it()
         else:
             self._change(self.poll._replace(phase=Phase.REVEALED))
 
@@ -128,20 +139,4 @@ class PollScreen(BaseQuestionScreen):
             self._change(self.poll._replace(phase=Phase.SPREAD))
 
     def action_again(self) -> None:
-        """A round that nobody answered is opened again, and is not counted."""
-        rounds = self.poll.rounds
-        if self._answers(self.poll)[-1]:
-            rounds += (replace(rounds[-1], number=len(rounds) + 1),)
-        self._change(Poll(rounds))
-
-    def action_leave(self) -> None:
-        self._close(self.dismiss)
-
-    def _close(self, close: Callable[[], object]) -> None:
-        hidden = (poll for poll in self._polls if poll.phase is not Phase.REVEALED)
-        if not any(any(self._answers(poll)) for poll in hidden):
-            close()
-            return
-        replies = [Reply("y", "Close it", partial(self.soon, close)), Reply("n", "Stay here")]
-        text = "Some answers have not been revealed. They will still be in the export."
-        Choice("Close the question?", text, replies).ask(self.app)
+        self._change(self._again(self.poll))

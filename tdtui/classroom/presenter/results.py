@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tdtui.classroom.state import Answer, Answers
+from tdtui.classroom.state import Answer, Answers, Subject
 from tdtui.export.tables import write_csv
 from tdtui.questions.answers import Key, NumberKey, Verdict, has_short_choices, read_number
 from tdtui.questions.layout import INDENT, prose
@@ -93,9 +93,9 @@ def spread_lines(
 
 def answers_csv(answers: Answers) -> str:
     """A row for each student's last answer in each round."""
-    rows, numbers = [], dict[int, int]()
+    rows, numbers = [], dict[Subject, int]()
     for asked, given in answers.items():
-        number = numbers.setdefault(id(asked.key), len(numbers) + 1)
+        number = numbers.setdefault(asked.subject, len(numbers) + 1)
         for student, (name, typed, verdict) in sorted(given.items()):
             # As a number, since a spreadsheet would take 1/3 for a date.
             guess = None if asked.key.choices else read_number(typed)

@@ -12,6 +12,7 @@ from tdtui.classroom.server.link import Link
 from tdtui.classroom.server.sizes import FEW_SIZES, MANY_SIZES, Size, common_size
 from tdtui.classroom.terminal import Terminal
 from tdtui.questions.picture import QuestionPicture
+from tdtui.screens.page import PagePicture
 from tdtui.screens.picture import Picture
 from tdtui.terminal.ansi import difference
 from tdtui.terminal.canvas import Canvas
@@ -37,7 +38,7 @@ class Watcher:
     terminal: Terminal
     link: Link
     controls: Controls = field(default_factory=Controls)
-    scroll: int = 0  # of a question that is too long for their window
+    scroll: int = 0  # lines, of a question or a page that is too long for their window
     stalled: bool = False
     shown: Canvas | None = None  # None if the screen must be drawn from nothing
     footer: Footer = NO_FOOTER
@@ -59,6 +60,18 @@ def _changes(old: Canvas | None, new: Canvas, terminal: Terminal) -> bytes:
     return terminal.encoded(text) if text else b""
 
 
+def _scrolled(picture: Picture, lines: int, palette: Palette, size: Size) -> tuple[Picture, int]:
+    """From where the stage has it. Also gives how far it could go."""
+    if isinstance(picture, QuestionPicture):
+        moved = picture.scrolled(lines, palette, *size)
+        return moved, moved.scroll - picture.scroll
+    if isinstance(picture, PagePicture):
+        _, start = picture.laid_out(palette, *size)
+        _, top = replace(picture, top=start + lines).laid_out(palette, *size)
+        return replace(picture, top=top), top - start
+    return picture, 0
+
+
 class Broadcast:
     def __init__(self, report: Callable[[str], object] = lambda _: None) -> None:
         self.watchers: set[Watcher] = set()
@@ -71,6 +84,8 @@ class Broadcast:
 
     def show(self, picture: Picture) -> None:
         self._picture = picture
+        for watcher in self.watchers:
+            watcher.scroll = 0
         self.wake()
 
     def wake(self) -> None:
@@ -78,11 +93,9 @@ class Broadcast:
         self._changed.set()
 
     def scroll(self, watcher: Watcher, lines: int) -> None:
-        if isinstance(self._picture, QuestionPicture):
-            picture = replace(self._picture, scroll=watcher.scroll)
-            size = self._size_for(watcher.terminal)
-            watcher.scroll = picture.scrolled(lines, watcher.terminal.palette, *size).scroll
-            self.wake()
+        palette, size = watcher.terminal.palette, self._size_for(watcher.terminal)
+        _, watcher.scroll = _scrolled(self._picture, watcher.scroll + lines, palette, size)
+        self.wake()
 
     async def run(self) -> None:
         while True:
@@ -137,13 +150,15 @@ class Broadcast:
         key = (palette, self._size_for(watcher.terminal), watcher.scroll)
         if key not in self._drawings:
             width, height = key[1]
-            if asks := isinstance(picture, QuestionPicture):
-                picture = replace(picture, scroll=watcher.scroll)
             try:
+                if watcher.scroll:
+                    picture, _ = _scrolled(picture, watcher.scroll, palette, key[1])
                 canvas = picture.draw(palette, width, height)
             except Exception as error:  # one student's odd window must not end the class
                 self._report(f"fault: cannot draw at {width}x{height}: {error!r}")
                 canvas = _Waiting().draw(palette, width, height)
-            scrolls = asks and any(what == ("key", SCROLL_HINT[0]) for _, what in canvas.hotspots)
+            scrolls = isinstance(picture, QuestionPicture | PagePicture) and any(
+                what == ("key", SCROLL_HINT[0]) for _, what in canvas.hotspots
+            )
             self._drawings[key] = Drawing(canvas.part(0, 0, width, height - 1), scrolls)
         return self._drawings[key]

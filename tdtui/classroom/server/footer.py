@@ -34,7 +34,7 @@ def _draw(controls: Controls, palette: Palette, width: int, height: int) -> Canv
     """One row, unless a message needs more."""
     if controls.message:
         return _message(controls, palette, width, height)
-    row, hints = Canvas(width, 1, palette.text), controls.class_hints
+    row, hints = Canvas(width, 1, palette.text), (*controls.hints, *controls.class_hints)
     label: Line = [(" watching ", palette.chip(palette.reward))] * (width >= 50)
     if controls.field is not Field.NONE or controls.choices:
         field = f" {controls.typed}_".ljust(8)

@@ -95,7 +95,7 @@ class Student:
 
     def _watch(self) -> None:
         if connection := self.connection:
-            self._copy_on_show, connection.watcher.shown = False, None
+            self._copy_on_show, connection.watcher.shown, connection.watcher.scroll = False, None, 0
             connection.link.write(modes.MOUSE_OFF)
             self._room.broadcast.watchers.add(connection.watcher)
         self.refresh()
@@ -130,7 +130,7 @@ class Student:
         standing, has_copy = self._standing(), self.copy.exists
         hints = class_hints(
             standing, in_copy=self._copy_on_show, has_copy=has_copy, browser=self.in_browser,
-            copies_allowed=self._room.limits.copies > 0,
+            copies_allowed=self._room.limits.copies > 0, asked=self.answering.is_open,
         )  # fmt: skip
         controls = Controls(self._copy_on_show, class_hints=hints, code=self.code * has_copy)
         if self._copy_on_show:
@@ -154,7 +154,6 @@ class Student:
     def poll_changed(self) -> None:
         self.answering.typed = ""
         if self.connection:
-            self.connection.watcher.scroll = 0
             self.tell("")
 
     # What they ask for

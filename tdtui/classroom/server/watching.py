@@ -19,7 +19,13 @@ MOST_KEYS = 64  # of one message; more are not typing
 
 
 def class_hints(
-    standing: Standing, *, in_copy: bool, has_copy: bool, browser: bool, copies_allowed: bool
+    standing: Standing,
+    *,
+    in_copy: bool,
+    has_copy: bool,
+    browser: bool,
+    copies_allowed: bool,
+    asked: bool,
 ) -> Hints:
     """On a terminal, those towards the end give way first, except for the last two."""
     hand = (Request.HAND.value, "lower hand" if standing.hand else "raise hand")
@@ -30,6 +36,8 @@ def class_hints(
     ]
     if in_copy:
         return (Request.BACK.value, "back to the stage"), hand, *of_copy
+    if asked and browser:  # a thumb that misses an answer must not land on anything else
+        return ()
     look = [("t", "theme"), *[("k", "colours"), ("a", "ASCII")] * (not browser)]
     if has_copy:
         again = [(Request.COPY.value, "your copy"), (Request.NEW_COPY.value, "new copy")]

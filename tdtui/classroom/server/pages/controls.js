@@ -59,6 +59,8 @@ export class Controls {
       key: index > 8 ? "" : String(index + 1),
       message: ["keys", `${pasted(String(index + 1))}\r`],
     }));
+    const widest = Math.max(4, ...state.choices.map((choice) => choice.length));
+    element("choices").style.setProperty("--widest", `${widest + 2}ch`);
     this.#fill("choices", choices);
     this.#fill("buttons", state.buttons);
     this.#fill("class-buttons", state.classButtons);
