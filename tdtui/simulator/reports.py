@@ -46,7 +46,8 @@ def show_command_line(screen: RunScreen) -> None:
 
     def show(lines: list[CommandLine]) -> None:
         screen.app.copy_to_clipboard(lines[0].text)
-        contents = (partial(pages.command_lines, *line) for line in lines)
-        screen.app.push_screen(PageScreen("Command line", *contents))
+        own = partial(pages.command_lines, *lines[0], not guest)
+        shared = partial(pages.command_lines, *lines[1], False)
+        screen.app.push_screen(PageScreen("Command line", own, shared))
 
     screen.request(own_and_shared, show)

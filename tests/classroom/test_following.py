@@ -150,6 +150,8 @@ def test_hints_are_true_for_whoever_reads_them(room: Class) -> None:
     assert "quit" not in student.text
     student.press("?", "Back to the stage")
     assert "Quit" not in student.text
+    student.press("qy", "This opens the run")
+    assert "clipboard" not in student.text
 
 
 def test_the_instructor_sees_the_room_and_shows_an_offered_copy(taught: Class) -> None:

@@ -116,6 +116,31 @@ def test_a_copy_keeps_a_lesson_and_shows_none_of_the_hosts_paths(
         assert b"lane" in contents and b"private-folder" not in contents + window.output
 
 
+def test_no_screen_or_download_names_the_folder_of_a_settings_file(
+    open_class, tmp_path: Path
+) -> None:
+    (folder := tmp_path / "private-folder").mkdir()
+    files = {"": "S..G\n", "--target": ">>>G\n", "--init": "state,value\nr0c0,5\n"}
+    words = ["--algo", "td", "--vs", f"mc behavior={folder}/--target.txt"]
+    for option, text in files.items():
+        (file := folder / f"{option or 'lane'}.{'csv' if ',' in text else 'txt'}").write_text(text)
+        words += filter(None, [option, str(file)])
+    room = open_class(*words, stage=(200, 40))
+    watcher, student = room.join(size=(200, 40)), room.join_with_copy(size=(200, 40))
+    pages = {"y": "Command line", "w": "In full", "x": "Compare returns", "W": "Editor"}
+    for window, reader in ((room.stage, watcher), (student, student)):
+        window.press(" ", "(step|t) 1 ")
+        for key, heading in pages.items():
+            window.press(key)
+            reader.expect(heading)
+            window.press("\x1b", "space step")
+    student.press("s", "init.csv")
+    with zipfile.ZipFile(io.BytesIO(room.download(student.personal_code).stdout)) as run:
+        contents = b"".join(map(run.read, run.namelist()))
+    assert b"private-folder" in room.stage.output
+    assert b"private-folder" not in contents + watcher.output + student.output
+
+
 def test_at_the_cap_the_oldest_copies_of_absent_students_go_and_no_others() -> None:
     parked, copy = ParkedCopies(35, is_away={2, 3}.__contains__), SavedCopy(b"0123456789")
     assert all(parked.keep(student, copy) for student in (1, 2, 3, 1, 4))

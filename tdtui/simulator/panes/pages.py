@@ -138,13 +138,17 @@ def full_lines(learner: Learner, view: View, width: int, palette: Palette) -> li
     return lines
 
 
-def command_lines(command: str, gaps: list[str], width: int, palette: Palette) -> list[Line]:
+def command_lines(
+    command: str, gaps: list[str], at_home: bool, width: int, palette: Palette
+) -> list[Line]:
+    """Students of a class are not `at_home`: the clipboard and the files are the host's."""
     lines = prose(command, width, palette, palette.accent)
-    note = "This opens the run at its present step. It has been sent to the clipboard."
+    note = (
+        "This opens the run at its present step." + " It has been sent to the clipboard." * at_home
+    )
     if gaps:
-        note = (
-            f"This does not reproduce {' or '.join(gaps)}. To keep everything, save the run with S."
-        )
+        note = f"This does not reproduce {' or '.join(gaps)}."
+        note += " To keep everything, save the run with S." * at_home
     return [*lines, BLANK, *prose(note, width, palette, palette.warning if gaps else palette.dim)]
 
 
