@@ -57,6 +57,11 @@ TEXTS = {
     ),
     "wide": FRAME.to_csv(),
     "wide with a title": "My table;;;;\n" + FRAME.to_csv(index_label="State", sep=";", decimal=","),
+    "state last": FRAME.assign(state=STATES).to_csv(index=False),
+    "no header": FRAME.to_csv(header=False),
+    "a comma after each line": pd.DataFrame(Q).to_csv(
+        index=False, header=False, lineterminator=",\n"
+    ),
     "named actions only": FRAME.to_csv(index=False),
     "pandas' own labels": pd.DataFrame(Q).to_csv(),
     "pandas' own header": pd.DataFrame(Q).to_csv(index=False),
@@ -84,6 +89,13 @@ def test_npy_and_json(world, saved):
 def test_a_first_column_that_counts_the_states_is_not_an_action():
     text = "".join(f"{state},0.{state}\n" for state in range(7))
     assert tdsim.Simulation("random-walk", init=text).v.tolist() == [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0]
+
+
+def test_an_empty_first_cell_is_not_the_corner_of_a_header():
+    grid = tdsim.Simulation("grid", size=3, algo="td", init="1,2,3\n,5,6\n7,8,0")
+    assert grid.v.tolist() == [1, 2, 3, 0, 5, 6, 7, 8, 0]
+    with pytest.raises(tdsim.InputError, match="the start, r0c0, is NaN"):
+        tdsim.Simulation("grid", size=3, algo="td", init=",2,3\n4,5,6\n7,8,0")
 
 
 def test_v_starts_every_action_and_q_gives_its_maximum(world):

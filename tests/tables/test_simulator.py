@@ -72,7 +72,8 @@ def test_a_policy_that_never_ends_keeps_its_arrows_and_says_so():
 def test_what_is_painted_is_what_is_saved(keys, rows, saved):
     text = after(start(), f"P {keys} S enter")
     assert "--target policy.txt" in text
-    assert [" ".join(row.split()) for row in Path("policy.txt").read_text().splitlines()] == rows
+    lines = Path("policy.txt").read_text(encoding="utf-8").splitlines()
+    assert [" ".join(line.split()) for line in lines] == rows
 
 
 @pytest.mark.parametrize(

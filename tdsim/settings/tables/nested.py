@@ -15,7 +15,9 @@ from tdsim.sheets.cells import text_of
 Row = tuple[object, object, object]  # a state, an action or None, and a number or None
 
 
-def columns_of(table: Mapping[Any, Any], world: World, number: str) -> dict[str, list[str]]:
+def columns_of(
+    table: Mapping[Any, Any], world: World, number: str
+) -> dict[str, tuple[object, ...]]:
     """`number` is "value" or "probability". A policy may name actions without any number."""
     if table and all(key in world.action_names and key not in world.numbers for key in table):
         table = {EVERY_OTHER: table}
@@ -27,11 +29,7 @@ def columns_of(table: Mapping[Any, Any], world: World, number: str) -> dict[str,
     if not rows:
         raise InputError("It is empty.")
     columns = zip(("state", "action", number), zip(*rows, strict=True), strict=True)
-    return {name: [_text(cell) for cell in column] for name, column in columns}
-
-
-def _text(cell: object) -> str:
-    return str(cell) if isinstance(cell, float | np.floating) else text_of(cell)
+    return dict(columns)
 
 
 def _keys_are_pairs(table: Mapping[Any, Any], world: World) -> bool:

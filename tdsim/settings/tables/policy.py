@@ -11,6 +11,7 @@ from tdsim.settings.data import Data
 from tdsim.settings.tables import places, sources
 from tdsim.settings.tables.arrows import read_arrows
 from tdsim.settings.tables.stored import stored
+from tdsim.settings.tables.wide import STATE_HEADINGS
 from tdsim.sheets import cells
 from tdsim.sheets.reading import Wanted
 from tdsim.sheets.sheet import Sheet
@@ -19,7 +20,7 @@ ROUNDING = 0.011  # 0.33 three times is near enough to 1
 ANY = ("", "*", "random")  # as an action: each is as likely as the others
 
 _COLUMNS = {
-    "state": sources.STATE_HEADINGS,
+    "state": STATE_HEADINGS,
     "action": ("a", "actions", "move"),
     "probability": ("p", "prob", "probabilities", "pi", "π", "π(a|s)", "chance", "weight"),
     "greedy": ("policy", "best", "best action", "best actions"),

@@ -1,11 +1,10 @@
 """From a file or a Python object to one of three forms: an array, a sheet of rows, or arrows."""
 
-import csv
 import io
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,17 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdsim.errors import InputError, quoted
-from tdsim.model.layouts import GridLayout
 from tdsim.model.world import World
+from tdsim.settings.tables import wide
 from tdsim.settings.tables.nested import columns_of
-from tdsim.sheets import cells
 from tdsim.sheets.files import HEADER_LINES, open_text, shown_name
 from tdsim.sheets.reading import Wanted, find_header, read_sheet, sheet_from_text
 from tdsim.sheets.sheet import Sheet
 
 LARGEST_FILE = 100_000_000  # bytes
 NO_FILE = "given table"  # the name of one that came from Python, or from inside a lesson
-STATE_HEADINGS = ("s", "obs", "observation", "cell")
 
 
 class Text(NamedTuple):
@@ -41,6 +38,13 @@ class Layout(NamedTuple):
     wanted: Wanted
     number: str  # the column for the number that goes with a state and an action
     json_keys: tuple[str, ...]  # where `learn` and `solve` put it
+
+
+class _Entries(Sheet):
+    """Rows that were made from a dict or a wide table, and so have no line of their own."""
+
+    def place(self, row: int) -> str:
+        return f"under {quoted(self.text('state', row))}"
 
 
 Form = NDArray[Any] | Sheet | Text
@@ -106,7 +110,9 @@ def _from_object(source: Any, world: World, layout: Layout, name: str) -> Form:
         if _is_long([*source.index.names, *source.columns], layout):
             return read_sheet(source, layout.wanted, name)
         rows = source.astype(object).where(source.notna(), "").to_numpy().tolist()
-        return _labelled(list(source.columns), list(source.index), rows, world, layout, name)
+        return _from_block(
+            wide.Block([*source.columns], [*source.index], rows), world, layout, name
+        )
     if hasattr(source, "to_dict"):  # a pandas Series
         source = source.to_dict()
     if isinstance(source, Mapping):
@@ -133,8 +139,8 @@ def _from_object(source: Any, world: World, layout: Layout, name: str) -> Form:
 
 
 def _from_nested(table: Mapping[Any, Any], world: World, layout: Layout, name: str) -> Sheet:
-    columns = columns_of(table, world, layout.number)
-    return replace(read_sheet(columns, layout.wanted, name), unit="entry")
+    sheet = read_sheet(columns_of(table, world, layout.number), layout.wanted, name)
+    return _Entries(name, sheet.columns, sheet.lines)
 
 
 def _is_long(headings: Sequence[object], layout: Layout) -> bool:
@@ -152,94 +158,10 @@ def _from_text(text: str, world: World, layout: Layout, name: str) -> Form:
     if not header and state in world.numbers and action.strip().isalpha():
         headless = replace(layout.wanted, without_header=("state", "action", layout.number))
         return sheet_from_text(io.StringIO(text), headless, name)
-    rows = _rows_of_cells(lines)
-    if not rows:
-        return Text(lines)
-    first = [cell.lower() for cell in rows[0]]
-    has_corner = first[0] in ("", "state", *STATE_HEADINGS)
-    numbered = len(first) == 2 and tuple(row[0] for row in rows) in (world.states, _count(rows))
-    has_index = has_corner or numbered or not _is_number(rows[-1][0] or "0")
-    has_header = (
-        has_corner
-        or not all(map(_is_number, filter(None, first[has_index:])))
-        or (tuple(first) == _count(first) and len(rows) - 1 in _row_counts(world))
-    )
-    columns = rows.pop(0)[has_index:] if has_header else range(len(first) - has_index)
-    index = [row.pop(0) for row in rows] if has_index else range(len(rows))
-    return _labelled(list(columns), list(index), rows, world, layout, name)
+    block = wide.block_in(lines, world)
+    return Text(lines) if block is None else _from_block(block, world, layout, name)
 
 
-def _count(items: Sized) -> tuple[str, ...]:
-    return tuple(map(str, range(len(items))))
-
-
-def _row_counts(world: World) -> tuple[int, ...]:
-    """How many rows a table with no names could have."""
-    if not isinstance(world.layout, GridLayout):
-        return (len(world.states),)
-    return len(world.states), world.layout.shape[0], world.layout.state_at.size
-
-
-def _is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"'?[-−+]?([.,]?\d[\d.,/]*(e[-+]?\d+)?|nan|inf)", cell, re.I))
-
-
-def _rows_of_cells(lines: list[str]) -> list[list[str]]:
-    """A block of numbers with any labels around it, but no title. Empty if there is none."""
-    lines = [line for line in lines if line.strip(" \t,;") and not line.startswith(("#", "```"))]
-    separator = next((mark for mark in ";\t," if lines and mark in lines[-1]), None)
-    try:
-        split = csv.reader(lines, delimiter=separator) if separator else map(str.split, lines)
-        rows = [[cell.strip() for cell in row] for row in split]
-    except csv.Error:
-        return []
-    headed = any(row[0].lower() == "state" for row in rows[:HEADER_LINES])
-    if not (headed or (rows and any(map(_is_number, rows[-1][1:] or rows[-1])))):
-        return []
-    for row in rows[:HEADER_LINES]:
-        is_title = len(row) != len(rows[-1]) or (len(row) > 1 and not any(row[1:]))
-        if is_title and row[0] and not any(map(_is_number, row[-1:] if separator else row[:1])):
-            rows.pop(0)
-        else:
-            break
-    if ragged := next((row for row in rows if len(row) != len(rows[0])), None):
-        raise InputError(
-            f"The first row has {len(rows[0])} cells, but {quoted(' '.join(ragged))} has "
-            f"{len(ragged)}."
-        )
-    return rows
-
-
-def _labelled(
-    columns: list[Any], index: list[Any], rows: list[Any], world: World, layout: Layout, name: str
-) -> Form:
-    """A row for each state. Labels that only count from 0 say nothing, as in pandas."""
-
-    def counts(labels: list[Any]) -> bool:
-        return tuple(map(str, labels)) == _count(labels)
-
-    if columns and str(columns[0]).lower() in ("state", *STATE_HEADINGS):
-        columns, index, rows = columns[1:], [row[0] for row in rows], [row[1:] for row in rows]
-    unnamed = counts(columns) or len(columns) == 1
-    if unnamed and counts(index):
-        return np.array([_numbers(row) for row in rows])
-    if counts(index):
-        if len(index) != len(world.states):
-            raise InputError(
-                f"It has {len(index):,} rows and the world has {len(world.states):,} states. "
-                "Name each row's state in a first column, headed state."
-            )
-        index = list(world.states)
-    if len(set(index)) < len(index):
-        raise InputError(
-            f"A state has several rows, so the columns need headings: state,action,{layout.number}."
-        )
-    if unnamed:
-        entries = [row[0] if len(row) == 1 else _numbers(row) for row in rows]
-    else:
-        entries = [{a: x for a, x in zip(columns, row, strict=True) if x != ""} for row in rows]
-    return _from_nested(dict(zip(index, entries, strict=True)), world, layout, name)
-
-
-def _numbers(row: Sequence[object]) -> list[float]:
-    return [cells.number("An entry", str(cell)) for cell in row]
+def _from_block(block: wide.Block, world: World, layout: Layout, name: str) -> Form:
+    contents = wide.contents_of(block, world)
+    return _from_nested(contents, world, layout, name) if isinstance(contents, dict) else contents

@@ -7,11 +7,12 @@ from tdsim.model.world import FloatArray, World
 from tdsim.settings.data import Data
 from tdsim.settings.tables import places, sources
 from tdsim.settings.tables.stored import LARGEST_ENTRY, stored
+from tdsim.settings.tables.wide import STATE_HEADINGS
 from tdsim.sheets.reading import Wanted
 from tdsim.sheets.sheet import Sheet
 
 _COLUMNS = {
-    "state": sources.STATE_HEADINGS,
+    "state": STATE_HEADINGS,
     "action": ("a",),
     "value": ("q", "v", "values", "q value", "q(s,a)", "v(s)", "estimate"),
 }
