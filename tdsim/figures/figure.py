@@ -13,7 +13,7 @@ from tdsim.experiments.study import MAX_RUNS, Study, combinations, job_count
 from tdsim.figures.result import Panel, Result
 from tdsim.model.world import World
 from tdsim.parsing import whole_number
-from tdsim.worlds.loading import as_world
+from tdsim.worlds.loading import load_world
 
 REFRESH_SECONDS = 0.1  # between partial results
 
@@ -38,7 +38,7 @@ class Sweep:
     runs: Callable[[int], int] = int
 
     def trials(self, runs: int, seed: int) -> list[Trial]:
-        world = self.world() if callable(self.world) else as_world(self.world, self.size)
+        world = self.world() if callable(self.world) else load_world(self.world, self.size)
         return [
             Trial(world, settings, self.episodes, self.runs(runs), None, self.watch, self.pooled)
             for settings in combinations(world, self.over, {**self.settings, "seed": seed})

@@ -158,10 +158,6 @@ def _with_rules(world: World, rules: Mapping[str, Any]) -> World:
     return diagnosed(changed)
 
 
-def as_world(world: WorldSource, size: int | str | None = None) -> World:
-    return load_world(world, size)
-
-
 def to_gymnasium(world: WorldSource, *, max_steps: int | None = None) -> "WorldEnv":
     """The world as a Gymnasium environment. `max_steps` defaults to the world's own limit."""
     require_extra("gym", "to_gymnasium")
