@@ -21,14 +21,22 @@ from tdsim.settings.data import Data
 from tdsim.settings.values import Settings
 
 
+def step_limit(run: Readout) -> int:
+    """Dynamic programming has no such setting, but its policy is used within the world's own."""
+    settings = run.settings
+    if "max_steps" in settings.method.settings:
+        return settings.max_steps
+    return int(run.world.defaults.get("max_steps", settings.max_steps))
+
+
 def greedy_value(run: Readout) -> float:
     tables = run._tables()
-    return policy_return(tables.world, evenly(tables.greedy), tables.gamma, run.settings.max_steps)
+    return policy_return(tables.world, evenly(tables.greedy), tables.gamma, step_limit(run))
 
 
 def greedy_length(run: Readout) -> float:
     tables = run._tables()
-    return policy_length(tables.world, evenly(tables.greedy), run.settings.max_steps)
+    return policy_length(tables.world, evenly(tables.greedy), step_limit(run))
 
 
 def progress(run: Readout) -> str:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
+from tdsim.errors import InputError
 from tdsim.frames import data_frame
 from tdsim.model.world import FloatArray, Outcome
 from tdsim.pictures import drawing
@@ -225,7 +226,16 @@ class Episodes:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, index: int) -> Episode:
+    @overload
+    def __getitem__(self, index: int) -> Episode: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Episodes": ...
+    def __getitem__(self, index: int | slice) -> "Episode | Episodes":
+        if isinstance(index, slice):
+            start, _, stride = index.indices(len(self))
+            if stride != 1:
+                raise InputError("Episodes are sliced without a step. Slice their arrays instead.")
+            return Episodes(self.first + start, self.rows[index])
         length, reward, return_, rmse, cut = self.rows[index].tolist()
         return Episode(self.first + index % len(self), int(length), reward, return_, rmse, cut > 0)
 

@@ -1,7 +1,8 @@
 """One agent learning in one world, a step, an episode or a whole run at a time."""
 
 import os
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
@@ -17,6 +18,7 @@ from tdsim.kernel.run import Run
 from tdsim.kernel.score import COLUMNS
 from tdsim.keywords import Keywords, showing_keywords
 from tdsim.methods.catalogue import SETTINGS
+from tdsim.methods.explanation import Task
 from tdsim.model.world import World
 from tdsim.parsing import whole_number
 from tdsim.pictures import drawing
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pandas import DataFrame
 
+MOST_SWEEPS = 10_000  # unless more are asked for
 Name = str | int  # of a state or an action, or its number
 
 
@@ -44,16 +47,49 @@ class Simulation(Readout):
     `compiled` is True to wait for machine code, False to interpret, None for what is quicker.
     """
 
-    @showing_keywords
+    # Every keyword is spelled out here, because not all editors can complete those of `Keywords`.
     def __init__(
         self,
         world: "WorldSource | None" = None,
         *,
+        algo: str | None = None,
+        n: int | None = None,
+        alpha: float | str | None = None,
+        epsilon: float | str | None = None,
+        gamma: float | None = None,
+        lam: float | None = None,
+        init: Any = None,
+        behavior: Any = None,
+        target: Any = None,
+        experience: Any = None,
+        max_steps: int | None = None,
+        seed: int | None = None,
+        visits: str | None = None,
+        sigma: float | None = None,
+        kappa: float | None = None,
+        planning: int | None = None,
+        theta: float | None = None,
+        traces: str | None = None,
+        sweeps: int | None = None,
+        order: str | None = None,
+        correction: str | None = None,
+        actions: str | Iterable[Name] | None = None,
+        batch: bool | None = None,
+        size: int | None = None,
+        slip: float | None = None,
+        step_reward: float | None = None,
+        heads: float | None = None,
+        dialect: str | None = None,
+        symbols: str | Mapping[str, str] | None = None,
+        gym_args: Mapping[str, Any] | None = None,
         rmse: bool | None = None,
         compiled: bool | None = None,
-        **settings: Unpack[Keywords],
+        **own_settings: Any,
     ) -> None:
-        world, given = world_and_settings(world, settings)
+        typed = {
+            k: v for k, v in locals().items() if k in Keywords.__annotations__ and v is not None
+        }
+        world, given = world_and_settings(world, typed | own_settings)
         self._options: dict[str, Any] = {"rmse": rmse, "compiled": compiled}
         self._runner = Runner(world, **self._options, **with_paths(given))
         self._journal = Journal(Fresh(self.world, self.settings))
@@ -106,8 +142,7 @@ class Simulation(Readout):
 
     def trace(self, *, steps: int | None = None, episodes: int | None = None) -> Iterator[Step]:
         """The records of so many steps or episodes, whichever comes first."""
-        last_step, last_episode = self._limits(steps, episodes)
-        while self.steps < last_step and self.episodes < last_episode and not self.finished:
+        for _ in self._until(steps, episodes):
             yield self.step()
 
     def episode(self) -> Episode:
@@ -119,22 +154,34 @@ class Simulation(Readout):
     def run(self, episodes: int | None = None, *, steps: int | None = None) -> Episodes:
         """Play so many episodes or steps, whichever comes first, as fast as possible.
 
-        Given steps need no limit: it stops at their end.
+        With no limit, given steps run to their end, and dynamic programming until it converges.
         """
-        last_step, last_episode = self._limits(steps, episodes)
         first, pieces = self.episodes + 1, [np.empty((0, COLUMNS))]
-        while self.steps < last_step and self.episodes < last_episode and not self.finished:
-            finished = self._runner.advance(last_step - self.steps, last_episode - self.episodes)
-            pieces.append(finished.rows)
+        pieces += (self._runner.advance(*left).rows for left in self._until(steps, episodes))
         return Episodes(first, np.concatenate(pieces))
 
-    def _limits(self, steps: int | None, episodes: int | None) -> tuple[int, int]:
-        if steps is None and episodes is None and self.settings.experience is None:
+    def _until(self, steps: int | None, episodes: int | None) -> Iterator[tuple[int, int]]:
+        """The steps and episodes that are left, again and again until it is time to stop."""
+        unlimited = steps is None and episodes is None
+        settles = unlimited and self.settings.method.task is Task.DYNAMIC_PROGRAMMING
+        if settles:
+            episodes = MOST_SWEEPS
+        elif unlimited and self.settings.experience is None:
             raise InputError("Say how far to go: give steps or episodes.")
-        steps = FOR_EVER if steps is None else whole_number("steps", steps, 0, 10**15)
-        episodes = FOR_EVER if episodes is None else whole_number("episodes", episodes, 0, 10**15)
-        check_early_stop(self._run, self.episodes + episodes)
-        return self.steps + steps, self.episodes + episodes
+        last_step, last_episode = (
+            now + (FOR_EVER if wanted is None else whole_number(name, wanted, 0, 10**15))
+            for name, now, wanted in (
+                ("steps", self.steps, steps),
+                ("episodes", self.episodes, episodes),
+            )
+        )
+        check_early_stop(self._run, last_episode)
+        while self.steps < last_step and self.episodes < last_episode:
+            if self.finished or (settles and self.converged):
+                return
+            yield last_step - self.steps, last_episode - self.episodes
+        if settles and not self.converged:
+            warnings.warn(f"The values still change after {MOST_SWEEPS:,} sweeps.", stacklevel=4)
 
     # Changing
 
@@ -225,7 +272,7 @@ class Simulation(Readout):
         """Write a saved run, for `tdsim.load` and `tdtui open`. The run is played again for it."""
         from tdsim.history.saved import to_bytes
 
-        path = Path(path)
+        path = Path(path).expanduser()
         if path.suffix.lower() in (".csv", ".npy", ".pdf", ".png", ".svg"):
             raise InputError(
                 f"save writes the whole run, to a .tdrun file. For a {path.suffix}, use "
@@ -240,7 +287,9 @@ def load(path: str | os.PathLike[str], *, learner: int = 0) -> Simulation:
     """A saved run, ready to go on. Of two that were being compared, `learner=1` is the second."""
     from tdsim.history.saved import read_file
 
-    beginning = Loaded(read_file(Path(path)), str(path), whole_number("learner", learner, 0, 1))
+    beginning = Loaded(
+        read_file(Path(path).expanduser()), str(path), whole_number("learner", learner, 0, 1)
+    )
     saved, simulation = beginning.timeline().simulation, object.__new__(Simulation)
     simulation.__setstate__(({}, Journal(beginning), saved.world, saved.settings, saved.capture()))
     return simulation

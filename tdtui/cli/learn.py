@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,6 @@ from tdsim.errors import NoExactValuesError
 from tdsim.exact.solution import exact_solution
 from tdsim.history.saved import to_bytes
 from tdsim.methods.explanation import Task
-from tdsim.parsing import whole_number
-from tdsim.runner import FOR_EVER, Runner
-from tdsim.runtime.batch import check_early_stop
 from tdsim.settings.policies import GREEDY
 from tdsim.simulation import Simulation
 from tdtui.cli.options import (
@@ -37,10 +35,10 @@ from tdtui.cli.output import (
 from tdtui.export import results
 from tdtui.export.destination import check_destination
 from tdtui.export.values import as_text, q_by_name
-from tdtui.terminal.symbols import num, plural
+from tdtui.terminal.symbols import num
 
 FORMATS = (*results.FORMATS, "gif", "tdrun")
-USUAL_EPISODES, MOST_SWEEPS = 500, 10_000
+USUAL_EPISODES = 500
 
 
 @click.command()
@@ -69,7 +67,7 @@ def learn(
     kind, printed = check_destination(out, FORMATS, overwrite=force), printed_form(form, out)
     simulation = Simulation(take_world(options), rmse=False, **options)
     with progress_bar("Learning") as report:
-        _play(simulation._runner, steps, episodes, report)
+        _play(simulation, steps, episodes, report)
     if out:
         write_out(out, _file(simulation, kind, show), force)
     if printed == "csv":
@@ -92,29 +90,18 @@ def _file(simulation: Simulation, kind: str, show: str | None) -> bytes:
 
 
 def _play(
-    runner: Runner, steps: str | None, episodes: str | None, report: Callable[[float], None]
+    simulation: Simulation, steps: Any, episodes: Any, report: Callable[[float], None]
 ) -> None:
-    plans = runner.settings.method.task is Task.DYNAMIC_PROGRAMMING
-    last_step, last_episode = (
-        FOR_EVER if given is None else whole_number(name, given, 0, 10**15)
-        for name, given in (("steps", steps), ("episodes", episodes))
-    )
-    if by_itself := steps is None and episodes is None:
-        to_the_end = runner.settings.experience is not None
-        last_episode = MOST_SWEEPS if plans else FOR_EVER if to_the_end else USUAL_EPISODES
-    check_early_stop(runner._run, last_episode)
-    cut_off = 0
-    while runner.steps < last_step and runner.episodes < last_episode:
-        if (by_itself and runner.converged) or runner.finished:
-            break
-        cut_off += runner.advance(
-            last_step - runner.steps, last_episode - runner.episodes
-        ).truncated
-        report(max(runner.steps / last_step, runner.episodes / last_episode))
+    settings, cut_off, whole = simulation.settings, 0, None
+    ends = settings.experience is not None or settings.method.task is Task.DYNAMIC_PROGRAMMING
+    if steps is None and episodes is None and not ends:
+        episodes = USUAL_EPISODES
+    for left in simulation._until(steps, episodes):
+        whole = whole or left
+        report(1 - min(left[0] / whole[0], left[1] / whole[1]))
+        cut_off += simulation._runner.advance(*left).truncated
     if cut_off:
-        note(cut_off_note(cut_off, runner.settings))
-    if by_itself and plans and not runner.converged:
-        note(f"The values still change after {MOST_SWEEPS:,} sweeps. --episodes allows more.")
+        note(cut_off_note(cut_off, settings))
 
 
 def _greedy_value(simulation: Simulation) -> float | None:
@@ -139,21 +126,18 @@ def _as_json(simulation: Simulation) -> dict[str, Any]:
 
 
 def _print_table(simulation: Simulation, show: str | None) -> None:
-    table, settings = learned.value_table(simulation, show, in_text=True), simulation.settings
+    table = learned.value_table(simulation, show, in_text=True)
     print(f"{table.title}: {learned.progress(simulation)}\n")
     print_lines(as_text(table, show))
     sys.stdout.flush()
     if table.world.width == 1 or (value := _greedy_value(simulation)) is None:
         return
-    line = f"\nThe greedy policy's expected return is {num(value, 7)}."
-    try:
-        optimal = exact_solution(table.world, GREEDY, settings.gamma)
-        line += f" The best possible is {num(optimal.start_value_within(settings.max_steps), 7)}."
-    except NoExactValuesError:
-        pass
-    print(line)
-    if (length := learned.greedy_length(simulation)) > 0.5 * settings.max_steps > 50:
-        print(
-            f"Its episodes last {length:,.0f} steps on average, with a limit of "
-            f"{plural(settings.max_steps, 'step')}: it goes round in circles."
-        )
+    print(f"\nThe greedy policy's expected return is {num(value, 7)}.", end="", flush=True)
+    with suppress(NoExactValuesError):
+        limit = learned.step_limit(simulation)
+        optimal = exact_solution(table.world, GREEDY, simulation.settings.gamma)
+        best = optimal.start_value_within(limit)
+        print(f" The best possible is {num(best, 7)}.", end="")
+        if value < best and 4 * optimal.mean_length < limit / 2 < learned.greedy_length(simulation):
+            print(f"\nIt tends to go round in circles until the limit of {limit:,} steps.", end="")
+    print()

@@ -2,12 +2,15 @@
 
 import copy
 import pickle
+from pathlib import Path
 
 import pytest
 
 import tdsim
 from tdtui.simulator.session import Session
 from tests.history.support import finish, state_bytes
+
+FORMAT_1 = Path(__file__).parents[1] / "history" / "format-1"
 
 
 def meddled():
@@ -73,6 +76,25 @@ def test_changes_that_were_rewound_past_do_not_come_back(tmp_path):
     loaded.save(path, overwrite=True)
     straight.run(steps=40)
     assert state_bytes(tdsim.load(path)) == state_bytes(straight)
+
+
+@pytest.mark.parametrize("path", sorted(FORMAT_1.glob("*.tdrun")), ids=lambda path: path.stem)
+def test_a_run_from_the_first_release_is_loaded_and_saved_again(path, tmp_path):
+    loaded, (opened,) = tdsim.load(path), Session.open(path).timelines[:1]
+    assert state_bytes(loaded) == state_bytes(opened.simulation)
+    loaded.run(steps=30)
+    loaded.save(tmp_path / "a.tdrun")
+    assert_twins(tdsim.load(tmp_path / "a.tdrun"), loaded)
+
+
+@pytest.mark.parametrize("settings", [{}, {"batch": True}, {"init": {"A": 2, "B": 1}}])
+def test_given_steps_and_tables_are_kept(settings, tmp_path):
+    (tmp_path / "steps.txt").write_text("A, 0, B, 0\nB, 1\nB, 1")
+    simulation = tdsim.Simulation(experience=tmp_path / "steps.txt", algo="td", **settings)
+    (tmp_path / "steps.txt").unlink()
+    simulation.run(steps=3)
+    simulation.save(tmp_path / "a.tdrun")
+    assert_twins(tdsim.load(tmp_path / "a.tdrun"), pickle.loads(pickle.dumps(simulation)))
 
 
 def test_either_of_two_learners_is_loaded(tmp_path):

@@ -109,3 +109,20 @@ def test_it_is_the_run_that_python_makes(learn, algo):
     simulation.run(steps=40)
     found = learn(f"four-by-three --algo {algo} --steps 40" + " --seed 3" * (algo == "td"))
     assert (found["values"], found["policy"]) == (simulation.values, simulation.policy)
+
+
+def test_a_planned_policy_is_judged_within_the_world_s_own_limit(learn):
+    Path("two.toml").write_text('map = "SG"\nslip = 0.5\n[defaults]\nmax_steps = 2')
+    assert learn("two.toml --algo value-iteration")["greedy_value"] == approx(-1.5)
+
+
+def test_a_world_without_endings_is_not_said_to_go_in_circles(tdtui):
+    assert "circles" not in tdtui("learn teleport --steps 10").out
+
+
+def test_planning_needs_no_limit_in_python(monkeypatch):
+    simulation = tdsim.Simulation("small-grid", algo="value-iteration")
+    assert (len(simulation.run()), len(simulation.run()), simulation.converged) == (4, 0, True)
+    monkeypatch.setattr("tdsim.simulation.MOST_SWEEPS", 3)
+    with pytest.warns(match="still change after 3 sweeps"):
+        tdsim.Simulation("cliff", algo="policy-evaluation").run()

@@ -76,6 +76,11 @@ def test_a_number_out_of_range_is_named(call):
         call(tdsim.Simulation("windy"))
 
 
+def test_episodes_are_sliced():
+    last = tdsim.Simulation("chain", size=1, alpha=0.5).run(episodes=3)[-2:]
+    assert [(episode.number, episode.rmse) for episode in last] == [(2, 0.25), (3, 0.125)]
+
+
 def test_frames():
     simulation = tdsim.Simulation("cliff", algo="q-learning")
     simulation.step("right")
