@@ -13,7 +13,8 @@ def value_table(solution: "Solution", show: str | None = None) -> ValueTable:
     world, q = solution.world, solution.q if shows_q(show, usually=False) else None
     title = f"{world.title}: {solution.label}"
     caption = f"γ = {short(solution.gamma)}; start value {short(solution.start_value)}."
-    return ValueTable(world, title, caption, solution.v, solution.best, q, actions_are="best")
+    marked = "greedy" if solution.epsilon is None else "best"  # greedy need not be optimal
+    return ValueTable(world, title, caption, solution.v, solution.best, q, actions_are=marked)
 
 
 def columns(solution: "Solution", show: str | None = None) -> dict[str, list[Any]]:

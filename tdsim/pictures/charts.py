@@ -1,5 +1,6 @@
 """Curves: those of a run, of an experiment, and of the book's figures."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tdsim.pictures import worlds
+from tdsim.pictures.learning_curves import OFF_THE_CHART
 from tdsim.pictures.panels import Chart, Line, Panel
 from tdsim.pictures.style import (
     AS_TYPED,
@@ -18,6 +20,7 @@ from tdsim.pictures.style import (
     SERIES,
     add_heading,
     as_typed,
+    caption_in,
     limits_of,
     tidy,
 )
@@ -92,7 +95,11 @@ def _beside_others(chart: Chart, axes: Axes) -> Chart:
     (low, high), (wanted_low, wanted_high) = axes.get_ylim(), panel.y_limits()
     y = panel.y._replace(limits=(min(low, wanted_low), max(high, wanted_high)))
     title = chart.title if axes.get_title("left") == chart.title else ""
-    return Chart(title, "", [panel._replace(lines=lines, y=y)])
+    before = caption_in(axes)
+    shared = [part for part in re.split(r"(?<=\.) ", chart.caption) if part in before]
+    if OFF_THE_CHART in before + chart.caption:
+        shared = [*(part for part in shared if OFF_THE_CHART not in part), f"{OFF_THE_CHART}."]
+    return Chart(title, " ".join(shared), [panel._replace(lines=lines, y=y)])
 
 
 def _draw_tables(host: Axes, tables: Sequence[ValueTable]) -> None:

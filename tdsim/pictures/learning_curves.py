@@ -17,6 +17,7 @@ MEASURES = {
     "rmse": "RMS error",
 }
 MOST_POINTS = 1000
+OFF_THE_CHART = "Early episodes go off the chart"
 
 
 def episode_line(label: str, first: int, y: FloatArray, se: FloatArray | None = None) -> Line:
@@ -47,7 +48,7 @@ def _without_the_first_flailing(lines: Sequence[Line]) -> tuple[tuple[float, flo
     low, high = max(every.min(), later.min() - room), min(every.max(), later.max() + room)
     worst = every.min() if low - every.min() > every.max() - high else every.max()
     margin = (high - low) / 25
-    return (low - margin, high + margin), f"Early episodes go off the chart, to {short(worst)}."
+    return (low - margin, high + margin), f"{OFF_THE_CHART}, to {short(worst)}."
 
 
 def curve_chart(

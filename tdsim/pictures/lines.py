@@ -58,7 +58,7 @@ def gambler_size(_: ValueTable) -> tuple[float, float]:
 def draw_gambler(axes: Axes, table: ValueTable, limits: Limits) -> None:
     """As in the book's Figure 4.3, but with every best stake."""
     axes.set_axis_off()
-    above, below = axes.inset_axes((0, 0.5, 1, 0.48)), axes.inset_axes((0, 0, 1, 0.42))
+    above, below = axes.inset_axes((0, 0.5, 1, 0.48)), axes.inset_axes((0, 0, 1, 0.45))
     capital = np.flatnonzero(~table.world.terminal)
     above.plot(capital, table.v[capital], color=SERIES[0], linewidth=2.2, label="estimate")
     above.update_datalim([(1, limit) for limit in limits if np.isfinite(limit)])
@@ -74,6 +74,7 @@ def draw_gambler(axes: Axes, table: ValueTable, limits: Limits) -> None:
     below.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     tidy(above, "", "value")
     tidy(below, "capital", f"{table.actions_are} stakes")
+    above.tick_params(labelbottom=False)
     for each in (above, below):
         each.set_xlim(0, len(capital) + 1)
         each.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 2.5, 5, 10]))

@@ -51,6 +51,11 @@ def clipped(name: str, longest: int = 18) -> str:
     return name if len(name) <= longest else name[: longest - 1] + "…"
 
 
+def caption_in(axes: Axes) -> str:
+    texts = (text.get_text() for text in axes.texts if text.get_gid() == "caption")
+    return " ".join(next(texts, "").split())
+
+
 def add_heading(axes: Axes, title: str, caption: str, room_for: str = "") -> None:
     """Above the picture, at its left edge, wrapped to its width. `room_for` is a longer caption."""
     for earlier in [text for text in axes.texts if text.get_gid() == "caption"]:
@@ -58,6 +63,8 @@ def add_heading(axes: Axes, title: str, caption: str, room_for: str = "") -> Non
     if not (title or caption):
         return
     inches = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi
+    scale = 0.8 if inches < 4 else 1  # one of several axes
+    inches /= scale
     title, caption, room_for = (
         text.replace(" = ", "\xa0=\xa0") for text in (title, caption, room_for)
     )
@@ -66,12 +73,12 @@ def add_heading(axes: Axes, title: str, caption: str, room_for: str = "") -> Non
     lines += [" "] * (len(wrap(room_for)) - len(lines))
     axes.annotate(
         "\n".join(lines), (0, 1), (0, 8), "axes fraction", "offset points",
-        gid="caption", va="bottom", color=DIM, fontsize=11, linespacing=1.3, **AS_TYPED,
+        gid="caption", va="bottom", color=DIM, fontsize=11 * scale, linespacing=1.3, **AS_TYPED,
     )  # fmt: skip
     axes.set_title(
         textwrap.fill(title, max(12, int(7.2 * inches)), max_lines=2, placeholder="…"),
-        loc="left", y=1, pad=16 + 15 * len(lines), fontsize=16, fontweight="bold", color=INK,
-        **AS_TYPED,
+        loc="left", y=1, pad=(16 + 15 * len(lines)) * scale, fontsize=16 * scale,
+        fontweight="bold", color=INK, **AS_TYPED,
     )  # fmt: skip
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import textwrap
 from pathlib import Path
 
 import click
@@ -18,9 +19,10 @@ from tdtui.export.destination import check_destination
 from tdtui.terminal.symbols import to_ascii
 
 TEXT_SIZE = 100, 32  # of a printed chart, unless COLUMNS and LINES say otherwise
+NAMES = textwrap.fill(f"Figures: {', '.join(FIGURES)}.", 76, break_on_hyphens=False)
 
 
-@click.command(epilog="\b\n" + "\n".join(f"{n:<21}{f.title}" for n, f in FIGURES.items()))
+@click.command(epilog=f"\b\n{NAMES}\ntdtui list figures gives their titles.")
 @click.argument("name", required=False, metavar="NAME", shell_complete=completer(FIGURES.__iter__))
 @click.option("--runs", metavar="R", help="Runs to average. Default: the figure's own.")
 @click.option("--seed", metavar="N", help="Default: 0.")

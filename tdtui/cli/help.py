@@ -12,7 +12,7 @@ EVERYDAY = {
     "experience", "max_steps", "seed",
 }  # fmt: skip
 RARE = {*SETTINGS, *WORLD_OPTIONS, "jobs", "force", "show"} - EVERYDAY
-FEW = 4  # fewer options than this are not worth setting apart
+FEW = 4  # fewer settings than this get no heading of their own
 IN_FULL = "help in full"
 
 
@@ -50,7 +50,7 @@ class BriefCommand(click.Command):
 
 
 def with_brief_help(command: click.Command) -> click.Command:
-    if sum(option.name in RARE for option in command.params) < FEW:
+    if sum(option.name in RARE for option in command.params) < 2:
         return command
     everything = click.Option(
         ["--help-all"], is_flag=True, is_eager=True, expose_value=False, hidden=True,

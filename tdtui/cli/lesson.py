@@ -5,6 +5,7 @@ import click
 from tdsim.errors import InputError
 from tdsim.parsing import whole_number
 from tdtui.cli.options import completer, note
+from tdtui.cli.output import print_table
 from tdtui.cli.simulator import look_options, require_terminal
 
 
@@ -30,9 +31,7 @@ def lesson(name: str | None, scene: str | None, check: bool, theme: str, ascii_o
     if name is None:
         if scene or check:
             raise InputError("Name a lesson or a file, as in: tdtui lesson cliff")
-        width = max(map(len, _names()))
-        for each in map(load_lesson, _names()):
-            click.echo(f"{each.name:{width}}  {each.summary}")
+        print_table(([each.name, each.summary] for each in map(load_lesson, _names())), "<<")
         return 0
     chosen = load_lesson(name)
     index = whole_number("scene", scene or 1, 1, len(chosen.scenes)) - 1

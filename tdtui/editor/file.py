@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tdsim.errors import InputError
+from tdsim.files import write_file
 from tdsim.worlds import checks
 from tdsim.worlds.description import GridDescription, describe
 from tdsim.worlds.formats.files import read_description
@@ -14,7 +15,6 @@ from tdsim.worlds.limits import MAX_FILE_BYTES
 from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import GYM_PREFIX
 from tdtui.editor.changes import new_world
-from tdtui.export.files import write_file
 
 # Strings are matched so as to be passed over: inside a map, # is a wall.
 _STRING_OR_COMMENT = re.compile(

@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from tdsim.files import write_file
 from tdsim.history.timeline import Timeline
 from tdsim.model.world import World
 from tdsim.pictures.drawing import IMAGE_FORMATS, image
 from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdtui.export import results
 from tdtui.export.destination import format_of
-from tdtui.export.files import write_file
 from tdtui.export.screen import TRACE_STEPS, svg, trace_csv
 from tdtui.screens.dialogs import NO_FILES, Choice, Reply, ask_for_path, report_not_saved
 from tdtui.simulator.run_screen import RunScreen

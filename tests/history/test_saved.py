@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tdsim
-from tdtui.export.files import write_file
+from tdsim.files import write_file
 from tdtui.simulator.session import Session
 from tests.history.support import finish, picture, start, state_bytes
 

@@ -9,7 +9,17 @@ from tdtui.cli.group import tdtui as group
 from tdtui.terminal.tables import table_lines
 
 # The lines that each took in 0.1.0, at 80 columns.
-LONGEST = {"": 26, "play": 51, "trace": 47, "run": 52, "solve": 15}
+LONGEST = {
+    "": 26,
+    "play": 51,
+    "trace": 47,
+    "run": 52,
+    "solve": 15,
+    "figure": 28,
+    "edit": 12,
+    "serve": 74,
+    "lesson": 12,
+}
 
 
 @pytest.mark.parametrize(("command", "lines"), LONGEST.items())

@@ -10,7 +10,7 @@ from pytest import approx
 
 import tdsim
 from tdsim.pictures.notation import format_for
-from tdsim.pictures.style import HEAT
+from tdsim.pictures.style import HEAT, caption_in
 
 
 @pytest.fixture
@@ -38,11 +38,6 @@ def arrows_in(axes, x, y):
     found = (path.vertices for path, _ in shapes(axes, 3) if len(path.vertices) == 8)
     here = (v for v in found if abs(v.mean(axis=0) - (x, y)).max() < 0.5)
     return sorted(tuple(np.sign((v[3] - (v[0] + v[6]) / 2).round(6))) for v in here)
-
-
-def caption(axes):
-    text = next(text.get_text() for text in axes.texts if text.get_gid() == "caption")
-    return " ".join(text.split())
 
 
 def test_a_cell_has_its_value_its_arrows_and_its_shade(axes):
@@ -126,7 +121,7 @@ def test_a_sweep_has_a_line_for_each_combination(axes):
         "α = 0.5": [[1, 0.5], [2, 0.25], [3, 0.125]],
         "α = 1": [[1, 0], [2, 0], [3, 0]],
     }
-    assert (caption(axes), axes.get_ylabel()) == ("TD(0), γ = 1. One run.", "RMS error")
+    assert (caption_in(axes), axes.get_ylabel()) == ("TD(0), γ = 1. One run.", "RMS error")
 
 
 def test_a_second_curve_joins_the_first(axes):
@@ -141,8 +136,10 @@ def test_the_caption_owns_up_to_grouping_and_clipping(axes):
     episodes = tdsim.Simulation("windy").run(episodes=2000)
     (line,) = episodes.plot(axes, show="length").lines
     assert line.get_ydata() == approx(episodes.length.reshape(-1, 2).mean(axis=1))
-    assert "mean of 2 episodes" in caption(axes) and "off the chart" in caption(axes)
+    assert "mean of 2 episodes" in caption_in(axes) and "off the chart" in caption_in(axes)
     assert line.get_ydata()[100:].max() < axes.get_ylim()[1] < line.get_ydata().max()
+    tdsim.Simulation("windy", seed=1).run(episodes=2000).plot(axes, show="length")
+    assert "mean of 2 episodes" in caption_in(axes) and "off the chart" in caption_in(axes)
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ from typing import Any
 from textual.app import App
 
 from tdsim.errors import InputError
+from tdsim.files import write_file
 from tdtui.classroom.presenter.results import answers_csv
 from tdtui.classroom.state import Answers, RoomState
 from tdtui.editor.recovery import folder
-from tdtui.export.files import write_file
 from tdtui.screens.dialogs import ask_for_path, report_not_saved
 from tdtui.terminal.symbols import plural
 

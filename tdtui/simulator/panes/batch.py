@@ -6,9 +6,10 @@ from tdtui.simulator.panes.terms import term_ink, term_name
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.drawing import in_sight
 from tdtui.terminal.boxes import Row, ledger, sentences
-from tdtui.terminal.canvas import Canvas, Line, pad, width_of
+from tdtui.terminal.canvas import Canvas, Line, pad
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import brief, entry, num, operand, plural
+from tdtui.terminal.tables import column_widths
 
 MEAN_TARGET = "Ḡ"
 NUMBER, WIDEST = 7, 52  # columns
@@ -40,7 +41,7 @@ def draw_pass_table(canvas: Canvas, subject: Subject) -> None:
         for index, update in ((index, step.updates[index]) for index in shown)
     ]
     rows = [["", "N", MEAN_TARGET, "old", "new"]] * headed + rows
-    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+    widths = column_widths(rows)
     columns = [0, 1, 2, 3, 4]
     for dropped in (3, 1, 2):
         if sum(widths[column] + 1 for column in columns) - 1 > canvas.width:

@@ -1,3 +1,0 @@
-from tdsim.files import write_file
-
-__all__ = ["write_file"]
