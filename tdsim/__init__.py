@@ -11,13 +11,14 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from tdsim.errors import DivergedError, InputError, NoExactValuesError, TdsimError
+from tdsim.errors import DivergedError, InputError, NoExactValuesError, TdsimError, WrongUpdate
 from tdsim.exact.solution import Solution
 from tdsim.kernel.part import PerEntry
 from tdsim.methods.catalogue import METHODS
 from tdsim.methods.explanation import Explanation
 from tdsim.methods.method import Method
 from tdsim.model.world import World
+from tdsim.monitoring import monitor
 from tdsim.records import Episode, Episodes, Step, Term, Update
 from tdsim.settings.setting import Setting
 from tdsim.simulation import Simulation, load
@@ -69,9 +70,11 @@ __all__ = [
     "Term",
     "Update",
     "World",
+    "WrongUpdate",
     "experiment",
     "load",
     "load_world",
+    "monitor",
     "solve",
     "sweep",
     "to_gymnasium",

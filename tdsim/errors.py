@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 LONGEST_LIST = 30  # of the names that an error offers
 LONGEST_LIST_AFTER_A_HINT = 8
@@ -63,6 +63,16 @@ class DivergedError(TdsimError, ArithmeticError):
 
 class NoExactValuesError(TdsimError):
     """The values asked for are infinite or do not exist."""
+
+
+class WrongUpdate(TdsimError):
+    """`monitor` has seen a wrong update. `mistake` names its likeliest cause, or is None."""
+
+    mistake: str | None
+    step: int  # from 1
+    expected: float
+    got: float
+    save: Callable[..., None]  # save(path) writes a run that opens at that step
 
 
 def quoted(value: object, limit: int = 40) -> str:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from tdsim.checking.student import Student, Transition
+from tdsim.checking.student import Student, Transition, take
 from tdsim.kernel.agent import NOW
 from tdsim.kernel.estimates import Table
 from tdsim.kernel.experience import GOES_ON, TERMINATED
@@ -211,7 +211,10 @@ class NoDiscount(Student):
 
 class RatioRange(Student):
     name, label = "ratio-range", "took the ratio over other steps"
-    advice = "ρ has one factor for each action that the target depends on and that is not given."
+    advice = (
+        "For V, ρ begins with the action at time t, and for Q with the one after it. It ends with "
+        "the last action that the target samples."
+    )
 
     @classmethod
     def ways(cls, settings: Settings) -> tuple[Any, ...]:
@@ -236,7 +239,7 @@ class RatioRange(Student):
         first, last = named.get(self.way) or (time + self.way[0], h + self.way[1])
         if last == h and not self.action_drawn:
             if told.ending == GOES_ON and told.next_action != NONE:
-                self.take(h, told.next_action, told.next_b)
+                take(self, h, told.next_action, told.next_b)
             else:
                 last = now
         if last - first < LONGEST_RATIO:

@@ -1,11 +1,12 @@
 """One of the engine's methods, told a student's steps one at a time."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import product
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tdsim.checking.student import (
     ABANDONED,
@@ -16,17 +17,21 @@ from tdsim.checking.student import (
     ReportingTable,
     Student,
     Transition,
+    take,
 )
 from tdsim.errors import InputError
 from tdsim.kernel.agent import NOW, Agent
+from tdsim.kernel.estimates import Table
 from tdsim.kernel.experience import GOES_ON, TERMINATED, TRUNCATED, Experience
 from tdsim.kernel.part import NONE, shared
 from tdsim.kernel.policies import EpsilonGreedy
 from tdsim.kernel.run import Run
 from tdsim.kernel.score import EpisodeLog, Score
+from tdsim.methods.catalogue import METHODS
 from tdsim.methods.explanation import Family, Task
 from tdsim.methods.memory import State
 from tdsim.model.world import World
+from tdsim.parsing import choice
 from tdsim.records import Step
 from tdsim.runtime.assembly import make_run, make_window
 from tdsim.runtime.recorder import record_step
@@ -34,30 +39,40 @@ from tdsim.runtime.state import restore
 from tdsim.settings.policies import PolicyKind
 from tdsim.settings.values import Settings
 
+T = TypeVar("T")
+
 
 class Told(Experience):
-    """The step that the student's agent holds."""
+    """One step, which is set from outside."""
+
+    if TYPE_CHECKING:
+        told: Transition = Transition(0, 0, 0, 0, 0)
 
     def first_state(self, agent: Agent) -> int:
         return 0  # the step itself will say
 
-    def step(self, agent: Any) -> bool:
-        state, action, reward, next_state, ending, _, b, _, _, _ = agent.told
-        window, t = agent.window, agent.window.t
-        if t == 0:
+    def step(self, agent: Agent) -> bool:
+        state, action, reward, next_state, ending, _, b, _, _, _ = self.told
+        window = agent.window
+        if (t := window.t) == 0:
             window.begin(0, state)
         if not (agent.action_drawn and window.action(t) == action):
-            agent.take(t, action, b)
+            take(agent, t, action, b)
         agent.action_drawn = False
         agent.observe(reward, next_state, ending == TERMINATED, ending in (TRUNCATED, UNUSED))
-        return bool(ending != UNUSED)
+        return ending != UNUSED
 
-    def choose_ahead(self, agent: Any) -> None:
-        agent.take(agent.t + 1, agent.told.next_action, agent.told.next_b)
+    def choose_ahead(self, agent: Agent) -> None:
+        take(agent, agent.window.t + 1, self.told[5], self.told[7])
 
 
 class NoLog(EpisodeLog):
     def append(self, score: Score, agent: Agent) -> None:
+        pass
+
+
+class UnscoredRun(Run):
+    def count_transition(self) -> None:
         pass
 
 
@@ -75,11 +90,21 @@ def _as(kind: type, part: Any) -> Any:
     return part
 
 
-def refuse_sweeps(settings: Settings) -> None:
-    if settings.method.task is Task.DYNAMIC_PROGRAMMING:
+def like_others(world: World) -> NDArray[np.int32]:
+    """Each state's own number or, for a terminal one, that of a state with the most actions."""
+    like = np.where(world.terminal, world.action_counts.argmax(), np.arange(len(world.states)))
+    return like.astype(np.int32)
+
+
+def refuse_unfollowable(given: Mapping[str, Any]) -> None:
+    """The steps are the student's, and each update is made as it falls due."""
+    for name in given.keys() & {"experience", "actions", "batch"}:
+        raise InputError(f"{name} cannot be used here, where each step is learned from once.")
+    method = METHODS[choice("method", given.get("algo", "td"), METHODS)]
+    if method.task is Task.DYNAMIC_PROGRAMMING:
         raise InputError(
-            f"{settings.algo} sweeps the states and takes no steps, so there are none to follow. "
-            "Choose a method that learns from experience."
+            f"{method.name} sweeps the states and takes no steps. Choose a method that learns "
+            "from experience."
         )
 
 
@@ -113,7 +138,7 @@ class Replay:
         if state:
             restore(run, state)
         agent.on_show = False
-        if settings.method.__module__.startswith("tdsim."):
+        if settings.method.is_built_in():
             agent.window.keeps_b = settings.explanation.uses_ratios
         # A program's table has a row for a terminal state too, and one mistake reads it.
         table.row_sizes = shared(np.where(world.terminal, table.width, table.row_sizes))
@@ -142,8 +167,19 @@ class Replay:
         twin.held = list(self.held)
         return twin
 
-    def become(self, other: Self) -> None:
-        vars(self).update(vars(other))
+    def plain_run(self) -> Run:
+        """A copy with the engine's own agent, which is quicker."""
+        run = self.run.copy()
+        _as(Table, run.agent.table)
+        _as(Agent, run.agent)
+        plain: Run = _as(UnscoredRun, run).copy()  # Python is slower with what has changed class
+        return plain
+
+    def take_over(self, plain: Run, item: int) -> None:
+        run, self.item = plain.copy(), item
+        _as(ReportingTable, run.agent.table)
+        _as(Student, run.agent)
+        self._adopt(_as(ToldRun, run), Habits(), None, ())
 
     def with_habits(self, habits: Habits) -> Self:
         twin = self.copy()
@@ -161,12 +197,12 @@ class Replay:
         twin.student.begin(twin.run.method)
         return twin
 
-    def readings(self, told: Transition) -> Iterator[Transition] | None:
+    def readings(self, told: Transition) -> list[Transition] | None:
         """All that a step may have been, where it leaves something unsaid."""
         actions = self.student.next_actions(told)
         if actions is None and told.ending <= TERMINATED and not self.two_tables:
             return None
-        return self._readings(told, actions or [told.next_action])
+        return list(self._readings(told, actions or [told.next_action]))
 
     def _readings(self, told: Transition, actions: range | list[int]) -> Iterator[Transition]:
         cut_off = told.ending in (TRUNCATED, ABANDONED)
@@ -185,9 +221,26 @@ class Replay:
         if told.ending == ABANDONED or (cut_off and (unseen or whole)):
             yield told._replace(ending=UNUSED)
 
+    def step_as_best(
+        self, readings: list[Transition], attempt: Callable[[Self, Transition], list[T]]
+    ) -> tuple[Transition, list[T]]:
+        """Take the reading in which `attempt`, which makes the step, finds the fewest faults."""
+        if len(readings) == 1:
+            return readings[0], attempt(self, readings[0])
+        tried = []
+        for reading in readings:
+            twin = self.copy()
+            tried.append((attempt(twin, reading), twin, reading))
+            if not tried[-1][0]:
+                break
+        faults, twin, reading = min(tried, key=lambda each: len(each[0]))
+        vars(self).update(vars(twin))
+        return reading, faults
+
     def step(self, told: Transition, listener: Listener) -> None:
         student = self.student
         student.told, student.listener, student.time = told, listener, NOW
+        self.run.experience.told = told  # type: ignore[attr-defined]
         ahead = student.habits.judges_ahead and told.ending == GOES_ON
         row = student.row(told.next_state) if ahead else ()
         if student.steps == self.recorded_step:
@@ -197,9 +250,13 @@ class Replay:
             self.run.step()
         student.row_ahead = row
 
+    def state_of(self, entry: int) -> int:
+        return entry // self.student.table.width % self.student.table.rows
+
     def names(self, entry: int) -> tuple[str, str | None, int | None]:
         """An entry's state and action and, where there are two tables, which it is in."""
         half, place = divmod(entry, len(self.student.table.values))
         state, action = divmod(place, self.student.table.width)
-        named = self.world.action_name(state, action) if self.student.learns_q else None
+        like = int(like_others(self.world)[state])
+        named = self.world.action_name(like, action) if self.student.learns_q else None
         return self.world.states[state], named, half + 1 if self.two_tables else None

@@ -50,6 +50,14 @@ class Habits(NamedTuple):
     judges_ahead: bool = False  # whether A′ is greedy is decided before the update
 
 
+def take(agent: Agent, k: int, action: int, b: float) -> None:
+    """A b of NaN is the behaviour's own."""
+    if b == b or not agent.window.keeps_b:
+        agent.window.act(k, action, b, False)
+    else:
+        agent.follow(k, action)
+
+
 class FirstGreedy(EpsilonGreedy):
     def share(self, q: Estimates, state: int, action: int, basis: Basis) -> float:
         is_first = action == q.greedy(state, basis[0], 0)
@@ -109,11 +117,6 @@ class Student(Agent):
         time = self.window.t if self.time == NOW else self.time
         kept = self.listener(Write(entry, time, values[entry], value))
         values[entry] = value if kept is None else kept
-
-    def take(self, k: int, action: int, b: float) -> None:
-        self.follow(k, action)
-        if b == b:  # not NaN
-            self.window.act(k, action, b, False)
 
     def move(
         self, table: Table, row: int, action: int, G: float, rho: float, alpha: float, time: int

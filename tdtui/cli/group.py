@@ -21,6 +21,7 @@ COMMANDS = {  # the module and the function of each; only the one in use is impo
     "learn": "learn.learn",
     "run": "run.run",
     "solve": "solve.solve",
+    "check": "check.check",
     "figure": "figure.figure",
     "list": "listing.list_command",
     "open": "simulator.open_command",

@@ -1,0 +1,216 @@
+"""Checks a log. It is right if there is any reasonable way to read it in which it is."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from tdsim.checking.diagnosis import Diagnosis, diagnose, first_fault
+from tdsim.checking.finding import Finding, paragraph, settings_line
+from tdsim.checking.log import Claims, Fitting, read_log
+from tdsim.checking.log_evidence import LogEvidence, Slack
+from tdsim.checking.replay import Replay, habits_for, refuse_unfollowable
+from tdsim.checking.ties import tie_remark
+from tdsim.errors import InputError
+from tdsim.given.fitting import fitted
+from tdsim.given.steps import Steps
+from tdsim.kernel.part import NONE
+from tdsim.methods.catalogue import METHODS, SETTINGS
+from tdsim.methods.explanation import Family, Task
+from tdsim.model.world import World
+from tdsim.runtime.settings import resolve
+from tdsim.settings.values import Settings
+from tdsim.worlds.implied import implied_world
+
+USUAL_ACTIONS = 9  # a short log may lack some of a world's actions, up to so many in all
+SHORT = 2000  # steps
+
+
+@dataclass(frozen=True)
+class Verdict:
+    world: World
+    settings: Settings
+    checked: int  # the updates before the first wrong one, or all
+    finding: Finding | None = None
+    later: str = ""
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def given(self) -> dict[str, str]:
+        """What replays the log's steps in the simulator."""
+        return dict(self.settings.given)
+
+    def as_dict(self) -> dict[str, Any]:
+        result: dict[str, Any] = {"ok": self.finding is None, "checked": self.checked}
+        if found := self.finding:
+            got = found.got if found.got is not None and abs(found.got) < float("inf") else None
+            result |= {"line": found.line, "expected": found.expected, "got": got}
+            result |= {"mistake": found.mistake, "step": found.number}
+        return result | {"remarks": self.remarks}
+
+    def __str__(self) -> str:
+        parts = [paragraph(f"Checked as {settings_line(self.settings)}.")]
+        if found := self.finding:
+            before = {0: "", 1: " The one before it is right."}.get(
+                self.checked, f" The {self.checked:,} before it are right."
+            )
+            parts.append(f"The first wrong update is on line {found.line}.{before}")
+            parts += [found.arithmetic("The log"), *map(paragraph, found.causes(self.later))]
+        else:
+            one = self.checked == 1
+            parts.append(
+                "The update is right." if one else f"All {self.checked:,} updates are right."
+            )
+        return "\n\n".join([*parts, *map(paragraph, self.remarks)])
+
+
+def check_log(source: object, world: World | None, given: Mapping[str, Any]) -> Verdict:
+    """`source` is a path or a table. Without a world, the log's own states and actions serve."""
+    given = {name: value for name, value in given.items() if value is not None}
+    refuse_unfollowable(given)
+    claims = Claims.of(read_log(source))
+    best: Diagnosis | None = None
+    for evidence, start in _readings(claims, world, given):
+        fault = first_fault(evidence, start.copy(), len(evidence))
+        explained = bool(best and best.explains_all)
+        if fault is None or not fault.mismatches:
+            # Updates that are missing from the log were made only if later rows show it.
+            if not (evidence.incomplete and explained):
+                return _right(evidence, start, fault.item if fault else len(evidence), best)
+        elif best is None or fault.item >= (best.reach if explained else best.fault.item):
+            diagnosis = diagnose(evidence, start, fault)
+            if best is None or diagnosis.rank > best.rank:
+                best, origin = diagnosis, start
+    assert best
+    return _wrong(best, origin, given)
+
+
+def _worlds(steps: Steps, world: World | None) -> Iterator[World]:
+    """A log does not say which actions a state has, and the untried ones count in max Q."""
+    if world:
+        yield world
+        return
+    names = steps.action_names
+    numbered = bool(names) and all(name.isdecimal() and len(name) < 3 for name in names)
+    count = max(map(int, names)) + 1 if numbered else 0
+    yield implied_world(steps, tuple(map(str, range(count))) or names)
+    if len(names) > 1 or count > 1:
+        yield implied_world(steps)
+    for more in range(count + 1, USUAL_ACTIONS + 1) if numbered and steps.size < SHORT else ():
+        yield implied_world(steps, tuple(map(str, range(more))))
+
+
+def _readings(
+    claims: Claims, named: World | None, given: Mapping[str, Any]
+) -> Iterator[tuple[LogEvidence, Replay]]:
+    for index, world in enumerate(_worlds(claims.log.steps, named)):
+        with contextlib.suppress(*[InputError] * (index > 0)):
+            log, start = _prepared(claims, world, given)
+            for habits in habits_for(start.settings):
+                for evidence in _layouts(log, start.settings):
+                    yield evidence, start.with_habits(habits)
+        settings = start.settings
+        if settings.method.task is Task.PREDICTION and settings.on_policy:
+            return  # the actions do not matter
+        if index >= 2 and not (
+            settings.explanation.uses_ratios or "V̄" in str(settings.explanation)
+        ):
+            return  # to a max, one untried action is as good as several
+
+
+def _prepared(claims: Claims, world: World, given: Mapping[str, Any]) -> tuple[Fitting, Replay]:
+    steps = claims.steps_taken
+    limit = {"max_steps": fitted(steps, world).steps_needed + 1}  # a short one saves memory
+    settings = resolve(world, limit | dict(given) | {"experience": steps})
+    learns_q = settings.method.task is Task.CONTROL
+    if learns_q and not steps.action_names:
+        raise InputError(f"{steps[:]}: {settings.algo} needs a column action.")
+    start = Replay(world, settings)
+    if start.two_tables and claims.log.sheet.blank("table").all():
+        raise InputError(
+            f"{steps[:]}: {settings.algo} has two tables, so the log needs a column table that "
+            "says which one each row updates, 1 or 2."
+        )
+    return Fitting(claims, world, learns_q, start.two_tables), start
+
+
+def _layouts(log: Fitting, settings: Settings) -> Iterator[LogEvidence]:
+    claims, explanation = log.claims, settings.explanation
+    layouts = [(False, False), (False, True)]  # own rows, and incomplete
+    if not claims.name_entries and (settings.n > 1 or settings.method.keeps_episode):
+        layouts = [(True, False), (False, True), (True, True)]
+    elif not claims.name_entries and explanation.family is Family.TRACES:
+        layouts = [(False, True)]
+    roundings = [(False, Slack()), (True, Slack())][: 1 + (claims.finest_rounding > 1e-9)]
+    b_rounding = claims.b_rounding * explanation.uses_ratios
+    if claims.reward_rounding or b_rounding:
+        terms = settings.max_steps if settings.method.keeps_episode else settings.n
+        gain = 4 if explanation.uses_ratios or explanation.family is Family.TRACES else 1
+        slack = Slack(3 * gain, gain * terms * claims.reward_rounding, 2 * terms * b_rounding)
+        roundings.append((False, slack))
+    for layout, rounding in product(layouts, roundings):
+        yield LogEvidence(log, *layout, *rounding)
+
+
+def _remarks(log: Fitting, start: Replay) -> list[str]:
+    return list(filter(None, [tie_remark(start, map(log.step, range(len(log))))]))
+
+
+def _right(evidence: LogEvidence, start: Replay, stop: int, other: Diagnosis | None) -> Verdict:
+    log, claims = evidence.log, evidence.log.claims
+    remarks = _remarks(log, start)
+    if stop < len(log):
+        remarks.append(f"The values diverge on {claims.log.steps.place(stop)}, so the check stops.")
+    if evidence.incomplete and other:
+        remarks.append("Some updates are not in the log. They were taken to have been made.")
+    if log.redrawn.size and start.student.draws_ahead and not start.settings.method.keeps_episode:
+        remarks.append(
+            f"On {claims.log.steps.place(log.redrawn[0])}, next_action is not the action that is "
+            "taken next. No number shows it yet, but this method must take the A′ that it used."
+        )
+    checked = int(claims.firsts[stop])
+    return Verdict(start.world, start.settings, checked, remarks=remarks)
+
+
+def _wrong(diagnosis: Diagnosis, start: Replay, given: Mapping[str, Any]) -> Verdict:
+    assert isinstance(diagnosis.evidence, LogEvidence)
+    log, settings, item = diagnosis.evidence.log, start.settings, diagnosis.fault.item
+    claims, wrong = log.claims, diagnosis.fault.mismatches[0]
+    sheet = claims.log.sheet
+    lines = sheet.lines[claims.rows]
+    checked = int(lines.searchsorted(wrong.line))
+    here = min(checked, len(lines) - 1)
+    found = Finding.of(diagnosis, claims.rounding[here], log.step(item).next_action == NONE)
+    if settings.explanation.extra_updates and (item or not found.update or found.update.planned):
+        raise InputError(
+            f"{settings.algo} replays steps in an order of its own, which a log cannot be held "
+            "to. Check the real steps alone: run your program with no planning, and give "
+            "--algo q-learning."
+        )
+    later = int(claims.firsts[diagnosis.reach] - claims.firsts[item + 1])
+    whole = diagnosis.explains_all
+    sentence = f" It also fits {'all ' * whole}the next {later:,} rows." if later > 1 else ""
+    remarks = _remarks(log, start)
+    old = sheet.numbers("old")[claims.rows[here]]
+    if found.update and not found.mistakes and abs(old - found.update.old) > 0.01:
+        remarks.insert(0, f"The log's old value is {old:g}. If your table starts so, give --init.")
+    if not diagnosis.explains_all:
+        remarks[:0] = _other_settings(log, start, given)
+    return Verdict(start.world, settings, checked, found, sentence, remarks)
+
+
+def _other_settings(log: Fitting, start: Replay, given: Mapping[str, Any]) -> Iterator[str]:
+    """A setting that differs from its default is easily left out of the command."""
+    method = start.settings.method
+    learners = [m.name for m in METHODS.values() if m.task is not Task.DYNAMIC_PROGRAMMING]
+    usual = {"algo": learners, "gamma": ("0.9", "0.95", "0.99", "1"), "epsilon": ("0.05", "0.2")}
+    for name in sorted(method.settings - given.keys()):
+        setting = SETTINGS[name]
+        words = method.words.get(name, setting.suggestions) if setting.metavar == "KIND" else ()
+        for word in usual.get(name, words):
+            with contextlib.suppress(InputError):
+                readings = _readings(log.claims, start.world, {**given, name: word})
+                if any(not first_fault(evidence, each, len(log)) for evidence, each in readings):
+                    yield f"With --{setting.label} {word}, every update in the log is right."
+                    return
