@@ -79,16 +79,15 @@ def film_file(
     plans = run.settings.method.task is Task.DYNAMIC_PROGRAMMING
     if episodes >= (3 if plans else 8):
         moves = [timeline.go_to_episode(mark) for mark in _marks(episodes)]
-        moves += [timeline.go_to(steps)] * (run.t > 0)
     else:
         marks = np.unique(np.linspace(0, steps, FRAMES).round().astype(int)).tolist()
         moves = [timeline.go_to(mark) for mark in marks]
-    tables = []
-    for move in moves:
+    tables = {}  # by step, so that the present is shown only once
+    for move in (*moves, timeline.go_to(steps)):
         for _ in move:
             pass
-        tables.append(learned.picture(run, show or "v"))
-    return drawing.film(tables, progress)
+        tables[run.steps] = learned.picture(run, show or "v")
+    return drawing.film(list(tables.values()), progress)
 
 
 def timeline_chart(timelines: list[Timeline]) -> Chart:
