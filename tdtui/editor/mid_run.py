@@ -10,6 +10,7 @@ from tdsim.runtime.settings import resolve
 from tdsim.worlds.description import GridDescription, build_world, describe
 from tdtui.editor.file import unnamed_file
 from tdtui.editor.screen import EDITED, EditorScreen
+from tdtui.editor.unsaved_policy import unsaved_policies
 from tdtui.editor.unsaved_world import UnsavedWorld
 from tdtui.simulator.frame import Notice
 from tdtui.simulator.run_screen import RunScreen
@@ -51,6 +52,10 @@ def note_saved_run(screen: RunScreen, run: SavedRun) -> None:
                 each.saved_in(run.path)
         elif each.place == run.path.resolve():
             each.keep(each.described, guest=False)
+    tables = [policy.table for each in run.settings for policy in (each.behavior, each.target)]
+    for work in unsaved_policies(screen):
+        if work.draft.table() in tables:
+            work.forget()
     known = [*run.worlds, *(each.world for each in painted)]
     if run.replaced_a_file and last not in known and _was_painted(last):
         PaintedWorld(screen, last, describe(last))  # it came from the file that was opened

@@ -23,13 +23,13 @@ class PolicyDraft:
     def __init__(self, world: World, arrows: BoolArray) -> None:
         self.world = world
         self.arrows = np.where(arrows.any(axis=1, keepdims=True), arrows, world.available)
-        self.kept = self.arrows  # the version that it is safe to lose
+        self.kept: BoolArray | None = self.arrows  # the version that it is safe to lose
         self._earlier: list[BoolArray] = []
         self._later: list[BoolArray] = []
 
     @property
     def changed(self) -> bool:
-        return not np.array_equal(self.arrows, self.kept)
+        return self.kept is None or not np.array_equal(self.arrows, self.kept)
 
     def _mask(self, action: str) -> BoolArray:
         return np.asarray(self.world.action_ids == self.world.action_names.index(action))

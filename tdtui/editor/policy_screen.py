@@ -2,7 +2,6 @@
 
 import math
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,22 +11,21 @@ from typing import Any, ClassVar
 import numpy as np
 from textual.binding import Binding, BindingType
 
-from tdsim.errors import NoExactValuesError, TdsimError
+from tdsim.errors import NoExactValuesError
 from tdsim.exact.bellman import evenly
 from tdsim.exact.solution import Solution, exact_solution
-from tdsim.files import write_file
 from tdsim.runtime.settings import resolve
 from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec
-from tdsim.settings.tables.arrows import map_of_states, write_arrows
+from tdsim.settings.tables.arrows import map_of_states
 from tdtui.editor.actions import help_lines
 from tdtui.editor.policy_draft import NAME, PolicyDraft, Use, uses_of
 from tdtui.editor.policy_picture import PolicyPicture
 from tdtui.editor.solver import QUICK_CELLS, SETTLE
+from tdtui.editor.unsaved_policy import UnsavedPolicy, unsaved_policies
 from tdtui.screens.action import Action
 from tdtui.screens.background import run_in_background
-from tdtui.screens.dialogs import NO_FILES, Choice, Reply, ask_for_path, report_not_saved
+from tdtui.screens.dialogs import NO_FILES, Choice, Reply
 from tdtui.screens.drawn import DrawnScreen
-from tdtui.screens.leaving import Then
 from tdtui.screens.page import PageScreen
 from tdtui.simulator import steering
 from tdtui.simulator.frame import Learner, Notice, Truth
@@ -59,48 +57,10 @@ HINTS = (
     ("u", "undo"), ("c", "clear"), ("?", "help"), ("esc", "close"),
 )  # fmt: skip
 MORE_HELP = "Arrow keys move. Digits point, as on a keypad. A second click turns an arrow."
-LARGEST_PRINTED = 2500  # states
-
-
-class UnsavedPolicy:
-    def __init__(self, draft: PolicyDraft) -> None:
-        self._draft = draft
-
-    @property
-    def at_risk(self) -> bool:
-        return self._draft.changed
-
-    def forget(self) -> None:
-        self._draft.kept = self._draft.arrows
-
-    def _text(self) -> str:
-        return write_arrows(self._draft.arrows, self._draft.world)
-
-    def leave_behind(self) -> str:
-        small = len(self._draft.arrows) <= LARGEST_PRINTED
-        return f"The policy that you were painting:\n{self._text()}" * small
-
-    def ask(self, screen: DrawnScreen, then: Then) -> None:
-        save = Reply("s", "Save it", partial(self.save, screen, lambda _: then()))
-        replies = [*[save] * (not screen.host.guest), Reply("d", "Discard it", then)]
-        replies.append(Reply("k", "Keep it, and stay here"))
-        Choice("Policy", "The policy you painted is in no file.", replies).ask(screen.app)
-
-    def save(self, screen: DrawnScreen, then: Callable[[Path], object]) -> None:
-        def write(path: Path, overwrite: bool) -> None:
-            try:
-                write_file(path, self._text().encode(), overwrite=overwrite)
-            except TdsimError as error:
-                return report_not_saved(screen.app, str(error), partial(self.save, screen, then))
-            self.forget()
-            then(path)
-
-        hint = "A map of arrows, for --target and --behavior."
-        ask_for_path(screen.app, "Save the policy", hint, "policy.txt", write)
 
 
 class PolicyScreen(DrawnScreen):
-    """It starts from the arrows that the learner shows. `use` gets the settings that are chosen."""
+    """It starts from the arrows that the learner shows."""
 
     ACTIONS: ClassVar[tuple[Action, ...]] = ACTIONS
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -109,15 +69,18 @@ class PolicyScreen(DrawnScreen):
         *(Binding(key, f"point('{move}')", show=False) for key, move in steering.KEYPAD.items()),
     ]
 
-    def __init__(self, learner: Learner, use: Callable[[dict[str, Any]], object]) -> None:
+    def __init__(self, run: RunScreen) -> None:
         super().__init__()
-        self._learner, self._use, world = learner, use, learner.world
+        learner, world = run.learner, run.learner.world
+        self._run, self._learner = run, learner
         shown = MODES["values"].numbers(learner, learner.tables.all_states).arrows
         if learner.settings.behavior.table and learner.settings.target.follows_q:
             shown = learner.tables.policy_at(learner.tables.all_states, behavior=True) > 0
         self.draft = PolicyDraft(world, shown)
         self._work = UnsavedPolicy(self.draft)
         self.unsaved.append(self._work)
+        table = self.draft.table()
+        self._earlier = [work for work in unsaved_policies(run) if work.draft.table() == table]
         self._adding = False  # the next arrow joins those that the cell has
         self._last_move: str | None = None
         self._solving = threading.Event()  # set to abandon the latest solve
@@ -243,12 +206,18 @@ class PolicyScreen(DrawnScreen):
 
     # Finishing
 
+    def _forget_earlier(self) -> None:
+        """This is a later draft of them."""
+        while self._earlier:
+            self._earlier.pop().forget()
+
     def action_help(self) -> None:
         lines = partial(help_lines, self.available_actions(), MORE_HELP)
         self.app.push_screen(PageScreen("Paint a policy", lines))
 
     def action_save(self) -> None:
         def saved(path: Path) -> None:
+            self._forget_earlier()
             self.look(notice=Notice(f"Saved. To use it: --target {path}"))
 
         if self.host.guest:
@@ -257,8 +226,12 @@ class PolicyScreen(DrawnScreen):
 
     def action_use(self) -> None:
         def choose(use: Use) -> None:
-            self._work.forget()
-            self._use(use.given)
+            if (self.draft.changed or self._earlier) and not self.host.guest:
+                self._forget_earlier()
+                self.draft.kept = None
+                self._run.unsaved.append(self._work)
+            self.unsaved.clear()
+            self._run.playback.do(partial(_adopt, self._run.view.focus, use.given))
             self.soon(self.dismiss)
 
         uses = uses_of(self.draft.table(), self.draft.world, self._learner.settings)
@@ -266,18 +239,15 @@ class PolicyScreen(DrawnScreen):
         Choice("Use the policy", "What has been learned is kept.", replies).ask(self.app)
 
 
+def _adopt(learner: int, given: dict[str, Any], session: Session) -> Notice:
+    session.change(learner, given)
+    return Notice("The painted policy is in use.")
+
+
 def paint_policy(screen: RunScreen) -> None:
-    learner, focus = screen.learner, screen.view.focus
-    if map_of_states(learner.world) is None:
-        text = f"{learner.world.title} has no map for arrows. Give a policy as a file, with s."
+    world = screen.learner.world
+    if map_of_states(world) is None:
+        text = f"{world.title} has no map for arrows. Give a policy as a file, with s."
         return screen.tell(text, problem=True)
-
-    advice = "" if screen.host.guest else " P, then S, saves it."
-
-    def change(given: dict[str, Any], session: Session) -> Notice:
-        session.change(focus, given)
-        return Notice(f"The policy is in use.{advice}")
-
     screen.playback.pause()
-    painter = PolicyScreen(learner, lambda given: screen.playback.do(partial(change, given)))
-    screen.app.push_screen(painter)
+    screen.app.push_screen(PolicyScreen(screen))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from tdsim.errors import TdsimError
+from tdsim.runtime.compiler.library import warnings_given
 from tdtui.screens.background import ONE_AT_A_TIME
 from tdtui.simulator.frame import Activity, Frame, Notice
 from tdtui.simulator.session import Session, Work
@@ -20,6 +21,16 @@ CUT_SHORT = Notice("That key cut the last move short.")
 CONVERGED = "The values have converged, so the run has stopped after sweep {:,}."
 
 Command = Callable[[Session], Work | Notice | None]
+
+
+_warnings_shown: set[str] = set()
+
+
+def _unseen_warnings() -> Iterator[Notice]:
+    for warning in warnings_given:
+        if warning not in _warnings_shown:
+            _warnings_shown.add(warning)
+            yield Notice(warning, problem=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,4 +248,5 @@ class Playback:
             pass
         engine = session.timelines[0].simulation.engine
         learners = session.learners(deep=deep)
-        self._publish(Frame(learners, activity, self._speed, self._rate, engine, self._notice))
+        notice = self._notice or next(_unseen_warnings(), None)
+        self._publish(Frame(learners, activity, self._speed, self._rate, engine, notice))

@@ -10,6 +10,7 @@ from tdsim.files import write_file
 from tdsim.history.timeline import Timeline
 from tdsim.model.world import World
 from tdsim.pictures.drawing import IMAGE_FORMATS, image
+from tdsim.settings.values import Settings
 from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdtui.export import results
 from tdtui.export.destination import format_of
@@ -31,6 +32,7 @@ class SavedRun(NamedTuple):
     path: Path
     replaced_a_file: bool
     worlds: list[World]  # those that the file holds
+    settings: list[Settings]  # likewise
     opened_with: World  # the latest world of the run as it was opened
 
 
@@ -77,7 +79,9 @@ def save_run(screen: RunScreen, then: Callable[[SavedRun], object]) -> None:
 
     def write(path: Path, overwrite: bool, session: Session) -> SavedRun:
         write_file(path, session.to_bytes(), overwrite=overwrite)
-        return SavedRun(path, overwrite, session.worlds(), session.opened_with)
+        return SavedRun(
+            path, overwrite, session.worlds(), session.all_settings(), session.opened_with
+        )
 
     def saved(run: SavedRun) -> None:
         screen.tell(f"Saved. To go on from here: tdtui open {run.path}")

@@ -12,6 +12,7 @@ from tdsim.model.world import World
 from tdsim.runner import Runner
 from tdsim.runtime.comparison import compared_pair
 from tdsim.runtime.settings import with_paths
+from tdsim.settings.values import Settings
 from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdtui.simulator.frame import Learner, Truth
@@ -30,6 +31,11 @@ def _depth(timeline: Timeline, deep: bool) -> int:
 
 def _is_over(timeline: Timeline) -> bool:
     return timeline.simulation.converged or timeline.simulation.finished
+
+
+def _setups(timeline: Timeline) -> list[tuple[World, Settings]]:
+    events = (event for step in sorted(timeline.events) for event in timeline.events[step])
+    return [timeline.origin, *((e.world, e.settings) for e in events if isinstance(e, Change))]
 
 
 def is_file(name: str) -> bool:
@@ -252,9 +258,11 @@ class Session:
 
     def worlds(self) -> list[World]:
         """In order, with those that the run has been rewound past. A saved run holds them all."""
-        first = self.timelines[0]
-        events = (event for step in sorted(first.events) for event in first.events[step])
-        return [first.origin[0], *(event.world for event in events if isinstance(event, Change))]
+        return [world for world, _ in _setups(self.timelines[0])]
+
+    def all_settings(self) -> list[Settings]:
+        """Likewise, of every learner."""
+        return [settings for timeline in self.timelines for _, settings in _setups(timeline)]
 
     def watch(self, entries: Sequence[tuple[str, str | None]]) -> Work:
         """Keep the history of these estimates, in this run and after starting again."""

@@ -70,6 +70,20 @@ def test_the_simulator_runs_flat_out_in_a_terminal_and_puts_it_back():
 
 
 @posix_only
+def test_without_llvm_the_simulator_runs_on_and_says_so_once():
+    from benchmarks.terminal import Terminal
+
+    blocked = "import sys; sys.modules['llvmlite'] = None; from tdtui.__main__ import main; main()"
+    with Terminal([sys.executable, "-c", blocked, "windy"]) as terminal:
+        terminal.wait_for("Windy")
+        terminal.type("f")
+        terminal.wait_for("llvmlite would not load")
+        terminal.type("r0j900\r")
+        terminal.wait_for("(?s)episode 900 .*paused")
+        assert "llvmlite" not in terminal.text
+
+
+@posix_only
 def test_an_ascii_terminal_gets_only_ascii():
     from benchmarks.terminal import Terminal
 

@@ -142,7 +142,7 @@ def folder(tmp_path, monkeypatch):
     """A cache of its own, and a process that has loaded nothing."""
     monkeypatch.setenv("TDSIM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(library, "_requests", {})
-    monkeypatch.setattr(library, "_reported", set())
+    monkeypatch.setattr(library, "warnings_given", [])
     return tmp_path / "cache"
 
 

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import tdsim
+from tdtui.screens.dialogs import Choice
 from tdtui.simulator.command_line import command_line
 from tdtui.simulator.session import Session
 from tests.screen.support import after, play, press, shown, simulator
@@ -93,6 +94,25 @@ def test_only_the_uses_that_the_method_has_are_offered(algo, keys):
 def test_painting_is_not_lost_without_a_question(key):
     assert "Paint a policy" in after(start(), f"P d {key} k")
     assert "Paint a policy" not in after(start(), "P d escape d")
+
+
+@pytest.mark.parametrize(
+    ("keys", "asks"),
+    [
+        ("", True),
+        ("P escape", True),
+        ("space P enter t", True),
+        ("S enter", False),
+        ("P S enter escape", False),
+        ("b s =mc enter S enter", True),  # rewound and changed, so the saved run lacks it
+    ],
+)
+def test_a_policy_in_use_is_asked_about_until_a_file_holds_it(keys, asks, saved):
+    async def script(pilot):
+        await press(pilot, f"space {ALONG_THE_TOP} enter b {keys} q")
+        return pilot.app.is_running and isinstance(pilot.app.screen, Choice)
+
+    assert play(start(), script) == asks
 
 
 def test_rewinding_and_reopening_keep_each_steps_own_policy(saved):

@@ -33,9 +33,9 @@ class Request:
             self.done.set()
 
     def warn_once(self) -> None:
-        if self.problem and self.problem not in _reported:
-            _reported.add(self.problem)
-            message = f"There is no machine code, so long runs will be slow: {self.problem}."
+        message = f"There is no machine code, so long runs will be slow: {self.problem}."
+        if self.problem and message not in warnings_given:
+            warnings_given.append(message)
             warnings.warn(message, stacklevel=2)
 
 
@@ -47,7 +47,7 @@ def _compiled(shape: Shape) -> "Program":
 
 
 _requests: dict[Shape, Request] = {}
-_reported: set[str] = set()
+warnings_given: list[str] = []  # for a full-screen program, where nobody would see them
 _turn = threading.Lock()
 
 
