@@ -11,12 +11,12 @@ def plain_return(
     settings: Settings, estimate: str, equation: str, idea: str, *, weighted: bool
 ) -> Explanation:
     """Discounted rewards and then `estimate`, which has {} for the time."""
-    one_step, where = settings.n == 1, ["h = t + n"] * (settings.n > 1)
+    one_step, where = settings.n == 1, ["Sⁿ is the state n steps on"] * (settings.n > 1)
     where += [MEAN] * ("V̄" in estimate) + ["ρ = the product of π/b"] * weighted
     return Explanation(
         f"R + γ {estimate.replace('{}', '′')}"
         if one_step
-        else f"R + γ R′ + … + γⁿ {estimate.replace('{}', '_h')}",
+        else f"R + γ R′ + … + γⁿ {estimate.replace('{}', 'ⁿ')}",
         equation,
         idea=idea,
         family=Family.ONE_STEP if one_step else Family.N_STEP,
