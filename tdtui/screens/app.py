@@ -188,5 +188,11 @@ class ScreenApp(App[None]):
         """The action as help and the command palette list it, or None to leave it out."""
         return None if self.guest and action.touches_files else action
 
+    def action_command_palette(self) -> None:
+        from tdtui.screens.commands import Commands
+
+        if not isinstance(self.screen, Commands):
+            self.push_screen(Commands(id="--command-palette"))
+
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         return screen.palette_commands() if isinstance(screen, DrawnScreen) else ()

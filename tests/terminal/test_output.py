@@ -117,11 +117,13 @@ def test_a_modern_terminal_over_ssh_with_errors_sent_to_a_log(tmp_path):
     ) as terminal:
         for number, sent in enumerate(["", " ", SUPPORTS_SYNCHRONISING + " "]):
             assert b"\x1b[?2026h" not in terminal.output
-            before = len(terminal.output)
             terminal.type(sent)
             wait_for_canvas(terminal, Pattern(number).draw(palette, 60, 12), "truecolor")
-        terminal.wait_for_bytes(b"\x1b[?2026l", before)
-        assert re.fullmatch(rb"(\x1b\[\?2026h.+\x1b\[\?2026l)", terminal.output[before:], re.S)
+        terminal.wait_for_bytes(b"\x1b[?2026l")
+        outside = pyte.Screen(60, 12)  # what is left without the frames must not be the last one
+        frames = rb"(?s)\x1b\[\?2026h.+?\x1b\[\?2026l"
+        pyte.ByteStream(outside).feed(re.sub(frames, b"", terminal.output))
+        assert outside.display != terminal.screen.display
         terminal.type("\x03")
         assert terminal.wait_for_exit() == 0
     assert (tmp_path / "log").read_text() == ""

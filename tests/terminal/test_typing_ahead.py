@@ -5,8 +5,10 @@ import time
 
 import pytest
 from textual import events
+from textual.widgets import OptionList
 
 import tdsim
+from tdtui.editor.policy_screen import PolicyScreen
 from tdtui.editor.screen import EditorScreen
 from tdtui.screens import keys as keys_module
 from tdtui.screens.keys import KeyReader
@@ -74,9 +76,20 @@ def test_kitty_reports_of_shift_alone_are_not_keys():
         terminal.wait_for("the actions are")
         terminal.type(SHIFT + CAPS_LOCK)
         terminal.resize(90, 24)  # it is handled after them, and the message must still be there
-        terminal.wait_for("(?s)─.{87}[╮│].*the actions are")
+        terminal.wait_for("(?s)^[^\\n]{80,} driving .*the actions are")
         terminal.type(SHIFT + "\x1b[119;2u")  # W, from a terminal that does not report the text
         terminal.wait_for("Editor")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (2, 2)])
+def test_the_palette_can_be_paged_before_it_has_been_laid_out(size):
+    async def script(pilot):
+        for key in ("colon", "s", "pagedown", "pagedown", "pageup"):
+            send(pilot.app, key)
+        await settle(pilot)
+        return pilot.app.screen.query_one(OptionList).highlighted
+
+    assert play(start(), script, size) == 5
 
 
 # Not those that quit, that run by the clock, or that may search for ever.
@@ -90,6 +103,7 @@ def outcome(app):
     return (
         [type(each) for each in app.screen_stack],
         [field.value for field in app.screen.query("Input")],
+        [e.draft.arrows.tolist() for e in app.screen_stack if isinstance(e, PolicyScreen)],
         [each.draft.current for each in app.screen_stack if isinstance(each, EditorScreen)],
         [(each.steps, each.settings, each.tables.v.tolist()) for each in screen.frame.learners],
         screen.view,
