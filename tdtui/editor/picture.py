@@ -118,7 +118,7 @@ def _draw_cursor(place: Canvas, palette: Palette) -> None:
     edges = ((0, "▶"), (place.width - 1, "◀")) if place.width >= 4 else ((0, "▶"),)
     for y in range(place.height):
         for x, pointer in edges:
-            there = place.chars[place.y + y][place.x + x].strip(" ▏")
+            there = place.chars[place.y + y][place.x + x].strip(" ▏▎")
             place.put(x, y, there or (pointer if y == place.height // 2 else " "), palette.updated)
 
 

@@ -23,7 +23,7 @@ from tdtui.simulator.panes.update import which_update
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.world import draw_world, explain_world, world_shape
 from tdtui.terminal.boxes import heading
-from tdtui.terminal.canvas import Canvas, Line, Rect, wrap
+from tdtui.terminal.canvas import Canvas, Line, Rect, width_of, wrap
 from tdtui.terminal.hints import draw_keys
 from tdtui.terminal.palette import Palette
 
@@ -75,10 +75,11 @@ def _draw_places(
 
 def _draw_close_up(canvas: Canvas, subject: Subject, name: Line | None = None) -> Places:
     palette, which = subject.palette, which_update(subject)
-    title = name or [("Close-up", palette.title)]
-    rule = symbols_line(subject, canvas.width - sum(len(text) for text, _ in (*title, *which)) - 4)
-    gap = [(" ", palette.text)] * bool(which)
-    inside = heading(canvas, palette, title, [[*rule, *gap, *which], which])
+    title = [*(name or [("Close-up", palette.title)])]
+    title += [(" ", palette.text), (" update", which[0][1]), *which] if which else []
+    inside = heading(
+        canvas, palette, title, [symbols_line(subject, canvas.width - width_of(title) - 3)]
+    )
     return {pane: r._replace(y=r.y + 1) for pane, r in draw_close_up(inside, subject).items()}
 
 

@@ -72,7 +72,8 @@ class Row(NamedTuple):
 
 
 def ledger(canvas: Canvas, palette: Palette, rows: Sequence[Row], y: int = 0) -> int:
-    """Labels on the left and numbers on the right. Gives the row after them."""
+    """Labels on the left and numbers on the right, never far apart. Gives the row after them."""
+    canvas = canvas.part(0, 0, canvas.width if canvas.width <= 60 else 44, canvas.height)
     values = max((width_of(row.value) for row in rows), default=0)
     worked = (width_of(row.label + row.working) + 3 for row in rows if row.working)
     with_working = max(worked, default=0) + values < canvas.width

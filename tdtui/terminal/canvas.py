@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.cells import get_character_cell_size
 
 _NUMBER = re.compile(r"-?\d*[.,]?\d+(?:[.,]\d+)*(?:e-?\d+)?")
-_BETWEEN_WORDS = (" ", "▏", "─")
+_BETWEEN_WORDS = (" ", "▏", "▎", "─")
 
 
 class Ink(NamedTuple):

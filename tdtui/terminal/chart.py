@@ -222,7 +222,7 @@ def draw_chart(
     def row_of(value: float) -> int:
         return round((1 - float(y_axis.share(value))) * (height * 4 - 1)) // 4
 
-    y_ticks = y_ticks or y_axis.ticks(max(2, (height + 3) // 2))
+    y_ticks = y_ticks or y_axis.ticks(max(2, (height + 3) // 2 if full else height // 3 + 2))
     y_ticks = y_ticks if len(y_ticks) > 1 else y_axis[:2]  # one label would give no scale
     labels = {row_of(tick): _tick_label(tick) for tick in y_ticks}
     if level is not None:  # or the rule would seem to stand at a neighbouring tick

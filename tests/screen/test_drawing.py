@@ -13,9 +13,10 @@ from tdtui.simulator.panes import pages
 from tdtui.simulator.panes.terms import term_rows
 from tdtui.simulator.session import Session
 from tdtui.terminal.ansi import difference
-from tdtui.terminal.palette import BASIC, DARK, LIGHT, MONO, luminance
+from tdtui.terminal.palette import BASIC, DARK, DARK_256, LIGHT, LIGHT_256, MONO, luminance
 from tdtui.terminal.symbols import fit, num
 from tests.history.support import canvas_of, finish, start
+from tests.screen.reading import place_of
 
 
 @pytest.mark.parametrize("room", [1, 2, 3, 50])
@@ -24,7 +25,7 @@ def test_the_rows_shown_add_up_to_the_target(algo, room):
     simulation = tdsim.Simulation("cliff", algo=algo, n=5, target="eps:0.3", gamma=0.9, alpha=0.1)
     for step in simulation.trace(steps=300):
         for update in step.updates:
-            rows, _ = term_rows(update, 0.9, room, DARK)
+            rows = term_rows(update, 0.9, room, DARK)
             values = np.array([float(row.value) for row in rows])
             assert len(rows) <= room
             assert abs(values.sum() - update.target) <= 5e-3 * abs(values).sum() + 1e-9
@@ -48,25 +49,27 @@ def test_a_loop_is_named_and_a_path_is_measured():
 @pytest.mark.parametrize(
     ("algo", "label", "value"),
     [
-        ("sarsa", "best ε-soft values", "-17.05"),
-        ("q-learning", "optimal values", "-15.00"),
+        ("sarsa", "best ε-soft values", "-17.0"),
+        ("q-learning", "optimal values", "-15.0"),
         ("td", "values of π = random", "-6146"),
     ],
 )
 def test_the_exact_view_says_which_truth_it_shows(algo, label, value):
-    text = canvas_of(start(algo=algo), mode="exact").text
-    assert label in text
-    assert value in text
+    canvas = canvas_of(start(algo=algo), mode="exact")
+    assert label in canvas.text
+    assert value in canvas.part(*place_of(canvas, "r3c0")).text
 
 
 def test_the_best_length_in_a_random_world_is_the_expected_one():
-    assert "optimal mean 10.96" in canvas_of(start("windy-stochastic"), (80, 24)).text
+    assert re.search("optimal( mean)? 10.96", canvas_of(start("windy-stochastic")).text)
 
 
 def test_a_large_world_scrolls_and_says_so():
     session = Session.start(tdsim.load_world("grid", 60), {})
-    assert "rows 0–14 of 60, columns 0–24 of 60" in canvas_of(session, (80, 24)).text
-    assert "rows 45–59 of 60" in canvas_of(session, (80, 24), cursor="r59c0").text
+    assert re.search(r"rows 0–\d+ of 60, columns 0–\d+ of 60", canvas_of(session, (80, 24)).text)
+    canvas = canvas_of(session, (80, 24), cursor="r59c0")
+    assert re.search(r"rows \d+–59 of 60", canvas.text)
+    assert place_of(canvas, "r59c0") and not place_of(canvas, "r0c0")
 
 
 def test_names_stay_text():
@@ -108,22 +111,16 @@ def test_fewer_colours_use_only_their_own_codes():
     assert set(";".join(codes).split(";")) <= {"0", "1", "4", "7", "22", "24", "27"}
 
 
-@pytest.mark.parametrize("palette", [DARK, LIGHT])
+@pytest.mark.parametrize("palette", [DARK, LIGHT, DARK_256, LIGHT_256])
 def test_text_is_readable_on_every_shade_and_shades_are_ordered(palette):
-    ideas = (
-        palette.text,
-        palette.dim,
-        palette.reward,
-        palette.bootstrap,
-        palette.estimate,
-        palette.ratio,
-        palette.accent,
-    )
-    for ink in (*palette.heat, *palette.diverging, *ideas, palette.updated, palette.read):
+    ideas = "text dim reward bootstrap estimate ratio accent updated read agent path passed"
+    shades = (*palette.heat, *palette.diverging, *palette.traced)
+    for ink in (*shades, *(getattr(palette, idea) for idea in ideas.split())):
         dark, light = sorted((luminance(ink.fg), luminance(ink.bg)))
         assert (light + 0.05) / (dark + 0.05) >= 4.5
-    lightness = [luminance(ink.bg) for ink in palette.heat]
-    assert lightness == sorted(lightness)
+    # The better a value, the further its shade is from the page's.
+    distances = [abs(luminance(ink.bg) - luminance(palette.text.bg)) for ink in palette.heat]
+    assert distances == sorted(distances)
 
 
 @given(st.floats(-1e100, 1e100), st.integers(1, 8))
@@ -156,7 +153,7 @@ def test_two_learners_share_one_colour_scale():
     # Sarsa's exact values reach -20.7 and Q-learning's -14, so alone they would get -25 and -15.
     session = start("cliff", algo="sarsa", versus="q-learning")
     finish(session.go_to(episode=300))
-    assert re.findall(r"(-\d+) {10}0", canvas_of(session, (120, 36)).text) == ["-25", "-25"]
+    assert re.findall(r"(-\d+) {8}0", canvas_of(session, (120, 36)).text) == ["-25", "-25"]
 
 
 def test_a_td_error_that_is_only_rounding_says_so():
@@ -165,40 +162,38 @@ def test_a_td_error_that_is_only_rounding_says_so():
     session.timelines[0].assign(first, None, 0.1 + 0.2)
     session.timelines[0].assign(second, None, 0.3)
     finish(session.step())
-    assert re.search("= δ₀ +≈0", canvas_of(session).text)
+    assert re.search("= δ +≈0", canvas_of(session).text)
 
 
-def test_compared_learners_one_line_curves_share_a_scale():
+def test_curves_with_one_row_give_figures_and_no_picture():
     """With α = 1 Monte Carlo is exact after one episode, when TD has 9 of 10 states wrong."""
     session = start("chain", "mc", algo="td", alpha=1)
     finish(session.step(10))
-    *_, figures, curves, _ = canvas_of(session, (80, 18)).text.split("\n")
-    assert figures.split() == f"RMS error last {0.9**0.5:.4f} RMS error last 0".split()
-    assert curves.split() == ["█", "▁"]
+    assert re.search(f"RMS error ─+ last {0.9**0.5:.3f} vs 0\n", canvas_of(session, (80, 18)).text)
 
 
 def test_a_bellman_sum_is_whole_at_80_by_24():
     session = start("grid", algo="policy-evaluation")
     finish(session.step(2))  # r0c1: three moves lead to a 0, and one to the −1 just made
     text = canvas_of(session, (80, 24)).text
-    assert re.findall(r"0\.25·q\(.\).* (\S+) │", text) == ["-0.25", "-0.25", "-0.25", "-0.5"]
+    assert re.findall(r"(?m)0\.25·q\(.\).* (\S+)$", text) == ["-0.25", "-0.25", "-0.25", "-0.5"]
     assert re.search(r"= G +-1\.25", text)
 
 
-def test_a_one_line_update_says_which_of_several_it_is():
+@pytest.mark.parametrize("size", [(80, 24), (80, 12), (44, 46)])
+def test_an_update_says_which_of_several_it_is(size):
     session = start("chain", algo="td", n=3, alpha=0.5)
     finish(session.step(10))
-    line = r"V\(9\) ← 0 \+ 0\.5 · \[1 − 0\] = 0\.5 +2 of 3"
-    assert re.search(line, canvas_of(session, (80, 20), update=1).text)
+    text = canvas_of(session, size, update=1).text
+    assert "V(9) ← 0 + 0.5·[1 − 0 ] = 0.5" in " ".join(text.split())
+    assert "2 of 3" in text
 
 
 def test_compared_bars_share_an_axis_and_show_no_route():
-    session = start("random-walk-19", "td n=4")
-    finish(session.go_to(episode=10))
-    labelled = re.findall(
-        r"(?m)^│ *(-?[\d.]+) .*││ *(-?[\d.]+) ", canvas_of(session, (80, 24)).text
-    )
-    assert len(labelled) >= 2 and all(left == right for left, right in labelled)
+    session = start("random-walk", "td init=3")
+    finish(session.step(1))
+    top_of_the_axes = canvas_of(session, (120, 40)).text.split("\n")[3]
+    assert top_of_the_axes.split() == ["3", "3"]  # alone, the first learner's would end at 1
     assert not session.compares_routes
 
 

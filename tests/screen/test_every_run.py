@@ -23,7 +23,7 @@ BOOTSTRAPS = set(TermKind) - {
     TermKind.REWARD, TermKind.RETURN, TermKind.BONUS, TermKind.CONSTANT, TermKind.CONTROL,
 }  # fmt: skip
 NOT_IN_EVERY_FONT = re.compile("[ₕₜⁱ₊₋↖↗↘↙↵↻✂✳]")
-CUT_NUMBER = re.compile(r"(?<![\w.])-?\d[\d.]*…|-…")
+CUT_NUMBER = re.compile(r"(?<![\w.])-?\d[\d.]*…|(?<!\w)-…")
 # Each method meets every third world, and each world a third of the methods.
 RUNS = [
     (world, algo)
@@ -102,6 +102,7 @@ def test_every_screen_is_whole_and_plain(world, algo):
             "cursor": dice.choice([None, None, dice.choice(learner.world.states)]),
             "close_up": dice.random() < 0.4,
             "explained": dice.choice([None, "world", *PANES]),
+            "hidden": dice.choice([(), (), ("world",), ("update",), ("world", "update")]),
             "panes": dice.choice([None, None, tuple(dice.sample(list(PANES), 2))]),
         }
         size, palette = (

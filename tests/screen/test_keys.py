@@ -1,4 +1,5 @@
 import csv
+import re
 import shlex
 import threading
 from xml.etree import ElementTree
@@ -20,24 +21,24 @@ from tests.screen.support import after, keys_in, play, press, send, settle, show
 
 def test_the_first_update_is_shown_with_its_numbers():
     text = after(start(algo="sarsa", actions="right"), "space")
-    assert "Q(r3c0,→) ← 0 + 0.5 · [ -1 − 0 ] = -0.5" in " ".join(text.split())
+    assert "Q(r3c0,→) ← 0 + 0.5·[-1 + 1·0 − 0 ] = -0.5" in " ".join(text.split())
 
 
 def test_all_three_panes_have_live_numbers_off_policy():
     """With Q = 0 every action ties, so π = b = ¼; three steps pay −3."""
     session = start(n=3, behavior="eps:0.3", target="eps:0.1", actions="right,right,down,down")
     words = " ".join(after(session, "space space space").split())
-    for expected in ("TD error", "= -1 + 0 − 0", "n-step return", "= G₀:₃ -3", "Importance ratio"):
+    for expected in ("TD error", "= δ -1", "n-step return", "= G₀:₃ -3", "Importance ratio"):
         assert expected in words
-    assert "π 0.250 0.250 0.250" in words
-    assert "ρ₁:₃ = 1" in words
-    assert "Q(r3c0,→) ← 0 + 0.5 · 1 · [ -3 − 0 ] = -1.5" in words
+    assert words.count("0.25/0.25 = 1") == 3
+    assert "= ρ₁:₃ 1" in words
+    assert "Q(r3c0,→) ← 0 + 0.5·1·[-3 − 0 ] = -1.5" in words
 
 
 def test_panes_say_why_they_wait():
     assert "Waiting: 2 of 3 rewards" in after(start(n=3), "space space")
-    assert "Monte Carlo updates when the episode ends" in after(start(algo="mc"), "space")
-    assert "Q-learning needs no" in after(start("cliff"), "space")
+    assert "Waiting for the episode to end" in after(start(algo="mc"), "space")
+    assert re.search("Importance ratio ─* none", after(start("cliff"), "space"))
 
 
 def test_back_reset_and_new_seed():

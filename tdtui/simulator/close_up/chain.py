@@ -4,20 +4,19 @@ States are cards, in the colours that they have in the world. As in the book, �
 """
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
-from tdsim.model.layouts import MOVES
-from tdtui.simulator.close_up.nodes import Leaf, Node, nodes_of, row_at_the_time
+from tdtui.simulator.close_up.cards import draw_card, draw_tiles
+from tdtui.simulator.close_up.nodes import TOTAL, Leaf, Node, nodes_of
 from tdtui.simulator.subject import Subject
-from tdtui.simulator.views.cell import Cell, CellSize, Entry
-from tdtui.simulator.views.compass import draw_compass, is_compass
+from tdtui.simulator.views.cell import CellSize
+from tdtui.simulator.views.compass import is_compass
 from tdtui.terminal.boxes import first_that_fits
 from tdtui.terminal.canvas import Canvas, Line, clip, width_of
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, brief, num
 
-LONGEST_LINK, STUB, GAP = 26, 7, 9
+LONGEST_LINK, STUB, GAP = 26, 8, 9
 
 
 class Style(NamedTuple):
@@ -27,12 +26,16 @@ class Style(NamedTuple):
     compass: bool = False
 
 
-COMPASSES = [Style(CellSize(3 * rows + 2, rows), 12, compass=True) for rows in (13, 9, 7)]
+COMPASSES = [
+    Style(CellSize(*size), 12, compass=True) for size in ((39, 12), (30, 9), (27, 6), (27, 3))
+]
 CARDS = [
     Style(CellSize(19, 7), 14),
     Style(CellSize(15, 5), 12),
     Style(CellSize(11, 5), 9),
+    Style(CellSize(9, 5), 9),
     Style(CellSize(13, 3), 10),
+    Style(CellSize(10, 3), 10),
     Style(CellSize(9, 3), 9),
     Style(CellSize(8, 3), 7, terse=True),
     Style(CellSize(7, 2), 6, terse=True),
@@ -41,6 +44,8 @@ CARDS = [
 
 def _leaf_line(leaf: Leaf, terse: bool, last: bool, palette: Palette) -> Line:
     ink = palette.text if leaf.used else palette.dim
+    if leaf.label == TOTAL:
+        return [("  " * (not terse) + "sum ", palette.dim), (brief(leaf.value, 7), palette.title)]
     fork = ("╰" if last else "├") + ("─ " if leaf.control else "● ") * (not terse)
     weight, value, used = "", brief(leaf.value, 5 if terse else 6), palette.read
     if leaf.weight is not None:
@@ -60,18 +65,23 @@ def _leaf_columns(node: Node, style: Style, rows: int, palette: Palette) -> list
     if len(leaves) > rows > 0 and (
         node.reward is not None or len(leaves) > 3 * rows or style.terse
     ):
+        leaves = [leaf for leaf in leaves if leaf.label != TOTAL]
         leaves = sorted(leaves, key=lambda leaf: (not leaf.used, -abs(leaf.weight or 0)))
         lines = [_leaf_line(leaf, style.terse, False, palette) for leaf in leaves[: rows - 1]]
         return [[*lines, [(f"╰ {len(leaves) - rows + 1} more", palette.dim)]]]
     columns = [leaves[i : i + rows] for i in range(0, len(leaves), max(1, rows))]
-    return [[_leaf_line(leaf, style.terse, leaf is c[-1], palette) for leaf in c] for c in columns]
+    ends = [c[-2] if c[-1].label == TOTAL and len(c) > 1 else c[-1] for c in columns]
+    return [
+        [_leaf_line(leaf, style.terse, leaf is end, palette) for leaf in column]
+        for column, end in zip(columns, ends, strict=True)
+    ]
 
 
 def _notes(node: Node, style: Style, palette: Palette) -> list[Line]:
     """What stands under an action."""
     if (ratio := node.ratio) is None:
         return []
-    digits = style.link - 3 if style.terse else 5
+    digits = style.link - 3 if style.terse else 6
     rho = [(f"ρ {brief(ratio.rho, digits)}", palette.ratio.strong())]
     if style.card.height < 3:
         return [rho]
@@ -104,8 +114,9 @@ def _slot(node: Node, style: Style, rows: int, palette: Palette) -> Slot:
     notes = _notes(node, style, palette)
     leaves = _leaf_columns(node, style, rows - len(notes), palette)
     link = max(
-        style.link if node.reward is not None else STUB,
+        style.link if node.reward is not None else STUB - 2 * style.terse,
         min(width_of(arrow(node.action or "")), 10) + 3,
+        *(width_of(note) + 1 + (style.card.height > 3) for note in notes),
     )
     hanging = 1 + sum(max(map(width_of, column)) + 1 for column in leaves)
     return Slot(
@@ -140,7 +151,7 @@ def _attempts(nodes: list[Node], compass: bool) -> Iterator[tuple[Style, list[No
     """Styles, nodes and the most bands, from the fullest drawing to the smallest."""
     for style in (*COMPASSES * compass, *CARDS[:-1]):
         yield style, nodes, 1
-    for style in CARDS[4:] if len(nodes) < 60 else ():
+    for style in CARDS[-3:] if len(nodes) < 60 else ():
         yield style, nodes, 9
     for kept in range(min(len(nodes) - 1, 12), 0, -1):
         yield from ((style, _shortened(nodes, kept), 1) for style in CARDS[-2:])
@@ -163,54 +174,6 @@ def _lay_out(
     return style, bands
 
 
-def _draw_card(canvas: Canvas, node: Node, palette: Palette) -> None:
-    mark = node.mark
-    ink = mark.role.ink(palette) if mark else palette.passed if node.live else palette.unvisited
-    ink = palette.wall if node.terminal else palette.agent if node.agent and not mark else ink
-    canvas.fill(ink._replace(reverse=ink.reverse or not ink.bg))
-    ink = canvas.inks[canvas.y][canvas.x]
-    lines = [clip(node.state, canvas.width)]
-    if mark and mark.value is not None:
-        prefix = f"{arrow(mark.actions[0])} " if len(mark.actions) == 1 and not mark.row else ""
-        prefix = prefix if width_of(prefix) <= canvas.width - 5 else ""
-        lines.append(prefix + brief(mark.value, canvas.width - width_of(prefix)))
-    lines += [mark.role.label] if mark else ["the end"] * node.terminal
-    lines = lines[: canvas.height]
-    for y, text in enumerate(lines, (canvas.height - len(lines)) // 2):
-        canvas.centre(y, [(text, ink.strong(text is not lines[0] or len(lines) == 1))])
-
-
-def _draw_compass(canvas: Canvas, node: Node, subject: Subject) -> None:
-    """All the state's action values, with the one that matters in colour, and its name below."""
-    palette, mark = subject.palette, node.mark
-    if not (mark and mark.value is not None):
-        return _draw_card(canvas.part(0, 0, canvas.width, canvas.height - 1), node, palette)
-    ink, row = mark.role.ink(palette), row_at_the_time(subject, node.state, mark.table)
-    row |= dict(zip(mark.actions, mark.row or [mark.value], strict=False))
-    quiet = palette.heat[len(palette.heat) // 8], palette.heat[len(palette.heat) * 3 // 8]
-    entries = [
-        Entry(action, partial(brief, value), ink, True)
-        if action in mark.actions
-        else Entry(
-            action,
-            partial(brief, value),
-            quiet[
-                MOVES[action] in ((0, 1), (0, -1), (1, 0), (-1, 0))
-                if len(row) > 4
-                else MOVES[action][0] == 0
-            ],
-        )
-        for action, value in row.items()
-    ]
-    cell = Cell(quiet[0], entries=entries)
-    draw_compass(canvas.part(0, 0, canvas.width, canvas.height - 1), cell, palette, edges=False)
-    texts = f"{mark.role.label} {mark.name}", mark.role.label
-    canvas.part(0, canvas.height - 1, canvas.width, 1).fill(ink)
-    canvas.centre(
-        canvas.height - 1, first_that_fits([[(text, ink)] for text in texts], canvas.width)
-    )
-
-
 def _draw_link(canvas: Canvas, node: Node, style: Style, planned: bool, palette: Palette) -> None:
     """The canvas is as high as the card, with the row above it."""
     y, width = 1 + (style.card.height - 1) // 2, canvas.width
@@ -221,7 +184,8 @@ def _draw_link(canvas: Canvas, node: Node, style: Style, planned: bool, palette:
     else:
         canvas.put(0, y, ("─" if live and not planned else "╌") * (width - 1) + "▶", ink)
         canvas.put((width - 1) // 2, y, "●" * bool(node.action), ink)
-        paid = [f"R = {num(node.reward)}", f"R {num(node.reward)}", brief(node.reward, width - 2)]
+        paid = [f"R{equals}{num(node.reward)}" for equals in (" = ", "=")]
+        paid.append(brief(node.reward, width - 2))
         canvas.centre(
             y + 1,
             first_that_fits(
@@ -235,7 +199,10 @@ def _draw_link(canvas: Canvas, node: Node, style: Style, planned: bool, palette:
             clip(name, width),
         ]
         chosen = palette.warning if node.explored else ink
-        canvas.centre(y - 1, first_that_fits([[(t, chosen.strong())] for t in texts], width))
+        label = first_that_fits([[(text, chosen.strong())] for text in texts], width)
+        canvas.centre(y - 1, label)
+        if node.explored and node.onward is None and label and label[0][0] != texts[0]:
+            canvas.centre(y - 2, first_that_fits([[("explored", chosen)]], width))
     if planned and node.reward is not None and y > 1:
         canvas.centre(y - 2, first_that_fits([[("replayed", palette.estimate)]], width))
     if node.onward is not None and y > 1:
@@ -252,25 +219,21 @@ def _draw_slot(canvas: Canvas, slot: Slot, style: Style, subject: Subject) -> No
         canvas.put(0, 1 + (rows - 1) // 2, "╌" * (canvas.width - 1) + "▶", palette.dim)
         return
     top = canvas.part(0, 0, slot.card, 1)
-    symbol = [(node.symbol + f" {node.state}" * style.compass, palette.title)]
-    agent = [(" ", palette.text), (" ● ", palette.agent)] * node.agent
-    labels = [
-        [*symbol, *agent, (" agent" * node.agent, palette.text)],
-        [*symbol, *agent],
-        agent[1:],
-    ]
+    symbol, gap = (node.symbol, palette.title), (" ", palette.text)
+    agents = [(text, palette.agent) for text in (" ● agent ", " agent ", "agent", " ● ")]
+    labels = (
+        [*([symbol, gap, agent] for agent in agents), agents[-1:]] if node.agent else [[symbol]]
+    )
     top.centre(0, first_that_fits(labels, top.width))
     if style.compass:
-        _draw_compass(canvas.part(0, 1, slot.card, rows + 1), node, subject)
+        draw_tiles(canvas.part(0, 1, slot.card, rows + 1), node, subject)
     else:
-        _draw_card(canvas.part(0, 1, slot.card, rows), node, palette)
+        draw_card(canvas.part(0, 1, slot.card, rows), node, palette)
     link = canvas.part(slot.card, 0, canvas.width, canvas.height)
     if node.action or node.reward is not None:
         _draw_link(link, node, style, bool(subject.update and subject.update.planned), palette)
     y = max(1 + rows * bool(slot.leaves), 3 + (rows - 1) // 2)
-    y = link.lines(
-        y, slot.notes, max(0, (link.width - max(map(width_of, slot.notes), default=0)) // 2)
-    )
+    y = link.lines(y, slot.notes, (link.width - max(map(width_of, slot.notes), default=0) + 1) // 2)
     x = 1
     for column in slot.leaves:
         for row in range(1 + rows, y):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tdsim.methods.explanation import Rule
 from tdsim.records import Update
-from tdtui.simulator.panes.equation import change_line
+from tdtui.simulator.panes.equation import change_line, direction
 from tdtui.simulator.subject import Subject
 from tdtui.terminal.boxes import first_that_fits
 from tdtui.terminal.canvas import Canvas, Ink, Line, width_of
@@ -42,7 +42,7 @@ def _how_far(subject: Subject, update: Update) -> list[str]:
     name, factor = ("ρ", update.rho) if update.trace is None else ("z", update.trace)
     share = f"{num(update.alpha * factor, 3)} of the way"
     share += f", and c = {num(update.correction, 3)}" if update.correction else ""
-    return [f"it moves α {name} = {alpha} × {operand(factor, 3)} = {share}", f"α {name} = {share}"]
+    return [f"it moves α {name} = {alpha} × {operand(factor)} = {share}", f"α {name} = {share}"]
 
 
 def draw_number_line(canvas: Canvas, subject: Subject, update: Update) -> None:
@@ -103,10 +103,12 @@ def draw_large_change(canvas: Canvas, subject: Subject, update: Update) -> None:
         old_width, new_width = large_width(old, scale), large_width(new, scale)
         if old_width is None or new_width is None:
             break
-        if (spare := canvas.width - width_of(name) - old_width - new_width - 12) >= 0:
+        if (spare := canvas.width - width_of(name) - old_width - new_width - 14) >= 0:
             x = canvas.put(spare // 2, middle, f" {name} ", palette.updated) + 3
             draw_large(canvas, x, old, palette.text, scale)
-            x = canvas.put(x + old_width + 2, middle, "━━▶", palette.estimate)
+            x += old_width + 2
+            canvas.put(x, middle - 1, direction(update).center(5), palette.estimate)
+            x = canvas.put(x, middle, "━━━━▶", palette.estimate)
             return draw_large(canvas, x + 2, new, palette.estimate, scale)
         left = max(width_of(name) + 2, len(old) + 2)
         if scale == 1 and (spare := canvas.width - left - new_width - 2) >= 0:

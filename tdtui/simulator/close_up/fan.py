@@ -1,79 +1,54 @@
 """The backup diagram of dynamic programming: a state, its actions, and their outcomes."""
 
 from collections.abc import Iterator
-from enum import Enum, auto
-from itertools import combinations_with_replacement
 
 from tdsim.model.world import Outcome
 from tdsim.records import ActionBackup, Backup, Step
+from tdtui.simulator.close_up.outcomes import Outcomes
 from tdtui.simulator.panes.sweep import is_best, takes_best
 from tdtui.simulator.subject import Subject
-from tdtui.terminal.canvas import Canvas, Line, Span, clip, pad, width_of, wrap_line
+from tdtui.terminal.canvas import Canvas, Line, Span, clip, pad, width_of
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, brief, num, operand, plural
 
-CARD, STEM = 11, 2
+CARD, STEM, FORK = 11, 2, 2
 
 
-class Detail(Enum):
-    """How an action's outcomes are written."""
-
-    FULL = auto()  # each on its own row
-    TERSE = auto()
-    NONE = auto()
+def _used(backup: Backup, action: ActionBackup) -> bool:
+    return is_best(backup, action.q) if takes_best(backup) else bool(action.pi)
 
 
-def _outcome(outcome: Outcome, value: float, terse: bool, palette: Palette) -> list[Span]:
-    digits = 3 if terse else 4
-    certain = outcome.probability == 1
-    chance = (
-        ""
-        if certain
-        else f"{brief(outcome.probability, 3)}("
-        if terse
-        else f"{num(outcome.probability, 3)} × ("
-    )
-    ahead = (
-        ("0", palette.dim)
-        if outcome.terminated
-        else (operand(value, digits), palette.bootstrap.strong())
-    )
-    name = f" {outcome.next_state}{', the end' * outcome.terminated}" * (certain or not terse)
-    return [
-        (chance, palette.text),
-        (num(outcome.reward, digits), palette.reward),
-        ("+γ·" if terse and not certain else " + γ·", palette.text),
-        ahead,
-        (")" * (not certain), palette.text),
-        (name, palette.dim),
-    ]
-
-
-def _action_rows(
-    backup: Backup, action: ActionBackup, detail: Detail, width: int, palette: Palette
-) -> list[Line]:
+def _head(backup: Backup, action: ActionBackup, palette: Palette) -> list[Span]:
+    """The action, why it counts, and its q."""
     names = min(10, max(width_of(arrow(each.action)) for each in backup.actions))
-    digits = max(len(num(each.q)) for each in backup.actions)
-    used = is_best(backup, action.q) if takes_best(backup) else bool(action.pi)
-    why = "max" * used if takes_best(backup) else f"π {brief(action.pi or 0, 4)}"
-    head: list[Span] = [
+    digits, used = max(len(num(each.q)) for each in backup.actions), _used(backup, action)
+    why = (f"π {brief(action.pi or 0, 4)}".ljust(7), palette.text)
+    return [
         (f"● {pad(arrow(action.action), names)} ", palette.text.strong(used)),
-        (
-            why.ljust(4 if takes_best(backup) else 7),
-            palette.accent if takes_best(backup) else palette.text,
-        ),
+        (("max" * used).ljust(4), palette.accent) if takes_best(backup) else why,
         (f"q {num(action.q):>{digits}}", palette.accent.strong() if used else palette.dim),
     ]
-    terms = [
-        [(" + " if i else " = ", palette.dim), *_outcome(*each, detail is Detail.TERSE, palette)]
+
+
+def _outcome(outcome: Outcome, value: float, palette: Palette) -> list[Span]:
+    uncertain, ends = outcome.probability != 1, outcome.terminated
+    return [
+        (f"{num(outcome.probability)} × (" * uncertain, palette.text),
+        (num(outcome.reward), palette.reward),
+        (" + γ·", palette.text),
+        ("0", palette.dim) if ends else (operand(value), palette.bootstrap.strong()),
+        (")" * uncertain, palette.text),
+        (f" {outcome.next_state}{', the end' * ends}", palette.dim),
+    ]
+
+
+def _sum_rows(backup: Backup, action: ActionBackup, palette: Palette) -> list[Line]:
+    head = _head(backup, action, palette)
+    indent = [(" " * width_of(head), palette.text)]
+    return [
+        [*(indent if i else head), (" + " if i else " = ", palette.dim), *_outcome(*each, palette)]
         for i, each in enumerate(action.outcomes)
     ]
-    if detail is Detail.NONE:
-        return [head]
-    indent = (" " * width_of(head), palette.text)
-    if detail is Detail.TERSE:
-        return wrap_line([head, *terms], width - 2, [indent])
-    return [[*(head if i == 0 else [indent]), *term] for i, term in enumerate(terms)]
 
 
 def _forked(groups: list[list[Line]], gap: int, palette: Palette) -> list[Line]:
@@ -90,25 +65,41 @@ def _forked(groups: list[list[Line]], gap: int, palette: Palette) -> list[Line]:
     return lines
 
 
-def _versions(backup: Backup, width: int, rows: int, palette: Palette) -> Iterator[list[Line]]:
-    """From the fullest to the one with only the actions that matter most."""
-    ranked = sorted(backup.actions, key=lambda action: (-(action.pi or 0), -action.q))
-    for best, others in combinations_with_replacement(Detail, 2):
-        # Where actions must be left out, the best one's outcomes take some of their rows.
-        kept = rows - 1 - (len(ranked[0].outcomes) - 1) * (best is not Detail.NONE)
-        shown = ranked if len(ranked) <= rows else ranked[: max(0, kept)]
+def _versions(subject: Subject, backup: Backup, rows: int) -> Iterator[list[Line]]:
+    """From the clearest to the one with only the actions that matter most."""
+    palette, actions = subject.palette, backup.actions
+    uncertain = any(len(action.outcomes) > 1 for action in actions)
+    left = FORK + width_of(_head(backup, actions[0], palette))
+    if uncertain:
+        table = Outcomes(backup, subject.settings.gamma, palette)
+        groups: list[list[Line]] = [
+            [[*_head(backup, a, palette), *table.chances(a, _used(backup, a))]] for a in actions
+        ]
+        heading = table.heading(left)
+        for above in ([*heading, ()], heading, heading[:-1]):
+            yield [*above, *_forked(groups, 0, palette)]
+
+    form = "chance × (reward + γ·V) of next state" if uncertain else "reward + γ·V of next state"
+    key = [(" " * (left + 3) + form, palette.dim)]
+    ranked = sorted(actions, key=lambda action: (-(action.pi or 0), -action.q))
+    for summed in (ranked, ranked[:1], []):
+        extra = sum(len(action.outcomes) - 1 for action in summed[:1])
+        shown = ranked if len(ranked) <= rows else ranked[: max(0, rows - 2 - extra)]
         groups = [
-            _action_rows(backup, each, best if each is ranked[0] else others, width, palette)
-            for each in backup.actions
-            if each in shown
+            _sum_rows(backup, action, palette)
+            if action in summed
+            else [_head(backup, action, palette)]
+            for action in actions
+            if action in shown
         ]
         if left_out := len(ranked) - len(shown):
             groups.append([[(" " + plural(left_out, "more action"), palette.dim)]])
-        yield from (_forked(groups, gap, palette) for gap in (1, 0))
+        yield from ([key, *_forked(groups, gap, palette)] for gap in (1, 0) if summed)
+        yield _forked(groups, 0, palette)
 
 
-def fan_lines(backup: Backup, width: int, rows: int, palette: Palette) -> list[Line]:
-    for lines in _versions(backup, width, max(1, rows), palette):
+def fan_lines(subject: Subject, backup: Backup, width: int, rows: int) -> list[Line]:
+    for lines in _versions(subject, backup, max(1, rows)):
         if len(lines) <= rows and max(map(width_of, lines)) <= width:
             break
     return lines
@@ -116,18 +107,17 @@ def fan_lines(backup: Backup, width: int, rows: int, palette: Palette) -> list[L
 
 def draw_fan(canvas: Canvas, subject: Subject, step: Step, backup: Backup) -> None:
     palette, narrow = subject.palette, canvas.width < 56
-    room = canvas.width - (1 if narrow else CARD + STEM)
-    lines = fan_lines(backup, room, canvas.height - narrow, palette)
-    longest, top = max(map(width_of, lines)), (canvas.height - len(lines) - narrow) // 2
+    room = canvas.width if narrow else canvas.width - CARD - STEM
+    lines = fan_lines(subject, backup, room, canvas.height - narrow)
+    longest, top = max(map(width_of, lines)), max(0, canvas.height - len(lines) - narrow) // 2
     texts = [clip(step.state, CARD), *(brief(u.new, CARD) for u in step.updates), "updated"]
     if narrow:  # the state stands above its actions
         canvas.put(0, top, f" {' '.join(texts)} ", palette.updated)
-        canvas.lines(top + 1, lines, 1)
-        canvas.put(1, top + 1, "├" if len(backup.actions) > 1 else "╰", palette.dim)
+        canvas.lines(top + 1, lines)
         return
     x = max(0, (canvas.width - CARD - STEM - longest) // 2)
-    forks = [y for y, line in enumerate(lines) if "─" in line[0][0]]
-    middle = top + forks[-1] // 2
+    forks = [y for y, line in enumerate(lines) if line and "─" in line[0][0]]
+    middle = top + (forks[0] + forks[-1]) // 2
     card = canvas.part(x, max(0, min(middle - 1, canvas.height - 3)), CARD, 3)
     card.fill(palette.updated)
     for y, text in enumerate(texts):

@@ -11,6 +11,8 @@ from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.marks import Mark, Role, agent_of, read, written
 from tdtui.terminal.symbols import sub
 
+TOTAL = ""  # the label of the leaf that sums up those before it
+
 
 class Leaf(NamedTuple):
     """An estimate that hangs from a state."""
@@ -107,6 +109,16 @@ def _annotate(subject: Subject, nodes: list[Node], step: Step, update: Update) -
             whole = term.kind == TermKind.STATE_VALUE or node is nodes[-1]
             whole &= term.kind != TermKind.CONTROL
             node.mark = mark if whole else Mark(Role.READ, node.state)
+    for node in nodes[:-1] if is_plain_tree(update) else ():
+        if node.leaves:
+            total = sum((leaf.weight or 0) * leaf.value for leaf in node.leaves)
+            node.leaves.append(Leaf(TOTAL, total))
+
+
+def is_plain_tree(update: Update) -> bool:
+    """Whether its target is (7.16): only rewards, actions not taken, and a last mean."""
+    kinds = {TermKind.REWARD, TermKind.LEAF, TermKind.MEAN_VALUE}
+    return bool(update.branches) and all(term.kind in kinds for term in update.terms)
 
 
 def nodes_of(subject: Subject) -> list[Node]:

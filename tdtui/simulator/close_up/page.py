@@ -12,9 +12,11 @@ from tdtui.simulator.close_up.target import target_lines
 from tdtui.simulator.panes.batch import PASS, WIDEST
 from tdtui.simulator.panes.changes import draw_changes
 from tdtui.simulator.panes.equation import improved_actions, symbols_line
-from tdtui.simulator.panes.pane import Gloss
+from tdtui.simulator.panes.pane import Gloss, wordings
 from tdtui.simulator.panes.sweep import explain_backup
 from tdtui.simulator.subject import Subject
+from tdtui.simulator.views.compass import is_compass
+from tdtui.terminal.boxes import first_that_fits
 from tdtui.terminal.canvas import Canvas, Rect, width_of
 from tdtui.terminal.digits import ROWS
 
@@ -28,7 +30,7 @@ class Listing(NamedTuple):
 
 
 LISTS = {
-    Family.TRACES: Listing(draw_changes, 3, 64),
+    Family.TRACES: Listing(draw_changes, 4, 66),
     Family.LAMBDA_RETURN: Listing(draw_mixture, 5, 120),
 }
 
@@ -37,16 +39,13 @@ def diagram_rows(subject: Subject) -> int:
     """The rows in which this method's diagram is whole, at its smallest."""
     world, explanation = subject.learner.world, subject.learner.settings.explanation
     if explanation.family is Family.SWEEP:
-        return max(3, min(world.width, 9))
+        return max(3, min(world.width, 9)) + 3 * (not world.deterministic)
     plain = explanation.after_rewards is not None or explanation.family is not Family.N_STEP
-    sums_actions = (
-        explanation.family is Family.TREE
-        or "V̄" in explanation.target
-        or "max" in explanation.target
-    )
-    return (
-        4 + 3 * explanation.uses_ratios + max(min(world.width, 4) * sums_actions, 2 * (not plain))
-    )
+    averages = explanation.family is Family.TREE or "V̄" in explanation.target
+    if "max" in explanation.target and is_compass(world.action_names):
+        return 5  # a tile for each move
+    leaves = min(world.width, 4) * (averages or "max" in explanation.target)
+    return 4 + 3 * explanation.uses_ratios + max(leaves, 2 * (not plain))
 
 
 def draw_diagram(canvas: Canvas, subject: Subject) -> None:
@@ -72,6 +71,7 @@ def explain_diagram(subject: Subject) -> list[Gloss]:
         Gloss("Time runs from left to right. What is learned flows back the other way."),
         Gloss("The state whose estimate changes, with its new value.", "updated", palette.updated),
         Gloss("An estimate that goes into the target.", "read", palette.read),
+        Gloss("An action that was chosen at random, to explore.", "explored", palette.warning),
         Gloss("An action A, and the reward R that followed it.", "─●─▶"),
     ]
     if update and update.ratios:
@@ -89,8 +89,23 @@ def explain_diagram(subject: Subject) -> list[Gloss]:
     return glosses
 
 
-def _rows(subject: Subject, width: int, height: int) -> list[int]:
-    """For the diagram, the target, a list, the number line and the large digits; then the gaps."""
+def _key(subject: Subject) -> list[str]:
+    """What the diagram's small numbers are, in wordings of falling length."""
+    explanation = subject.explanation
+    if explanation.uses_ratios:
+        return [
+            "π: an action's chance under the target policy   b: the chance that it had",
+            "π: target's chance   b: actual chance",
+        ]
+    if explanation.family is Family.TREE or "V̄" in explanation.target:
+        return ["under a state: an action's chance under π × its estimate", "chance × estimate"]
+    uncertain = subject.learner.planning and not subject.learner.world.deterministic
+    return ["q = Σ p × (r + γ V), where p is an outcome's chance"] * uncertain
+
+
+def _rows(subject: Subject, width: int, height: int) -> list[tuple[int, int]]:
+    """The rows, and the gap after them, of a margin, the diagram, its key, the target, a list,
+    the number line and the large digits."""
     explanation, least = subject.explanation, diagram_rows(subject)
     listed = LISTS[explanation.family].rows if explanation.family in LISTS else 0
     listed *= not subject.settings.batch
@@ -101,22 +116,27 @@ def _rows(subject: Subject, width: int, height: int) -> list[int]:
         spare = height - least - target - listed - line - digits
         if spare >= 0:
             break
-    gap = min(max(0, spare // 3), 1 + (height >= 36))
-    spare -= gap * (3 + bool(listed))
+    key = int(bool(_key(subject)) and spare > 1)
+    spare, gaps = spare - key, [0] * 7
+    wanted = [2, 5, 0, 3, *[4] * bool(listed)] * (1 + (height >= 36))  # the most needed first
+    for part in wanted[: max(0, spare)]:
+        gaps[part] += 1
+    spare -= sum(gaps)
     more = max(0, min(spare * 2 // 3 + 1, spare, 9)) * bool(listed)
-    return [max(1, least + spare - more), target, listed + more, line, digits, gap]
+    rows = 0, max(1, least + spare - more), key, target, listed + more, line, digits
+    return list(zip(rows, gaps, strict=True))
 
 
 def draw_close_up(canvas: Canvas, subject: Subject) -> dict[str, Rect]:
     """Gives the places of the parts that can be explained."""
     step, update, palette = subject.step, subject.update, subject.palette
-    *heights, gap = _rows(subject, canvas.width, canvas.height)
-    parts, y = [], int(heights[0] > diagram_rows(subject) + 1)
-    heights[0] -= y
-    for rows in heights:
+    parts, y = [], 0
+    for rows, gap in _rows(subject, canvas.width, canvas.height):
         parts.append(canvas.part(0, y, canvas.width, rows))
-        y += rows + gap * bool(rows)
-    diagram, target, listed, line, digits = parts
+        y += rows + gap
+    _, diagram, key, target, listed, line, digits = parts
+    if update:
+        key.centre(0, first_that_fits(wordings(palette.dim, *_key(subject)), key.width))
     draw_diagram(diagram, subject)
     lines = target_lines(subject, target.width, target.height)
     target.lines(0, lines, max(0, (target.width - max(map(width_of, lines))) // 2))

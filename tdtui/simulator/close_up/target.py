@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tdsim.methods.explanation import Rule
 from tdsim.records import Backup, Step, Term, Update
+from tdtui.simulator.close_up.nodes import is_plain_tree, nodes_of
 from tdtui.simulator.panes.batch import MEAN_TARGET, mean_rows
 from tdtui.simulator.panes.sweep import takes_best
 from tdtui.simulator.panes.td_error import error_text
@@ -28,11 +29,36 @@ def _product(term: Term, first: bool, palette: Palette) -> Line:
     return [(weight, palette.text), (value, term_ink(term, palette))]
 
 
+def _nested(subject: Subject) -> list[Line]:
+    """A tree's target from the left, with the numbers that the diagram has."""
+    palette, gamma, (first, *later) = subject.palette, subject.settings.gamma, nodes_of(subject)
+    plus, discount = (" + ", palette.text), (f"{num(gamma)}·" * (gamma != 1), palette.text)
+    pieces: list[Line] = [[(" = ", palette.text), (num(first.reward or 0), palette.reward)]]
+    depth = 0
+    for node in later:
+        if node is later[-1]:
+            if node.mark and node.mark.value is not None:
+                pieces.append([plus, discount, (operand(node.mark.value), palette.bootstrap)])
+            break
+        sides = node.leaves[-1].value if node.leaves else 0
+        opening = [discount, ("[", palette.text)] * (gamma != 1)
+        pieces.append([plus, *opening, ((num if opening else operand)(sides), palette.title)])
+        depth += bool(opening)
+        if not node.onward:
+            break
+        onward, reward = (num(node.onward, 3), palette.ratio), num(node.reward or 0)
+        pieces.append([plus, onward, ("·[", palette.text), (reward, palette.reward)])
+        depth += 1
+    return [*pieces, [("]" * depth, palette.text)]]
+
+
 def _sums(subject: Subject, update: Update) -> Iterator[list[Line]]:
     """The terms with their weights, and then merged more and more."""
     palette, terms = subject.palette, [term for term in update.terms if term.weight]
     if [term.weight for term in terms] == [1] and subject.explanation.rule is not Rule.TRACE:
         yield []  # it would only say the result twice
+    if is_plain_tree(update) and not update.ratios:
+        yield _nested(subject)
     if len(terms) <= MOST_WRITTEN_OUT:
         yield _added([_product(term, term is terms[0], palette) for term in terms], palette)
     for room in (len({term.kind for term in terms}), 2):
@@ -127,10 +153,16 @@ def target_lines(subject: Subject, width: int, rows: int) -> list[Line]:
 
 def _ratio_line(subject: Subject, step: Step, update: Update, width: int) -> list[Line]:
     palette, ink = subject.palette, subject.palette.ratio
-    factors: list[Line] = [[(num(ratio.rho, 3), ink)] for ratio in update.ratios]
+    factors: list[Line] = [[(num(ratio.rho), ink)] for ratio in update.ratios]
     # The record of a whole episode's ratio has only its first factor.
     products = [_added(factors, palette, "×")] * (len(factors) > 1)
     result = num(update.rho), ink.strong()
     return _fitted(
-        [("ratio  ρ", ink.strong())], "", iter([*products, []]), result, 1, width, palette.text
+        [("ratio  ρ", ink.strong())],
+        "product of π/b" * bool(products),
+        iter([*products, []]),
+        result,
+        1,
+        width,
+        palette.text,
     )

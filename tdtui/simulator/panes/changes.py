@@ -9,7 +9,7 @@ from tdtui.terminal.boxes import Row, ledger
 from tdtui.terminal.canvas import Canvas, Line, pad, width_of
 from tdtui.terminal.symbols import brief, entry, level_bar, num, plural
 
-NUMBER = 7  # columns
+NUMBER, WIDE = 7, 48  # columns
 
 
 def _usual(subject: Subject) -> bool:
@@ -21,7 +21,12 @@ def _usual(subject: Subject) -> bool:
 
 
 def _change(update: Update, width: int) -> str:
-    return f"{pad(brief(update.old, width), width, '>')} ▸ {pad(brief(update.new, width), width)}"
+    old, new = brief(update.old, width), brief(update.new, width)
+    if old == new:  # so the room is better spent on the size of the change
+        change = update.new - update.old
+        text = f"by {'+' * (change > 0)}{num(change, 2)}" if change else "no change"
+        return pad(text, 2 * width + 3, "^")
+    return f"{pad(old, width, '>')} ▸ {pad(new, width)}"
 
 
 def draw_changes(canvas: Canvas, subject: Subject) -> None:
@@ -29,19 +34,26 @@ def draw_changes(canvas: Canvas, subject: Subject) -> None:
     updates, palette = subject.learner.updates, subject.palette
     if not (updates and canvas.height):
         return
-    place = subject.view.update % len(updates)
-    shown = [updates[i] for i in in_sight(place, canvas.height, len(updates))]
+    place, wide = subject.view.update % len(updates), canvas.width >= WIDE
+    headed = wide and updates[0].trace is not None and canvas.height > 3
+    rows = canvas.height - headed
+    rows -= len(updates) > rows > 2  # the last row counts the others
+    shown = [updates[i] for i in in_sight(place, rows, len(updates))]
+    if len(shown) < len(updates):
+        canvas.put(0, rows + headed, f"and {len(updates) - len(shown):,} more", palette.dim)
     names = [entry(update.state, update.action, update.table) for update in shown]
     left = min(max(map(width_of, names)), canvas.width // 2) + 1
     strongest = max(1.0, *(abs(update.trace or 0) for update in shown))
-    for y, (update, name) in enumerate(zip(shown, names, strict=True)):
+    if headed:
+        canvas.put(left, 0, "trace z: its share of δ", palette.dim)
+        canvas.right(0, [(f"old ▸ {'new':{NUMBER}}", palette.dim)])
+    for y, (update, name) in enumerate(zip(shown, names, strict=True), headed):
         ink = palette.estimate.strong() if update is subject.update else palette.text
         room = canvas.width - left
         line: Line = [(_change(update, min(NUMBER, (room - 3) // 2)), ink)]
         if update.trace is not None:
-            wide = room >= 2 * NUMBER + 20
-            bar = room - 8 - (2 * NUMBER + 4) * wide
-            z = f"z {pad(brief(update.trace, 5), 6)}"
+            bar = room - 9 - (2 * NUMBER + 4) * wide
+            z = f"z {pad(brief(update.trace, 6), 7)}"
             strength = level_bar(abs(update.trace) / strongest, bar)
             line = [(z, ink), (strength, palette.estimate), *[(" ", ink), *line] * wide]
         canvas.line(0, y, [(pad(name, left - 1) + " ", ink), *line])

@@ -134,6 +134,10 @@ def _without_update(subject: Subject, step: Step | None, width: int) -> Line:
     return [(reason if len(reason) <= width else reason.split(". ")[0], subject.palette.dim)]
 
 
+def direction(update: Update) -> str:
+    return "stays" if update.new == update.old else "rises" if update.new > update.old else "falls"
+
+
 def change_line(update: Update, ink: Ink) -> Line:
     old, new = telling_apart(update.old, update.new)
     change = (" stays at ", new) if update.old == update.new else (f" {old} ▸ ", new)

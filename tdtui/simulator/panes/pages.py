@@ -108,9 +108,10 @@ def full_lines(learner: Learner, view: View, width: int, palette: Palette) -> li
     step, update = learner.last, learner.update(view.update)
     if step is None:
         return prose(why_no_update(step, learner.settings), width, palette)
-    lines: list[Line] = list(equation_lines(Subject(learner, view, palette), width, 3))
+    subject = Subject(learner, view, palette)
+    lines: list[Line] = list(equation_lines(subject, width, 3))
     if step.backup:
-        return [*lines, BLANK, *fan_lines(step.backup, width, MOST_LISTED, palette)]
+        return [*lines, BLANK, *fan_lines(subject, step.backup, width, MOST_LISTED)]
     if update:
         lines += _update_in_full(step, update, palette)
     moments: list[tuple[Sequence[str], Ink]] = [

@@ -33,7 +33,7 @@ def _factors(ratios: Sequence[Ratio], room: int, width: int, subject: Subject) -
     rows = [
         Row(
             f"ρ{sub(ratio.time)} {arrow(ratio.action)}",
-            brief(ratio.rho, digits + 1),
+            brief(ratio.rho, 6),
             palette.ratio,
             f"{brief(ratio.pi, digits)}{over}{brief(ratio.b, digits)}",
         )

@@ -13,6 +13,7 @@ from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, count, num
 
 LETTERS = {setting.label: setting.letter for setting in SETTINGS.values() if setting.letter}
+KINDS = {setting.label for setting in SETTINGS.values() if setting.metavar == "KIND"}
 POLICIES = {"behavior": "b", "target": "π"}
 NARROW = 64  # columns; below that the header takes two rows
 
@@ -38,15 +39,16 @@ def learner_names(learners: Sequence[Learner]) -> list[str]:
     differing, names = differences(first, second), []
     for own, other in ((first, second), (second, first)):
         values, title = own.as_dict(), _title(own)
-        only_own = [label for label in LETTERS if label in values and label not in other.as_dict()]
+        letters = (*LETTERS, "planning")
+        only_own = [label for label in letters if label in values and label not in other.as_dict()]
         said = ["n"] * (own.n == 1 or f"{own.n}-step" in title) if own.n != other.n else []
-        variants = own.explanation.variant.replace("-", " ").split(", ")
-        labels = [
-            label
-            for label in (*differing, *only_own)
-            if label not in said and str(values[label]).replace("-", " ") not in variants
-        ]
-        names.append("  ".join([title, *(_setting(label, values[label]) for label in labels)]))
+        texts, variant = [title], own.explanation.variant.replace("-", " ")
+        for label in (label for label in (*differing, *only_own) if label not in said):
+            if label not in KINDS:
+                texts.append(_setting(label, values[label]))
+            elif str(values[label]).replace("-", " ") not in variant:
+                texts.append(str(values[label]))  # a word such as "ordinary" speaks for itself
+        names.append("  ".join(texts))
     return names
 
 

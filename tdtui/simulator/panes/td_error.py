@@ -62,6 +62,18 @@ def error_rows(subject: Subject, step: Step) -> list[Row]:
     ]
 
 
+def _whose(subject: Subject, step: Step) -> list[str]:
+    """Wordings to say that δ is not the error of the update on show, if it is not."""
+    update = subject.update
+    if update is None or update.trace is not None:
+        return []
+    if update.planned:
+        return ["of the real step, not this replay", "of the real step", "real step"]
+    if update.time in (None, step.t) and not update.returns:
+        return []
+    return ["of the last step; not used here", "last step, not used", "not used here"]
+
+
 def _draw(canvas: Canvas, subject: Subject) -> None:
     step, palette = subject.step, subject.palette
     if step is None or step.td_error is None or step.backup:
@@ -71,11 +83,14 @@ def _draw(canvas: Canvas, subject: Subject) -> None:
         unused = f"δ = {error_text(step)}, not used", "not used"
         titled(canvas, subject, TITLE, wordings(palette.dim, *unused))
     elif canvas.height < ROWS:
-        titled(canvas, subject, TITLE, wordings(palette.accent.strong(), f"δ = {error_text(step)}"))
+        ink = palette.dim if _whose(subject, step) else palette.accent.strong()
+        titled(canvas, subject, TITLE, wordings(ink, f"δ = {error_text(step)}"))
     else:
-        inside = titled(canvas, subject, TITLE)
-        total = Row("= δ", error_text(step), palette.accent.strong())
-        y = ledger(inside, palette, [*error_rows(subject, step), total])
+        rows = [*error_rows(subject, step), Row("= δ", error_text(step), palette.accent.strong())]
+        if whose := _whose(subject, step):
+            rows = [row._replace(ink=palette.dim) for row in rows]
+        inside = titled(canvas, subject, TITLE, wordings(palette.dim, *whose))
+        y = ledger(inside, palette, rows)
         if inside.height - y >= 3:
             _draw_history(inside.below(y), subject)
 

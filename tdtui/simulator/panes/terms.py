@@ -13,7 +13,7 @@ from tdtui.terminal.symbols import entry, num, operand, plural, span, sub, sup
 PLAIN_NUMBERS = (TermKind.REWARD, TermKind.RETURN, TermKind.BONUS, TermKind.CONSTANT)
 PLURALS = {
     TermKind.REWARD: "rewards",
-    TermKind.LEAF: "leaves",
+    TermKind.LEAF: "side actions",
     TermKind.CONTROL: "control terms",
     TermKind.MEAN_VALUE: "means V̄",
 }
@@ -106,8 +106,10 @@ def _group_row(terms: Sequence[Term], update: Update, gamma: float, palette: Pal
     if len(kinds) > 1:
         return Row(f"{len(terms)} other terms", total, palette.text)
     label = f"{len(terms)} {PLURALS.get(terms[0].kind, 'estimates')}"
-    if len({term.time for term in terms}) == 1:
-        label += f" of {terms[0].state}"
+    if terms[0].kind == TermKind.REWARD and terms[0] is not update.terms[0]:
+        label = f"{len(terms)} later rewards"
+    elif len({term.time for term in terms}) == 1:
+        label = f"{len(terms)} in {terms[0].state}"
     return Row(label, total, term_ink(terms[0], palette))
 
 

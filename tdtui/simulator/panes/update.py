@@ -3,15 +3,15 @@
 from tdsim.methods.explanation import Rule
 from tdtui.simulator.close_up.change import LINE_ROWS, draw_large_change, draw_number_line
 from tdtui.simulator.panes.batch import MEAN_TARGET, explain_pass
-from tdtui.simulator.panes.equation import equation_lines
-from tdtui.simulator.panes.pane import Gloss, Need, Pane, titled
+from tdtui.simulator.panes.equation import direction, equation_lines
+from tdtui.simulator.panes.pane import Gloss, Need, Pane
 from tdtui.simulator.panes.returns import about_target
 from tdtui.simulator.panes.terms import target_name, why_no_update
 from tdtui.simulator.subject import Subject
-from tdtui.terminal.boxes import first_that_fits
+from tdtui.terminal.boxes import first_that_fits, heading
 from tdtui.terminal.canvas import Canvas, Line, width_of
 from tdtui.terminal.digits import ROWS
-from tdtui.terminal.symbols import arrow, entry, num
+from tdtui.terminal.symbols import arrow, digits_apart, entry, num, telling_apart
 
 
 def which_update(subject: Subject) -> Line:
@@ -36,18 +36,39 @@ def _definition(subject: Subject, symbols: Line) -> Line:
     return [(f"G = {explanation.target}", subject.palette.accent)] * named
 
 
+def _in_words(subject: Subject) -> list[Line]:
+    """What happened to the estimate, in wordings of falling length."""
+    update, palette = subject.update, subject.palette
+    if update is None or subject.explanation.rule is Rule.ASSIGNMENT:
+        return []
+    (old, new), ink = telling_apart(update.old, update.new), palette.estimate
+    verb = "stays at " if update.old == update.new else f"{direction(update)} from {old} to "
+    change = [(verb, ink), (new, ink.strong())]
+    name = (entry(update.state, update.action, update.table) + " ", ink)
+    aim = num(update.target, digits_apart(update.old, update.new))
+    why = [(", towards ", palette.text), (aim, palette.accent.strong())]
+    why *= update.trace is None and update.old != update.new
+    return [[name, *change, *why], [*change, *why], change]
+
+
 def _draw(canvas: Canvas, subject: Subject) -> None:
-    has_title, gap = canvas.height >= 3, [("  ", subject.palette.text)]
+    has_title, palette = canvas.height >= 3, subject.palette
     lines = equation_lines(subject, canvas.width, canvas.height - has_title)
     which, definition = which_update(subject), _definition(subject, lines[0])
-    asides = [line for line in ([*definition, *gap * bool(which), *which], which) if line]
+    number = f"({equation_number(subject)})"
+    room = canvas.width - width_of("".join(text for text, _ in lines[0]).rstrip()) - 2
     if has_title:
-        canvas = titled(canvas, subject, f"Update ({equation_number(subject)})", asides)
+        title = [(f"Update {number}" + " " * bool(which), palette.title), *which]
+        asides = _in_words(subject) * (len(lines) < 3)
+        # Without room beside the symbols, the definition gives way where a pane has the terms.
+        if width_of(definition) > room and (subject.view.panes is not None or not asides):
+            asides = [definition]
+        canvas = heading(canvas, palette, title, asides)
+        canvas.right(0, first_that_fits([definition], room))
     else:
-        number = [(f"({equation_number(subject)})", subject.palette.dim)]
-        text = "".join(text for text, _ in lines[0]).rstrip()
-        wordings = asides if definition or which else [number]
-        canvas.right(0, first_that_fits(wordings, canvas.width - width_of(text) - 2))
+        both = [*definition, ("  " * bool(which), palette.text), *which]
+        notes = [both, which] if definition or which else [[(number, palette.dim)]]
+        canvas.right(0, first_that_fits(notes, room))
     y = canvas.lines(0, [[*line[:-1], (line[-1][0].rstrip(), line[-1][1])] for line in lines])
     spare = canvas.height - y
     if subject.update and spare > LINE_ROWS:

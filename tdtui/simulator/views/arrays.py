@@ -32,7 +32,7 @@ class TwoArrays:
                 f"new V{sub(sweep)}",
                 palette.estimate,
                 NEW_ARRAY,
-                {Role.UPDATED, Role.PATH},
+                {Role.UPDATED, Role.PATH, Role.LOOP},
             ),
         )
         for x, title, ink, mode, roles in sides:

@@ -7,6 +7,7 @@ from tdtui.simulator.views.contents import Contents
 from tdtui.simulator.views.drawing import Fit, Notes
 from tdtui.simulator.views.grid import draw_cells
 from tdtui.simulator.views.legend import ramp
+from tdtui.simulator.views.modes import has_fixed_policy
 from tdtui.simulator.views.viewport import GridFit, GridShape, Viewport, fit_grid
 from tdtui.terminal.canvas import Canvas
 
@@ -63,6 +64,10 @@ class BlackjackDrawing:
             [ten if card == 10 else _card(card) for card in layout.DEALER_CARDS],
         )
         width, height = canvas.width // (1 + abreast), canvas.height // (2 - abreast)
+        # Without numbers, a policy that is being learned is shown by colour as well.
+        by_action = not (fitted.cell.numbered or has_fixed_policy(contents.subject.learner))
+        by_action &= contents.mode.name in ("values", "exact")
+        inks = {"stick": palette.path, "hit": palette.heat[0]}
         for place, ace in enumerate((True, False)):
             half = canvas.part(
                 place * width * abreast, place * height * (not abreast), width, height
@@ -73,6 +78,8 @@ class BlackjackDrawing:
             of_states, cells = contents.cells(states.ravel()), {}
             for row, column, spot in viewport.places():
                 cell = of_states[states.item(row, column)]
+                if by_action and len(cell.arrows) == 1 and cell.ink in contents.scale.inks:
+                    cell = cell._replace(ink=inks[cell.arrows[0]])
                 cells[spot] = cell._replace(arrows=[LETTERS[action] for action in cell.arrows])
                 half.clickable(spot, "state", world.states[states.item(row, column)])
             viewport.draw_names(half, palette, names)
@@ -81,6 +88,9 @@ class BlackjackDrawing:
         if step and contents.agent and world.terminal[world.numbers[contents.agent]]:
             hands.insert(0, step.state)
         caption = ": ".join(_describe(layout.states[world.numbers[h]]) for h in hands if h)
-        keys = "S stick, h hit", "dealer's card across"
-        signs = [*([(key, palette.dim)] for key in keys), ramp(contents.scale, palette)]
-        return Notes(caption=caption, signs=signs)
+        key = [
+            (f" {LETTERS[a]} {a} ", ink if by_action else palette.dim) for a, ink in inks.items()
+        ]
+        signs = [[("dealer's card across", palette.dim)]]
+        signs += [ramp(contents.scale, palette)] * (not by_action)
+        return Notes(caption=caption, signs=signs, key=key)

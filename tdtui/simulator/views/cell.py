@@ -1,5 +1,6 @@
 """One cell, at any size from two columns up. Its left and bottom edges take no room."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow
 
 READING_ORDER = ("left", "up-left", "down-left", "up", "stay", "down", "up-right", "down-right")
+EDGE = "▎"  # wide enough to part the numbers of neighbouring cells
 TIE, SOME_TIED = "∙", "*"
 
 Text = Callable[[int], str]  # a wording for so many columns, or nothing if none fits
@@ -75,7 +77,7 @@ def edge_ink(ink: Ink, palette: Palette, *, bottom: bool) -> Ink:
 def paint(canvas: Canvas, ink: Ink, palette: Palette) -> None:
     for y in range(canvas.height):
         edge = edge_ink(ink, palette, bottom=y == canvas.height - 1)
-        canvas.put(0, y, "▏".ljust(canvas.width), edge)
+        canvas.put(0, y, EDGE.ljust(canvas.width), edge)
 
 
 def _centred(canvas: Canvas, y: int, text: str, ink: Ink) -> int:
@@ -106,10 +108,18 @@ def _draw_line(canvas: Canvas, cell: Cell, palette: Palette) -> None:
         canvas.put(0, 0, lead, palette.agent if cell.agent else ink.strong())
 
 
+def _says_enough(shorter: str, longer: str) -> bool:
+    """Whether a rounded number keeps two significant digits, or all that it had."""
+    kept, had = (re.sub(r"\D", "", text).lstrip("0") for text in (shorter, longer))
+    return len(kept) >= 2 or (kept != "" and kept == had.rstrip("0"))
+
+
 def _draw_small(canvas: Canvas, cell: Cell, palette: Palette) -> None:
     """The number, and beneath it the arrows."""
     width, y = canvas.width, (canvas.height - 2) // 2
     text = cell.text(min(width - 1 + cell.extra, 7))
+    if not cell.ink.bold and _says_enough(shorter := cell.text(min(width - 2, 7)), text):
+        text = shorter  # which leaves a gap before the next cell's number
     if width >= 4 or cell.ink.bold or cell.ink is palette.hazard:
         _centred(canvas.part(0, 0, width - (cell.extra < 0), canvas.height), y, text, cell.ink)
     left = 1
@@ -118,7 +128,7 @@ def _draw_small(canvas: Canvas, cell: Cell, palette: Palette) -> None:
     elif (sign := fixed(cell.sign or cell.letter)(width)) and (width >= 3 or not cell.arrows):
         left = canvas.put(int(width >= 5), y + 1, sign, cell.ink.strong())
     if cell.agent and cell.letter and not (cell.arrows or cell.tied):
-        canvas.put(left, y + 1, cell.letter, cell.ink.strong())
+        canvas.put(left, y + 1, fixed(cell.letter)(width - left), cell.ink.strong())
     pointers = arrows_text(cell, width - left)
     x = max(left + (cell.sign != "" and width - left > 2), (width - width_of(pointers) + 1) // 2)
     canvas.put(min(x, width - width_of(pointers)), y + 1, pointers, cell.ink)

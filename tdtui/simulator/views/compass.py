@@ -5,7 +5,15 @@ from functools import lru_cache
 from itertools import groupby
 
 from tdsim.model.layouts import MOVES
-from tdtui.simulator.views.cell import Cell, CellSize, Entry, arrows_text, draw_agent, edge_ink
+from tdtui.simulator.views.cell import (
+    EDGE,
+    Cell,
+    CellSize,
+    Entry,
+    arrows_text,
+    draw_agent,
+    edge_ink,
+)
 from tdtui.terminal.canvas import Canvas, Ink
 from tdtui.terminal.palette import Palette, on
 
@@ -40,13 +48,11 @@ def _parts(size: CellSize, blocks: bool, halves: bool) -> list[list[tuple[Direct
     ]
 
 
-def _paint(
-    canvas: Canvas, inks: dict[Direction, Ink], blank: Ink, palette: Palette, edges: bool
-) -> None:
+def _paint(canvas: Canvas, inks: dict[Direction, Ink], blank: Ink, palette: Palette) -> None:
     size = CellSize(canvas.width, canvas.height)
     parts = _parts(size, len(inks) > 4, palette.blocks and blank.bg is not None)
     for y, row in enumerate(parts):
-        x, bottom = 0, edges and y == size.height - 1
+        x, bottom = 0, y == size.height - 1
         for (upper, lower), run in groupby(row):
             above, below, length = inks.get(upper, blank), inks.get(lower, blank), len(list(run))
             if above.bg == below.bg:
@@ -54,7 +60,7 @@ def _paint(
             else:
                 x = canvas.put(x, y, "▄" * length, Ink(below.bg, above.bg))
         side = inks.get((0, -1) if len(inks) == 4 else row[0][0], blank)
-        canvas.put(0, y, "▏" * edges, edge_ink(side, palette, bottom=bottom))
+        canvas.put(0, y, EDGE, edge_ink(side, palette, bottom=bottom))
 
 
 def _place(
@@ -75,12 +81,12 @@ def _place(
     return x, (margin, (height - 1) // 2, height - 1 - margin)[down + 1], text
 
 
-def draw_compass(canvas: Canvas, cell: Cell, palette: Palette, *, edges: bool = True) -> None:
+def draw_compass(canvas: Canvas, cell: Cell, palette: Palette) -> None:
     if not (canvas.width and canvas.height):
         return
     inks = {MOVES[entry.action]: entry.ink for entry in cell.entries}
     blocks, middle = len(inks) > 4, (canvas.height - 1) // 2
-    _paint(canvas, inks, cell.ink, palette, edges)
+    _paint(canvas, inks, cell.ink, palette)
     centre = 3 if canvas.width >= 15 else 1
     for entry in cell.entries:
         x, y, text = _place(canvas, entry, blocks, centre, cell.agent)

@@ -22,6 +22,7 @@ class Notes(NamedTuple):
     hidden: str = ""  # what is in sight, if that is not everything
     caption: str = ""  # for the title
     signs: Sequence[Line] = ()  # for the legend, the most needed first
+    key: Line = ()  # a sign for which the rest of the legend is worded more briefly
 
 
 class Drawing(Protocol):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tdsim.model.layouts import CellKind, GridLayout
 from tdsim.model.world import World
+from tdtui.simulator.panes.pane import Gloss
 from tdtui.simulator.views.cell import Cell, draw_cell, fixed
 from tdtui.simulator.views.compass import draw_compass, is_compass
 from tdtui.simulator.views.contents import Contents
@@ -15,6 +16,7 @@ from tdtui.terminal.canvas import Canvas, Line, Rect
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import signed
 
+MOST_EXPLAINED = 3
 SPILLED = 4  # columns that a marked number gets, however narrow its cell
 
 
@@ -34,6 +36,18 @@ def landmark(symbol: str, kind: CellKind, palette: Palette) -> Cell:
     )
 
 
+def explain_landmarks(layout: GridLayout, palette: Palette) -> list[Gloss]:
+    glosses, on_map = [], {symbol for row in layout.rows for symbol in row}
+    for symbol, kind in layout.kinds.items():
+        does = "ends the episode" if kind.terminal else f"sends the agent to {kind.goto}"
+        pays = "" if kind.reward is None else f"pays {signed(kind.reward)} and "
+        if symbol in on_map and (kind.wall or kind.terminal or kind.goto):
+            cell = landmark(symbol, kind, palette)
+            text = "A wall." if kind.wall else f"Entering it {pays}{does}."
+            glosses.append(Gloss(text, (cell.letter or cell.text(4)).center(3), cell.ink))
+    return glosses[:MOST_EXPLAINED]
+
+
 def letter_of(symbol: str, kind: CellKind) -> str:
     """The start, and cells that the map singles out, keep their letter."""
     ordinary = kind == CellKind() and symbol == "F"  # FrozenLake's ice
@@ -44,13 +58,15 @@ def _making_room(cells: Mapping[Rect, Cell]) -> dict[Rect, Cell]:
     """A marked number may cover its cell's edge, if the number before it stands back."""
     result, ends = dict(cells), {(place.x + place.width, place.y): place for place in cells}
     for place, cell in cells.items():
-        if not cell.marked or place.width >= 7:
+        if not (cell.marked and cell.ink.bold) or place.width >= 7:
             continue
         before, width = ends.get((place.x, place.y)), place.width
-        stands_back = before is None or (not cells[before].marked and cells[before].text(width - 2))
+        stands_back = before is None or (
+            not cells[before].ink.bold and cells[before].text(width - 2)
+        )
         if stands_back or not cell.text(width - 1):
             result[place] = result[place]._replace(extra=1)
-            if before and not cells[before].marked and len(cell.text(width)) == width:
+            if before and not cells[before].ink.bold and len(cell.text(width)) == width:
                 result[before] = result[before]._replace(extra=-1)
     return result
 
@@ -60,8 +76,10 @@ def draw_cells(canvas: Canvas, cells: Mapping[Rect, Cell], palette: Palette) -> 
         actions = [entry.action for entry in cell.entries]
         # A mark on the state's own value has no triangle to go in.
         whole = cell.marked and not any(entry.marked for entry in cell.entries)
-        draw = draw_compass if is_compass(actions) and not whole else draw_cell
-        draw(canvas.part(*place), cell, palette)
+        part = canvas.part(*place)
+        clipped = (part.width, part.height) != place[2:]
+        draw = draw_compass if is_compass(actions) and not (whole or clipped) else draw_cell
+        draw(part, cell, palette)
     _spill(canvas, cells, palette)
 
 
@@ -85,7 +103,7 @@ def _spill(canvas: Canvas, cells: Mapping[Rect, Cell], palette: Palette) -> None
                 break
 
 
-def _changes(world: World, layout: GridLayout, palette: Palette) -> list[Line]:
+def _changes(world: World, layout: GridLayout, palette: Palette) -> Line:
     """The walls that are yet to move, or that have moved."""
     moving = {
         symbol: kind
@@ -95,7 +113,7 @@ def _changes(world: World, layout: GridLayout, palette: Palette) -> list[Line]:
     verbs = ("closes", "opens") if world.later else ("opened", "closed")
     texts = [f"{symbol} {verbs[kind.wall]}" for symbol, kind in moving.items()]
     step = max((kind.changes_at or 0 for kind in moving.values()), default=0)
-    return [[(f"{', '.join(texts)} at step {step:,}", palette.dim)]] * bool(texts)
+    return [(f"{', '.join(texts)} at step {step:,}", palette.dim)] * bool(texts)
 
 
 @dataclass(frozen=True)
@@ -103,7 +121,8 @@ class GridDrawing:
     shape: GridShape
 
     def fit(self, width: int, height: int) -> Fit:
-        return fit_grid(self.shape, width, height).size
+        fit = fit_grid(self.shape, width, height).size
+        return fit if fit.width <= width and fit.height <= height else fit._replace(merit=0)
 
     def draw(self, canvas: Canvas, contents: Contents) -> Notes:
         world, layout, palette = contents.world, contents.world.layout, contents.palette
@@ -139,5 +158,6 @@ class GridDrawing:
         signs: list[Line] = [[("▲ wind" + " ±1" * layout.gusts, palette.accent)]] * self.shape.windy
         return Notes(
             viewport.describe(),
-            signs=[*signs, *_changes(world, layout, palette), ramp(contents.scale, palette)],
+            signs=[*signs, ramp(contents.scale, palette)],
+            key=_changes(world, layout, palette),
         )

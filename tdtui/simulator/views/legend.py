@@ -22,6 +22,7 @@ def route_notes(subject: Subject) -> list[Line]:
     quiet = has_fixed_policy(learner) or not learner.episodes
     quiet |= len(world.states) > LARGEST_ALWAYS_ROUTED or not isinstance(world.layout, GridLayout)
     quiet |= learner.truth.solution is not None and learner.truth.best_length is None
+    quiet |= world.start.max() < 1  # one route of many says little
     if quiet and not subject.view.path:
         return []
     route, best = learner.route, learner.truth.best_length
@@ -30,7 +31,7 @@ def route_notes(subject: Subject) -> list[Line]:
         loop = [world.states[state] for state in route.loop]
         texts = [f"greedy path loops: {' → '.join([*loop, loop[0]])}"]
         texts += [f"greedy path loops at {where}", f"loops at {where}", "loops"]
-        ink = palette.warning if best else ink
+        ink = palette.warning if best and subject.view.path else ink
     elif route.end is RouteEnd.UNEXPLORED:
         texts = [f"greedy path stops at unvisited {where}", f"path stops at {where}"]
     elif route.end is RouteEnd.UNDECIDED:
@@ -105,7 +106,12 @@ def move_lines(subject: Subject) -> list[Line]:
         ],
         [*chip, verb, action, *why, *paid, (ending, palette.text)],
         [*chip, verb, action, *why, *paid],
-        [*chip, (action[0][1:], action[1]), *why, *paid],
+        [
+            *chip,
+            *([(action[0][1:], action[1])] if step.action in MOVES else [verb, action]),
+            *why,
+            *paid,
+        ],
         chip,
     ]
 
@@ -119,7 +125,9 @@ def _chip(marks: list[Mark], detail: int, palette: Palette) -> list[Span]:
     ]
     ink = {Role.UPDATED: palette.estimate, Role.READ: palette.bootstrap}.get(role)
     if ink and detail > 0:
-        text = mark.name if len(marks) == 1 else plural(len(marks), "estimate")
+        states = {each.state for each in marks}
+        text = mark.name if len(marks) == 1 else f"in {plural(len(states), 'state')}"
+        text = f"{len(marks)} in {mark.state}" if len(marks) > 1 == len(states) else text
         if detail > 1 and len(marks) == 1 and mark.value is not None:
             text += f" {num(mark.value)}"
         spans.append((f" {text}", ink))

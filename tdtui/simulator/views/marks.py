@@ -21,6 +21,7 @@ class Role(Enum):
 
     UPDATED = "updated", "◆"
     READ = "read", "◇"
+    LOOP = "loop", "!"
     PATH = "greedy path", ""
     PLANNED = "planned", "+"
     ALSO_UPDATED = "also updated", "+"
@@ -35,6 +36,7 @@ class Role(Enum):
         inks = {
             Role.UPDATED: palette.updated,
             Role.READ: palette.read,
+            Role.LOOP: palette.chip(palette.warning).strong(False),
             Role.PATH: palette.path,
             Role.PASSED: palette.passed,
         }
@@ -142,8 +144,11 @@ def marks_of(learner: Learner, view: View, *, of_update: bool = True) -> dict[st
     if learner.last and of_update:
         marks += _of_step(learner, view, learner.last)
     if view.path:
-        moves = ((world.states[s], world.action_name(s, a)) for s, a in learner.route.moves)
-        marks += (Mark(Role.PATH, state, (action,)) for state, action in moves)
+        loop = set(learner.route.loop)
+        marks += (
+            Mark(Role.LOOP if s in loop else Role.PATH, world.states[s], (world.action_name(s, a),))
+            for s, a in learner.route.moves
+        )
     rank = {role: place for place, role in enumerate(Role)}
     by_state: dict[str, list[Mark]] = {}
     for mark in sorted(marks, key=lambda mark: (rank[mark.role], -mark.strength)):

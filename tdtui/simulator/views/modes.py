@@ -37,7 +37,7 @@ def _write_count(value: float, width: int, _: float) -> str:
     if not math.isfinite(value):
         return "–"
     text = str(int(value)) if value < 10**width else count(value)
-    return text if len(text) <= width else ""
+    return text if len(text) <= width else fit(value, width, 0)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tdsim.model.layouts import Ride, TaxiLayout
+from tdtui.simulator.views.cell import EDGE
 from tdtui.simulator.views.contents import Contents
 from tdtui.simulator.views.drawing import Fit, Notes
 from tdtui.simulator.views.grid import draw_cells
@@ -63,7 +64,10 @@ class TaxiDrawing:
         for row, column in layout.WALLS:
             place = viewport.place(row, column + 1)
             for y in range(place.y, place.y + place.height):
-                if canvas.chars[canvas.y + y][canvas.x + place.x] == "▏":  # and not a minus sign
+                if canvas.chars[canvas.y + y][canvas.x + place.x] in (
+                    EDGE,
+                    "▏",
+                ):  # and not a minus sign
                     canvas.put(place.x, y, "▌", palette.text._replace(bg=cells[place].ink.bg))
         for stop in range(len(layout.STOPS)):
             place = viewport.place(*layout.STOPS[stop][1:])

@@ -42,6 +42,7 @@ class GridFit(NamedTuple):
             merit = WITH_NUMBERS + 1.5 * (width >= 5) + 0.4 * (width >= 6) + 2.5 * (height >= 2)
             merit += 1.2 * self.cell.roomy + min(width * height, 90) ** 0.5 / 3
         across, down = self.left + self.columns * width, self.top + self.rows * height
+        merit *= 0.7 if self.shape.whole and self.share < 1 else 1
         return Fit(across, down, in_part(merit, self.share))
 
 
@@ -142,4 +143,5 @@ class Viewport(NamedTuple):
                 canvas.put(x, 1, pad(gust, width, "^"), palette.accent)
                 gust = ""
             label = [(name, palette.dim), (gust, palette.accent)]
-            canvas.line(x + max(0, (width - width_of(label) + 1) // 2), 0, label)
+            if x + width_of(label) <= canvas.width:
+                canvas.line(x + max(0, (width - width_of(label) + 1) // 2), 0, label)

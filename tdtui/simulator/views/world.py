@@ -17,7 +17,7 @@ from tdtui.simulator.views.drawing import Drawing, Fit, Notes
 from tdtui.simulator.views.gambler import GamblerDrawing
 from tdtui.simulator.views.graph import GraphDrawing
 from tdtui.simulator.views.graph_plan import MOST_STATES
-from tdtui.simulator.views.grid import GridDrawing
+from tdtui.simulator.views.grid import GridDrawing, explain_landmarks
 from tdtui.simulator.views.legend import agent_chip, move_lines, role_lines, route_notes
 from tdtui.simulator.views.marks import Role
 from tdtui.simulator.views.modes import has_fixed_policy, mode_for
@@ -99,12 +99,13 @@ def drawing_for(subject: Subject, width: int, height: int) -> tuple[Drawing, Fit
 def _add_right(canvas: Canvas, y: int, used: int, wanted: list[Line]) -> None:
     """As many of the notes as fit at the right end of a row. Those are taken off the list."""
     margin = 0
-    while wanted and used + width_of(wanted[0]) + margin + 1 <= canvas.width:
+    while wanted and used + width_of(wanted[0]) + margin + 3 <= canvas.width:
         canvas.right(y, wanted[0], margin)
         margin += width_of(wanted.pop(0)) + 2
 
 
-def _draw_legend(canvas: Canvas, contents: Contents, notes: list[Line]) -> None:
+def _draw_legend(canvas: Canvas, contents: Contents, said: Notes) -> None:
+    notes = [*filter(None, said.signs)]
     subject, roles = contents.subject, role_lines(contents)
     rows = [roles]
     if canvas.height > 1:
@@ -115,7 +116,10 @@ def _draw_legend(canvas: Canvas, contents: Contents, notes: list[Line]) -> None:
         rows[0] += [[*agent_chip(subject.palette), *line] for line in roles]
     for y, wordings in enumerate(rows):
         wordings = [line[:-1] if line and line[-1][0] == " " else line for line in wordings]
-        line = first_that_fits(wordings, canvas.width) or wordings[-1]
+        key = [said.key] * bool(said.key and y == len(rows) - 1)
+        beside = first_that_fits(wordings, canvas.width - width_of(said.key) - 3) if key else ()
+        line = beside or first_that_fits(wordings, canvas.width) or wordings[-1]
+        notes[:0] = key
         _add_right(canvas, y, canvas.line(0, y, line), notes)
 
 
@@ -125,7 +129,7 @@ def draw_world(canvas: Canvas, subject: Subject, name: Line | None = None) -> No
     canvas = canvas.part(0, 0, canvas.width, max(fit.height, canvas.height - 1))
     notes = drawing.draw(canvas.part(0, 1, canvas.width, canvas.height - 1 - lines), contents)
     if lines:
-        _draw_legend(canvas.below(canvas.height - lines), contents, [*filter(None, notes.signs)])
+        _draw_legend(canvas.below(canvas.height - lines), contents, notes)
     _draw_title(canvas, contents, notes, name, has_legend=lines > 0)
 
 
@@ -161,6 +165,7 @@ def _draw_title(
 ROLE_MEANINGS = {
     Role.UPDATED: "The estimate that has just changed, with its new value.",
     Role.READ: "An estimate that was used to work the change out.",
+    Role.LOOP: "The best-looking actions go round and round here. Only exploring gets out.",
     Role.PATH: "Where the best-looking actions lead from the start.",
     Role.PLANNED: "Changed by replaying a remembered step.",
     Role.ALSO_UPDATED: "Also changed in this step.",
@@ -176,6 +181,7 @@ def explain_world(subject: Subject) -> list[Gloss]:
         example = learner.world.states[contents.focus]
         row, column = learner.world.layout.cells[contents.focus].tolist()
         glosses.append(Gloss(f"The cell in row {row} and column {column}.", example))
+        glosses += explain_landmarks(learner.world.layout, palette)
     if learner.world.width > 1:
         whose = "π's likeliest" if has_fixed_policy(learner) else "The best-looking"
         glosses.append(Gloss(f"{whose} actions. A dot means that they all tie.", "← → ∙"))
