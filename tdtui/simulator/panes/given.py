@@ -29,7 +29,7 @@ def _steps(subject: Subject, fit: Fitted, first: int, last: int) -> Iterator[Spa
         words[1:1] = [arrow(world.action_name(state, fit.actions[step]))] * with_actions
         if ending == TRUNCATED or (ending == GOES_ON and step == len(fit.states) - 1):
             words.append(f"{world.states[fit.next_states[step]]}…")
-        ink = palette.text if step < learner.transitions else palette.dim
+        ink = palette.dim if 0 < learner.transitions <= step else palette.text
         yield ", ".join(words), palette.passed if step == on_show else ink
 
 
