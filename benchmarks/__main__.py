@@ -1,4 +1,4 @@
-"""python -m benchmarks [engine] [methods] [worlds] [screen] [figures] [classroom] [checking]"""
+"""python -m benchmarks [engine] [methods] [worlds] [given] [screen] [figures] [classroom] [checking]"""
 
 import compileall
 import importlib
@@ -7,7 +7,7 @@ import platform
 import sys
 from pathlib import Path
 
-SECTIONS = ("engine", "methods", "worlds", "screen", "figures", "classroom", "checking")
+SECTIONS = ("engine", "methods", "worlds", "given", "screen", "figures", "classroom", "checking")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(SECTIONS):

@@ -68,5 +68,6 @@ BATCH = Setting(
     "Go over all the experience so far, summing the updates, until nothing changes.",
     _read_flag,
     False,
+    suggestions=("false", "true"),
     fixed_for_a_run=True,
 )

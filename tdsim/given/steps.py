@@ -95,7 +95,8 @@ class Steps(Data):
         return f"{'row' if self[:] == FROM_PYTHON else 'line'} {self.arrays['line'][step]}"
 
     def error(self, step: int, message: str) -> InputError:
-        return InputError(f"{self[:]}: {self.place(step)}: {message}")
+        """Without the file's folder, since a guest's settings can cause one too."""
+        return InputError(f"{self.short}: {self.place(step)}: {message}")
 
     def refuse(self, wrong: NDArray[np.bool_], message: Callable[[int], str]) -> None:
         """Raise the message for the first wrong step, if there is one."""

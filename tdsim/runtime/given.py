@@ -87,6 +87,14 @@ def check_steps(world: World, settings: Settings) -> bool:
                 f"step, on {steps.place(step + 1)}, takes {action(step + 1)}."
             ),
         )
+    if is_implied(world) and (weights := settings.target.weights):
+        named = np.isin(world.action_names, [name for name, _ in weights])
+        offered = (named[world.action_ids] & world.available).sum(axis=1)
+        if (partly := (offered > 0) & (offered < len(weights))).any():
+            raise InputError(
+                f"The steps do not take all the target's actions in {states[partly.argmax()]}. "
+                "Start again with this target, or name a world."
+            )
     if not ratios:
         return True
     missing = np.isnan(fit.chances) & (world.action_counts > 1)[fit.states]

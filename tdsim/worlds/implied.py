@@ -43,7 +43,7 @@ def world_for_settings(settings: Mapping[str, Any]) -> tuple[World, dict[str, An
 
 
 def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
-    """A state offers the actions that were taken in it, and those to be offered `everywhere`."""
+    """A state offers the actions that were taken in it, and those in `everywhere`."""
     with checks.at(steps):
         checks.names("states", steps.state_names, MAX_STATES)
         named = checks.names("actions", steps.action_names, MAX_ACTIONS)
@@ -64,7 +64,11 @@ def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
     offered[seen.next_states[drawn], ids[next_actions[drawn]]] = True
     entered = np.bincount(seen.next_states[~seen.ends], minlength=len(taken)) > 0
     offered[entered & ~offered.any(axis=1)] = True  # its episode stopped there
-    offered[np.ix_(offered.any(axis=1), np.isin(action_names, everywhere))] = True
+    wanted = np.isin(action_names, everywhere)
+    # Not in a state with actions of quite another kind, such as a lone exit.
+    chooses = offered[:, wanted | offered[offered[:, wanted].any(axis=1)].any(axis=0)].any(axis=1)
+    chooses[seen.states[steps.column("b") < 1]] = True
+    offered[np.ix_(chooses, wanted)] = True
 
     counts = offered.sum(axis=1)
     with checks.at(steps):

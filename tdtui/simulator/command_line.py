@@ -4,6 +4,7 @@ import shlex
 from typing import NamedTuple
 
 from tdsim.model.world import World
+from tdsim.runtime.given import is_implied
 from tdsim.runtime.settings import usable_by
 from tdsim.settings.data import Data
 from tdsim.settings.values import Settings
@@ -45,9 +46,10 @@ def command_line(session: Session, *, shared: bool = False) -> CommandLine:
     """A `shared` one is for other people, who have none of this computer's files."""
     first, *others = session.timelines
     world, settings = first.origin
+    implied = is_implied(world)  # it then comes from the experience, and has no name to type
     hidden = shared and not _is_public(world)
     name = "WORLD" if hidden else world.name
-    words = ["tdtui", name, *session.world_words]
+    words = ["tdtui", *[name] * (not implied), *session.world_words]
     words += [_shown(word, shared) for word in settings.command_line()]
     manual = [first.manual.get(step) for step in range(len(first.manual))]
     scripted = manual and all(manual) and not settings.actions and len(manual) <= MOST_ACTIONS
@@ -57,7 +59,8 @@ def command_line(session: Session, *, shared: bool = False) -> CommandLine:
         words += ["--vs", _versus(settings, other.origin[1], shared)]
     words += ["--at", str(first.steps)] * (first.steps > 0)
 
-    gaps = ["the world itself"] * (hidden or not _can_be_loaded(world))
+    lost = settings.experience is None if implied else hidden or not _can_be_loaded(world)
+    gaps = ["the world itself"] * lost
     given = [value for each in session.timelines for value in each.origin[1].given.values()]
     if any(isinstance(value, Data) and (shared or not is_file(value)) for value in given):
         gaps.append("the files that the settings came from")

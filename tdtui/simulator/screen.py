@@ -187,6 +187,8 @@ class SimulatorScreen(RunScreen):
     def action_drive(self) -> None:
         if self.learner.planning:
             return self.tell("Planning sweeps the states, so there is no agent to drive.")
+        if self.learner.settings.experience is not None or self.learner.settings.batch:
+            return self.tell("The agent cannot be driven through given steps, or in batches.")
         self.playback.pause()
         self.look(driving=not self.view.driving, cursor=None)
 

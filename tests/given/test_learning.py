@@ -91,6 +91,10 @@ def test_the_ratio_uses_the_given_b_even_where_one_action_was_never_seen():
     steps = f"{HEAD},b\nA,left,1,B,0.25\nB,right,1,T,0.8\n"
     simulation = Simulation(experience=steps, target="left=0.5,right=0.5", alpha=0.1)
     assert [step.updates[0].rho for step in simulation.trace()] == [0.5 / 0.25, 0.5 / 0.8]
+    exits = f"{HEAD},b\nA,left,1,B,0.5\nB,exit,1,T,1\n"
+    assert [s.rho for s in Simulation(experience=exits, target="left=1").trace()] == [2, 1]
+    with pytest.raises(InputError, match="do not take all the target's actions in A"):
+        Simulation(experience=steps).change(target="left=0.5,right=0.5")
     in_a_world = f"{HEAD},b\nC,left,0,B,0.25\n"
     assert Simulation("random-walk", experience=in_a_world, target="random").step().rho == 2
 
