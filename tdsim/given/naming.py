@@ -1,22 +1,47 @@
 """Finds a world's states and actions from what a file calls them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from tdsim.errors import InputError
-from tdsim.given.steps import Numbers, Steps
+from tdsim.given.steps import Numbers, Steps, packed
 from tdsim.kernel.part import NONE
 from tdsim.model.layouts import GridLayout
 from tdsim.model.world import World
+from tdsim.sheets import cells
 
 _CELL = re.compile(r"[(\[] *([0-9]+) *,? *([0-9]+) *[)\]]")
 _DIRECTIONS = dict(zip("↑→↓←urdl", ("up", "right", "down", "left") * 2, strict=True))
 
 
+def _plain(name: str) -> str:
+    """What two spellings of one name have in common."""
+    return unicodedata.normalize("NFKC", cells.name(name)).casefold().removesuffix(".")
+
+
 def _in_any_case(names: Iterable[str]) -> dict[str, str]:
-    return {name.casefold(): name for name in names}
+    return {_plain(name): name for name in names}
+
+
+def spelled_alike(steps: Steps) -> Steps:
+    """With the commoner of `Hall` and `hall` for both. Single letters keep their case."""
+    arrays = dict(steps.arrays)
+    for kind, names in (("state", steps.state_names), ("action", steps.action_names)):
+        keys = [_plain(name) if len(name) > 1 else name for name in names]
+        if len(numbers := {key: k for k, key in enumerate(dict.fromkeys(keys))}) == len(names):
+            continue
+        columns = [column for column in (kind, f"next_{kind}") if column in arrays]
+        uses = sum(np.bincount(arrays[column] + 1, minlength=len(names) + 1) for column in columns)
+        by_use = np.argsort(-np.asarray(uses)[1:], kind="stable")[::-1]
+        spellings = {keys[code]: names[code] for code in by_use}
+        arrays[f"{kind}_names"] = packed(map(spellings.__getitem__, numbers))
+        codes = np.array([*map(numbers.__getitem__, keys), NONE], np.int32)
+        arrays |= {column: codes[arrays[column]] for column in columns}
+    unchanged = all(arrays[name] is array for name, array in steps.arrays.items())
+    return steps if unchanged else Steps(steps[:], arrays)
 
 
 def _spelled_as_in(world: World, names: Sequence[str]) -> list[str]:
@@ -27,9 +52,9 @@ def _spelled_as_in(world: World, names: Sequence[str]) -> list[str]:
         numbers = {name: int(name) for name in names if re.fullmatch("[0-9]{1,9}", name)}
         if len(world.states) <= max(numbers.values(), default=0) < rows * columns:
             spellings |= {name: f"r{k // columns}c{k % columns}" for name, k in numbers.items()}
-        cells = filter(None, map(_CELL.fullmatch, names))
-        spellings |= {cell[0]: f"r{cell[1]}c{cell[2]}" for cell in cells}
-    return [n if n in world.numbers else spellings.get(n.casefold(), n) for n in names]
+        pairs = filter(None, map(_CELL.fullmatch, names))
+        spellings |= {cell[0]: f"r{cell[1]}c{cell[2]}" for cell in pairs}
+    return [n if n in world.numbers else spellings.get(_plain(n), n) for n in names]
 
 
 def states_in(world: World, steps: Steps) -> tuple[Numbers, Numbers]:
@@ -56,7 +81,7 @@ def actions_in(world: World, steps: Steps, states: Numbers, codes: Numbers) -> N
     """Each action's position among those of its state. NONE stays NONE."""
     spellings = _DIRECTIONS | _in_any_case(world.action_names)
     ids = {name: number for number, name in enumerate(world.action_names)}
-    names = [n if n in ids else spellings.get(n.casefold(), n) for n in steps.action_names]
+    names = [n if n in ids else spellings.get(_plain(n), n) for n in steps.action_names]
     wanted = np.array([*(ids.get(name, -2) for name in names), -2], np.int32)[codes]
     found = np.full(len(codes), NONE, np.int32)
     for action in range(world.width if names else 0):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -21,6 +22,7 @@ from tdsim.sheets.reading import Wanted, find_header, read_sheet, sheet_from_tex
 from tdsim.sheets.sheet import Sheet
 
 LONGEST_NAME = 80
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 STEP_COLUMNS = Wanted(
     {
         "state": ("s", "obs", "observation", "S_t", "from"),
@@ -130,7 +132,7 @@ def _numbered(sheet: Sheet, column: str, names: dict[str, int]) -> Numbers:
     def number(text: str) -> int:
         if not (name := cells.name(text)):
             return NONE
-        if name not in names and not (name.isprintable() and len(name) <= LONGEST_NAME):
+        if name not in names and (_CONTROL.search(name) or len(name) > LONGEST_NAME):
             raise InputError(
                 f"The {column} {quoted(name)} is not a name of up to {LONGEST_NAME} printable "
                 "characters."

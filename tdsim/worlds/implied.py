@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tdsim.given import steps as form
+from tdsim.given.naming import spelled_alike
 from tdsim.given.settings import OBSERVED, as_steps
 from tdsim.given.steps import Numbers, Steps
 from tdsim.kernel.part import NONE
@@ -38,12 +39,13 @@ def world_for_settings(settings: Mapping[str, Any]) -> tuple[World, dict[str, An
     policies = (settings.get(name) for name in ("behavior", "behaviour", "target"))
     items = (item for each in policies if isinstance(each, str) for item in each.split(","))
     weighted = {item.rpartition("=")[0].strip().casefold() for item in items}
-    everywhere = [name for name in steps.action_names if name.casefold() in weighted]
+    everywhere = [name for name in spelled_alike(steps).action_names if name.casefold() in weighted]
     return implied_world(steps, everywhere), {**settings, "experience": steps}
 
 
 def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
     """A state offers the actions that were taken in it, and those in `everywhere`."""
+    steps = spelled_alike(steps)
     with checks.at(steps):
         checks.names("states", steps.state_names, MAX_STATES)
         named = checks.names("actions", steps.action_names, MAX_ACTIONS)

@@ -45,6 +45,7 @@ def rooms():
         rooms().drop(columns=["episode", "done"]).to_csv(index=False),
         rooms().to_json(orient="records", lines=True),
         ROOMS.replace("state,action,reward,next_state,done", "S,A,R,S',terminated"),
+        ROOMS.replace("1,hall,east", "1,Hall.,EAST"),
         ROOMS.replace("1,lab,exit", ",lab,exit").replace("3,stairs", ",stairs"),
         "hall, east, -1, lab, exit, 8, out\n" * 2 + "hall, east, −1, stairs, exit, -4, out\n",
         "Week 3 quiz\n# by hand\n"

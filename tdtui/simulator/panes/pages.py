@@ -8,6 +8,7 @@ from tdsim.experiments.estimators import Comparison, Stretch
 from tdsim.records import Step, Update
 from tdtui.simulator.close_up.fan import fan_lines
 from tdtui.simulator.frame import Learner, View
+from tdtui.simulator.panes.batch import MEAN_TARGET
 from tdtui.simulator.panes.equation import equation_lines
 from tdtui.simulator.panes.explanation import gloss_lines
 from tdtui.simulator.panes.inspector import inspector_sections
@@ -92,7 +93,14 @@ def _update_in_full(step: Step, update: Update, palette: Palette) -> list[Line]:
     factors = {"target": update.target, "ρ": update.rho}
     if update.trace is not None:
         factors = {"δ": step.td_error or 0.0, "z": update.trace}
-    factors = {"old": update.old, "α": update.alpha, **factors, "new": update.new}
+    if step.batch:
+        factors = {MEAN_TARGET: update.target}
+    factors = {
+        "old": update.old,
+        "αN" if step.batch else "α": update.alpha,
+        **factors,
+        "new": update.new,
+    }
     exact = [num(value, 8) for value in factors.values()]
     return [*lines, BLANK, *_table([(list(factors), palette.dim), (exact, palette.estimate)], 0)]
 
@@ -122,12 +130,14 @@ def full_lines(learner: Learner, view: View, width: int, palette: Palette) -> li
         moments.append(
             ((str(m.time), m.state, action, num(m.reward, 8), num(m.b, 8)), palette.text)
         )
-    lines += [BLANK, [("The window", palette.title)], *_table(moments, 3)]
+    lines += [BLANK, [("The window", palette.title)], *_table(moments, 3)] * bool(step.window)
     if len(step.updates) > 1:
         traced = step.updates[0].trace is not None
-        rows = [(("", "entry", "old", "target", "z" if traced else "ρ", "α", "new"), palette.dim)]
+        factors = ("N", "αN") if step.batch else ("z" if traced else "ρ", "α")
+        rows = [(("", "entry", "old", "target", *factors, "new"), palette.dim)]
         for index, u in enumerate(learner.updates[:MOST_LISTED], 1):
             factor = u.rho if u.trace is None else u.trace
+            factor = step.batch.counts[index - 1] if step.batch else factor
             numbers = num(u.old, 7), num(u.target, 7), num(factor), num(u.alpha), num(u.new, 7)
             name = entry(u.state, u.action, u.table) + " planned" * u.planned
             rows.append(
