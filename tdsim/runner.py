@@ -245,6 +245,11 @@ class Runner(Readout):
         return self._run.agent.draws_ahead
 
     @property
+    def is_passing(self) -> bool:
+        """Whether the next step is a batch pass."""
+        return isinstance(self._run, BatchRun) and self._run.passing
+
+    @property
     def just_finished(self) -> Episodes:
         """The episodes that the last `step` or `advance` finished."""
         log = self._run.log

@@ -80,7 +80,10 @@ def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
     positions = np.cumsum(offered, axis=1, dtype=np.int16) - 1
     tried = _outcomes(seen, positions[seen.states, actions], steps.column("reward"), counts.max())
     state, action = np.nonzero(offered & ~taken)
-    untried: tuple[Any, ...] = (state, positions[state, action], state, 1.0, 0.0, 0.0, True)
+    # An untried action must not beat a tried one, so it stays in place for the lowest reward.
+    unseen = ~taken.any(axis=1)[state]
+    reward = np.where(unseen, 0.0, min(0.0, steps.column("reward").min()))
+    untried: tuple[Any, ...] = (state, positions[state, action], state, 1.0, reward, 0.0, unseen)
     outcomes = Outcomes._make(
         np.concatenate([column, np.broadcast_to(more, state.shape)])
         for column, more in zip(tried, untried, strict=True)
@@ -151,10 +154,13 @@ def _notes(
     taken: BoolArray,
     offered: BoolArray,
 ) -> Iterator[str]:
-    if (untried := offered & ~taken).any():
+    left = taken.any(axis=1)
+    if (unseen := offered.any(axis=1) & ~left).any():
+        state = unseen.argmax()
+        yield f"No step leaves {states[state]}, so the implied model counts it as worth 0."
+    if (untried := offered & ~taken & left[:, None]).any():
         state, action = np.argwhere(untried)[0]
-        what = f"takes {actions[action]} in" if taken[state].any() else "leaves"
-        yield f"No step {what} {states[state]}, so the implied model counts that as worth 0."
+        yield f"No step takes {actions[action]} in {states[state]}, so in the model it goes nowhere."
     has_choice = offered.sum(axis=1).max() > 1 or (steps.column("b") < 1).any()
     if has_choice and (missing := ~offered & offered.any(axis=1, keepdims=True)).any():
         state, action = np.argwhere(missing)[0]

@@ -102,6 +102,8 @@ def _play(
         cut_off += simulation._runner.advance(*left).truncated
     if cut_off:
         note(cut_off_note(cut_off, settings))
+    if simulation._runner.is_passing:
+        note("The batch passes have not converged: each counts as a step. Give --episodes instead.")
 
 
 def _greedy_value(simulation: Simulation) -> float | None:

@@ -13,7 +13,7 @@ from tdsim.experiments import presentation
 from tdsim.experiments.curves import Curves, Swept
 from tdsim.experiments.study import episodes_to_run, sweep
 from tdsim.methods.explanation import Task
-from tdsim.model.world import FloatArray
+from tdsim.model.world import FloatArray, World
 from tdsim.pictures.drawing import IMAGE_FORMATS, image
 from tdsim.pictures.learning_curves import MEASURES
 from tdsim.runtime.settings import canonical_name, read_given, with_paths
@@ -72,10 +72,7 @@ def run(
     if show and kind not in IMAGE_FORMATS:
         raise InputError("--show chooses the curve of a picture, as in --out curve.png.")
     world, over = take_world(options), _parse_sweeps(sweeps_given)
-    asked, steps = options["episodes"], with_paths({"experience": options["experience"]})
-    options |= read_given(world, steps)
-    given = [options["experience"]] * (options["experience"] is not None)
-    options["episodes"] = episodes_to_run(world, given, asked, USUAL_EPISODES)
+    options["episodes"] = _episodes(world, options, over)
     pooled = printed in (None, "table") and kind in ("", "tex")
     digest = _Digest(options["episodes"], pooled=pooled)
     with progress_bar("Running") as report:
@@ -99,6 +96,20 @@ def run(
         note(text)
     if cut := [each for each in results if each.truncated]:
         note(cut_off_note(sum(each.truncated for each in cut), cut[0].settings))
+
+
+def _episodes(world: World, options: dict[str, Any], over: dict[str, list[str]]) -> int:
+    """Given steps limit them. Those are read now, and take their files' places."""
+
+    def read(source: str) -> Any:
+        return read_given(world, with_paths({"experience": source}))["experience"]
+
+    steps = [read(source) for source in over.get("experience", ())]
+    over |= {"experience": steps} if steps else {}
+    if options["experience"] is not None:
+        steps.append(read(options["experience"]))
+        options["experience"] = steps[-1]
+    return episodes_to_run(world, steps, options["episodes"], USUAL_EPISODES)
 
 
 def _parse_sweeps(texts: tuple[str, ...]) -> dict[str, list[str]]:

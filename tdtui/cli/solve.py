@@ -12,6 +12,7 @@ from tdsim import solving
 from tdsim.errors import NoExactValuesError
 from tdsim.exact import presentation
 from tdsim.exact.solution import Solution
+from tdsim.runtime.given import is_implied
 from tdtui.cli.options import (
     format_option,
     note,
@@ -58,6 +59,8 @@ def solve(
         note(f"From {plural(undefined, 'state')} the policy never ends, or may not: no value.")
     elif solution.gamma == 1 and solution.never_ends:
         note(f"From {solution.never_ends[0]} the policy never ends, or may not, but rewards stop.")
+    if options["experience"] and not is_implied(world) and not options["target"]:
+        note("These are the world's own values. For those that the steps imply, leave it out.")
     if "max_steps" in world.defaults:
         _note_the_limit(solution, int(world.defaults["max_steps"]))
 

@@ -87,6 +87,17 @@ def test_state_values_are_those_of_the_policy_that_the_steps_show():
     assert tdsim.solve(experience=steps).values["A"] == 8
 
 
+def test_an_action_that_was_only_drawn_is_no_short_cut():
+    steps = f"{HEAD},next_action,done\nA,x,-1,B,x,0\nB,x,-5,T,,1\nA,x,-1,B,y,0\n"
+    assert tdsim.solve(experience=steps).values == {"A": -6, "B": -5, "T": 0}
+
+
+def test_a_sweep_over_files_goes_as_far_as_the_shortest(tdtui, file):
+    first, second = file("E, 1\n" * 3, "a.txt"), file("A, 0\n" * 30, "b.txt")
+    files = f"{first},{second}"
+    assert "1 run of 3 episodes" in tdtui("run random-walk --sweep", f"experience={files}")
+
+
 def test_the_ratio_uses_the_given_b_even_where_one_action_was_never_seen():
     steps = f"{HEAD},b\nA,left,1,B,0.25\nB,right,1,T,0.8\n"
     simulation = Simulation(experience=steps, target="left=0.5,right=0.5", alpha=0.1)
