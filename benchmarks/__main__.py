@@ -1,4 +1,4 @@
-"""python -m benchmarks [engine] [methods] [worlds] [given] [screen] [figures] [classroom] [checking]"""
+"""python -m benchmarks [SECTION…], where the sections are those of `SECTIONS`."""
 
 import compileall
 import importlib

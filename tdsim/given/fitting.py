@@ -89,11 +89,13 @@ def fitted(steps: Steps, world: World) -> Fitted:
 
     codes = np.where(endings == TERMINATED, NONE, steps.column("next_action"))
     next_actions = actions_in(world, steps, next_states, codes)
-    chances, next_chances = steps.column("b"), steps.column("next_b").copy()
     follows = endings[:-1] == GOES_ON
     np.copyto(next_actions[:-1], actions[1:], where=follows & (next_actions[:-1] == NONE))
-    np.copyto(next_chances[:-1], chances[1:], where=follows)
-    chances, rewards = np.ascontiguousarray(chances), steps.column("reward")
+    chances = next_chances = np.ascontiguousarray(steps.column("b"))
+    if steps.arrays.keys() & {"b", "next_b"}:
+        next_chances = steps.column("next_b").copy()
+        np.copyto(next_chances[:-1], chances[1:], where=follows)
+    rewards = steps.column("reward")
     return Fitted(
         states, actions, chances, rewards, next_states, endings, next_actions, next_chances, guessed
     )

@@ -215,4 +215,6 @@ def _tidy(table: OutcomeTable, action_ids: IntArray) -> OutcomeTable:
     differs = np.any([np.diff(key[order]) != 0 for key in keys], axis=0)
     firsts = np.flatnonzero(np.concatenate([[True], differs]))
     probability, kept = np.add.reduceat(table.probability[order], firsts), order[firsts]
-    return OutcomeTable._make([*(column[kept] for column in table[:5]), probability])
+    columns = list(table[:5])
+    del table, keys, order, firsts  # so that each old column is freed as its new one is made
+    return OutcomeTable._make([*(columns.pop(0)[kept] for _ in range(5)), probability])

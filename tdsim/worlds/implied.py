@@ -11,11 +11,11 @@ from tdsim.given.naming import spelled_alike
 from tdsim.given.settings import OBSERVED, as_steps
 from tdsim.given.steps import Numbers, Steps
 from tdsim.kernel.part import NONE
-from tdsim.model.world import BoolArray, FloatArray, IntArray, World
+from tdsim.model.world import BoolArray, FloatArray, IntArray, OutcomeTable, World
 from tdsim.runtime.settings import with_paths
 from tdsim.worlds import checks
 from tdsim.worlds.limits import MAX_ACTIONS, MAX_PAIRS, MAX_STATES
-from tdsim.worlds.tabular import Outcomes, check_size, tabular_world
+from tdsim.worlds.tabular import check_size
 
 END, ONLY_ACTION = "end", "go"  # for steps that name none
 FEW_REWARDS = 6  # of one transition; more are summed up by their mean and standard deviation
@@ -81,10 +81,11 @@ def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
     tried = _outcomes(seen, positions[seen.states, actions], steps.column("reward"), counts.max())
     state, action = np.nonzero(offered & ~taken)
     # An untried action must not beat a tried one, so it stays in place for the lowest reward.
-    unseen = ~taken.any(axis=1)[state]
+    unseen = ~np.asarray(taken.any(axis=1))[state]
     reward = np.where(unseen, 0.0, min(0.0, steps.column("reward").min()))
-    untried: tuple[Any, ...] = (state, positions[state, action], state, 1.0, reward, 0.0, unseen)
-    outcomes = Outcomes._make(
+    pair = state * counts.max() + positions[state, action]
+    untried: tuple[Any, ...] = (pair, state, reward, 0.0, unseen, 1.0)
+    table = OutcomeTable._make(
         np.concatenate([column, np.broadcast_to(more, state.shape)])
         for column, more in zip(tried, untried, strict=True)
     )
@@ -92,9 +93,8 @@ def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
     names = seen.names
     del seen, actions, tried  # a world takes several times its own size to make
     name = checks.printable(PureWindowsPath(steps).name)[:80]
-    return tabular_world(
-        names, action_names, action_ids, start, outcomes,
-        name=name, title=name, defaults=DEFAULTS,
+    return World(
+        name, name, names, action_names, action_ids, start, table, DEFAULTS,
         description="The process that the given steps imply.",
         notes=tuple(_notes(steps, names, action_names, taken, offered)),
     )  # fmt: skip
@@ -126,12 +126,13 @@ def _seen(steps: Steps) -> _Seen:
     return _Seen(tuple(names[code] for code in order), number[states], number[there], ends, starts)
 
 
-def _outcomes(seen: _Seen, actions: Numbers, rewards: FloatArray, width: int) -> Outcomes:
+def _outcomes(seen: _Seen, actions: Numbers, rewards: FloatArray, width: int) -> OutcomeTable:
     size = len(seen.names)
     keys = ((seen.states.astype(np.int64) * width + actions) * size + seen.next_states) * 2
     keys += seen.ends
     order = np.lexsort((rewards, keys))
     keys, rewards = keys[order], rewards[order]
+    del order
     new_key = np.append(True, keys[1:] != keys[:-1])
     new_reward = new_key | np.append(True, rewards[1:] != rewards[:-1])
     group = np.cumsum(new_key, dtype=np.int32) - 1
@@ -140,11 +141,11 @@ def _outcomes(seen: _Seen, actions: Numbers, rewards: FloatArray, width: int) ->
     counts: IntArray = np.diff(firsts, append=len(keys))
     mean = np.where(few[group[firsts]], rewards[firsts], np.add.reduceat(rewards, firsts) / counts)
     spread = np.sqrt(np.add.reduceat((rewards - np.repeat(mean, counts)) ** 2, firsts) / counts)
-    pairs, next_states = np.divmod(keys[firsts] // 2, size)
+    keys = keys[firsts]
+    del rewards, firsts, group
+    pairs, next_states = np.divmod(keys // 2, size)
     probability = counts / np.bincount(pairs, counts)[pairs]
-    return Outcomes(
-        pairs // width, pairs % width, next_states, probability, mean, spread, keys[firsts] % 2 == 1
-    )
+    return OutcomeTable(pairs, next_states, mean, spread, keys % 2 == 1, probability)
 
 
 def _notes(
@@ -154,13 +155,12 @@ def _notes(
     taken: BoolArray,
     offered: BoolArray,
 ) -> Iterator[str]:
-    left = taken.any(axis=1)
+    left = np.asarray(taken.any(axis=1))
     if (unseen := offered.any(axis=1) & ~left).any():
-        state = unseen.argmax()
-        yield f"No step leaves {states[state]}, so the implied model counts it as worth 0."
+        yield f"No step leaves {states[int(unseen.argmax())]}, so in the model it is worth 0."
     if (untried := offered & ~taken & left[:, None]).any():
         state, action = np.argwhere(untried)[0]
-        yield f"No step takes {actions[action]} in {states[state]}, so in the model it goes nowhere."
+        yield f"No step takes {actions[action]} in {states[state]}, so in the model it stays put."
     has_choice = offered.sum(axis=1).max() > 1 or (steps.column("b") < 1).any()
     if has_choice and (missing := ~offered & offered.any(axis=1, keepdims=True)).any():
         state, action = np.argwhere(missing)[0]
