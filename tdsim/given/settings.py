@@ -30,7 +30,7 @@ def as_steps(value: object) -> Steps:
 
 
 def names_file(text: str) -> bool:
-    return "\n" not in text.strip() and not is_one_episode(text)
+    return bool(text.strip()) and "\n" not in text.strip() and not is_one_episode(text)
 
 
 def is_one_episode(text: str) -> bool:

@@ -66,7 +66,8 @@ class Settings:
         fixed = (s for name, s in SETTINGS.items() if s.fixed_for_a_run and name in shared)
         changed = [s for s in fixed if getattr(self, s.name) != getattr(earlier, s.name)]
         if self.batch and earlier.batch and self._kept_form != earlier._kept_form:
-            changed.append(SETTINGS["batch"])
+            causes = (n for n in ("algo", "n") if getattr(self, n) != getattr(earlier, n))
+            changed.append(SETTINGS[next(causes, "target")])
         sources = ("experience", "batch")  # also where only one of the two methods has them
         return changed + [SETTINGS[n] for n in sources if getattr(self, n) != getattr(earlier, n)]
 

@@ -68,7 +68,8 @@ def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
     offered[entered & ~offered.any(axis=1)] = True  # its episode stopped there
     wanted = np.isin(action_names, everywhere)
     # Not in a state with actions of quite another kind, such as a lone exit.
-    chooses = offered[:, wanted | offered[offered[:, wanted].any(axis=1)].any(axis=0)].any(axis=1)
+    related = wanted | offered[offered[:, wanted].any(axis=1)].any(axis=0)
+    chooses = np.asarray(offered[:, related].any(axis=1))
     chooses[seen.states[steps.column("b") < 1]] = True
     offered[np.ix_(chooses, wanted)] = True
 

@@ -119,6 +119,15 @@ def test_a_large_file_has_passes_only_at_its_end(monkeypatch):
         learned(None, 3, experience=PREDICTOR)
 
 
+def test_a_change_keeps_the_steps_if_the_new_method_can_use_them():
+    simulation = learned("random-walk", 5, seed=4)
+    simulation.change(gamma=0.9)
+    simulation.run(7)
+    assert simulation.values == pytest.approx(learned("random-walk", 12, seed=4, gamma=0.9).values)
+    with pytest.raises(InputError, match="algo cannot change"):
+        simulation.change(algo="mc")
+
+
 def test_passes_that_never_settle_are_stopped():
     with pytest.raises(DivergedError, match="do not settle"):
         learned(None, experience="state,reward,next_state\nA,1,A\n")
