@@ -114,7 +114,8 @@ def _of_update(step: Step, update: Update, world: World) -> Iterator[Mark]:
     # The last term is the one bootstrapped from. Of a state's leaves the heaviest is shown.
     terms.sort(key=lambda term: (term.kind == TermKind.CONTROL, -abs(term.weight)))
     yield from (read(term, update, world) for term in terms)
-    for other in reversed(step.updates):
+    # A batch pass updates every estimate, and marking them all would only hide their colours.
+    for other in reversed(() if step.batch else step.updates):
         if other is update:
             continue
         if other.trace is None:
