@@ -28,6 +28,7 @@ class InputQueue:
         self._released: Input | None = None
         self._urgent = 0  # so many of the first were made to cut a long move short
         self._working = False
+        self.typed_ahead = False  # the input that is acting was made before any long move showed
 
     @property
     def empty(self) -> bool:
@@ -41,8 +42,7 @@ class InputQueue:
         if isinstance(event, events.MouseMove) and not (event.button and self._working):
             return not self._working  # hovering means nothing, so it is not kept
         self._held.append(event)
-        screen = self._app.screen
-        if isinstance(screen, DrawnScreen) and screen.interruptible:
+        if any(isinstance(s, DrawnScreen) and s.interruptible for s in self._app.screen_stack):
             self._urgent = len(self._held)
         self._start()
         return False
@@ -65,11 +65,12 @@ class InputQueue:
                     await asyncio.sleep(POLL_SECONDS)
                 await self._settle()  # what the screen was waiting for may not be on show yet
                 if self._screen_is_ready():
+                    self.typed_ahead = not self._urgent
                     self._released, self._urgent = self._held.popleft(), max(0, self._urgent - 1)
                     self._app.post_message(self._released)
                     if not self._held:
                         await self._settle()
-        self._working = False
+        self._working = self.typed_ahead = False
 
     def _screen_is_ready(self) -> bool:
         screen = self._app.screen

@@ -50,7 +50,9 @@ class Playback:
         session: Session,
         publish: Callable[[Frame], object],
         crash: Callable[[Exception], object],
+        typed_ahead: Callable[[], bool] = bool,
     ) -> None:
+        self._typed_ahead = typed_ahead
         self._session, self._publish, self._crash = session, publish, crash
         self._jobs: deque[_Job] = deque()  # the first stays until it has been done and shown
         self._wake = threading.Event()
@@ -96,14 +98,15 @@ class Playback:
     ) -> None:
         """After the commands before it.
 
-        It cuts a long move short only if that is on show as one. Otherwise it was typed ahead.
+        It cuts a long move short only if that was on show as one when the key was pressed.
         """
 
         def pausing(session: Session) -> Work | Notice | None:
             self._running = False
             return command(session)
 
-        self._add(_Job(pausing if pause else command, False, self._overdue, patience, then))
+        urgent = self._overdue and not self._typed_ahead()
+        self._add(_Job(pausing if pause else command, False, urgent, patience, then))
 
     def pause(self) -> None:
         self.do(lambda _: None, pause=True)

@@ -57,7 +57,7 @@ class RunScreen(DrawnScreen):
         self.frame = self._newest = Frame(session.learners(solved=False))
         self.view = view or _first_view(session, self.frame)
         self.notice = notes_on(session)
-        self.playback = Playback(session, self._receive, self.crash)
+        self.playback = Playback(session, self._receive, self.crash, self._typed_ahead)
         self._requests = 0
         self._next_background_frame = 0.0
         if self.view.cursor:
@@ -182,6 +182,9 @@ class RunScreen(DrawnScreen):
 
         self._requests += 1
         self.playback.do(command, pause=True, then=lambda _: self.soon(finish))
+
+    def _typed_ahead(self) -> bool:
+        return self.host.input.typed_ahead
 
     def ready_for(self, event: events.Event) -> bool:
         key = event.key if isinstance(event, events.Key) else None

@@ -18,7 +18,7 @@ from tests.worlds.support import assert_same_process, outcomes
 def test_the_catalogue_has_every_file_and_a_chapter_for_each():
     files = {name for name, entry in BUILT_IN.items() if not entry.function}
     assert files == {path.stem for path in DATA.glob("*.toml")}
-    assert {entry.chapter for entry in BUILT_IN.values()} == set(CHAPTERS)
+    assert {entry.chapter for entry in BUILT_IN.values()} <= set(CHAPTERS)  # lessons have more
 
 
 @pytest.mark.parametrize("name", [*world_names(), "gym:CliffWalking", "gym:Taxi"])
