@@ -143,7 +143,7 @@ class Simulation(Readout):
     def trace(self, *, steps: int | None = None, episodes: int | None = None) -> Iterator[Step]:
         """The records of so many steps or episodes, whichever comes first."""
         for _ in self._until(steps, episodes):
-            yield self.step()
+            yield self._runner.step()
 
     def episode(self) -> Episode:
         """Play to the end of the present episode."""
@@ -176,10 +176,11 @@ class Simulation(Readout):
             )
         )
         check_early_stop(self._run, last_episode)
-        while self.steps < last_step and self.episodes < last_episode:
-            if self.finished or (settles and self.converged):
+        runner = self._runner
+        while min(left := (last_step - runner.steps, last_episode - runner.episodes)) > 0:
+            if runner.finished or (settles and runner.converged):
                 return
-            yield last_step - self.steps, last_episode - self.episodes
+            yield left
         if settles and not self.converged:
             warnings.warn(f"The values still change after {MOST_SWEEPS:,} sweeps.", stacklevel=4)
 

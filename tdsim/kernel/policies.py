@@ -100,14 +100,13 @@ class Softmax(Policy):
 
     def draw(self, q: Estimates, state: int, roll: int) -> tuple[int, float, bool]:
         best, total = self.basis(q, state)
-        point = fraction(roll) * total
-        action = 0
-        weight = running = self.weight(q, state, action, best)
-        while running <= point and action + 1 < q.actions(state):
-            action += 1
+        point, running, last = fraction(roll) * total, 0.0, q.actions(state) - 1
+        for action in range(last):
             weight = self.weight(q, state, action, best)
             running += weight
-        return action, weight / total, self.explores(q, state, action)
+            if point < running:
+                return action, weight / total, self.explores(q, state, action)
+        return last, self.weight(q, state, last, best) / total, self.explores(q, state, last)
 
 
 class Tabulated(Policy):

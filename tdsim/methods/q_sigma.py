@@ -30,7 +30,7 @@ def control_variate_return(agent: Agent, t: int, sigma: float | None) -> float:
             break
         weight *= agent.gamma
         G += weight * agent.mean_Q(S(k))
-        if k < h:
+        if k != h:
             c = agent.rho(k)
             if sigma is not None:
                 c = sigma * c + (1.0 - sigma) * agent.pi(k)

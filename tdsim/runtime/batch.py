@@ -140,33 +140,34 @@ def check_batch(run: BatchRun, state: State, world: World, settings: Settings) -
 class _Terms(Notes):
     """Adds up, for each entry, the terms of all its targets."""
 
-    def __init__(self) -> None:
+    def __init__(self, world: World) -> None:
+        self.world = world
         self.sums: Any = defaultdict(lambda: defaultdict(float))
 
     def reward(self, k: int, value: float) -> float:
-        return self.term(TermKind.REWARD, NONE, NONE, value)
+        return Sum.of(Term(TermKind.REWARD, None, "", None, 1.0, value))
 
     def term(self, kind: TermKind, state: int, action: int, value: float) -> float:
-        return Sum.of(value, [(kind, None, state, action, 1.0, value, (), ())])
+        name = None if action == NONE else self.world.action_name(state, action)
+        return Sum.of(Term(kind, None, self.world.states[state], name, 1.0, value))
 
     def update(
         self, entry: int, time: int, old: float, target: float, rho: float, alpha: float, new: float
     ) -> None:
-        for kind, _, state, action, weight, value, *_ in summands_of(target):
-            if kind in (TermKind.REWARD, TermKind.RETURN, TermKind.CONSTANT):
-                self.sums[entry][kind, NONE, NONE, None] += rho * weight * value
+        for weight, term in summands_of(target):
+            if term.kind in (TermKind.REWARD, TermKind.RETURN, TermKind.CONSTANT):
+                self.sums[entry][term.kind] += rho * weight * term.value
             else:
-                self.sums[entry][kind, state, action, value] += rho * weight
+                self.sums[entry][term] += rho * weight
 
-    def means(self, entry: int, total: float, world: World) -> tuple[Term, ...]:
+    def means(self, entry: int, total: float) -> tuple[Term, ...]:
         """The mean reward, and each estimate with its mean weight."""
-        terms = []
-        for (kind, state, action, value), amount in self.sums[entry].items():
-            if value is None:
-                terms.append(Term(kind, None, "", None, 1.0, amount / total))
-            else:
-                name = None if action == NONE else world.action_name(state, action)
-                terms.append(Term(kind, None, world.states[state], name, amount / total, value))
+        terms = [
+            each._replace(weight=amount / total)
+            if isinstance(each, Term)
+            else Term(each, None, "", None, 1.0, amount / total)
+            for each, amount in self.sums[entry].items()
+        ]
         return tuple(sorted(terms, key=lambda term: (bool(term.state), -abs(term.weight))))
 
 
@@ -174,7 +175,7 @@ def record_pass(
     run: BatchRun, world: World, settings: Settings, compiled_step: Callable[[], None]
 ) -> Step:
     """Make one pass, and give its summed update of each entry."""
-    agent, replayer, kept, terms = run.agent, run.replayer, run.kept, _Terms()
+    agent, replayer, kept, terms = run.agent, run.replayer, run.kept, _Terms(world)
     episode, t = agent.episodes + 1, agent.t - (run.ending == GOES_ON)
     if kept.count * settings.n > MOST_EXPLAINED:
         compiled_step()
@@ -192,7 +193,7 @@ def record_pass(
             Update(
                 world.states[state], named and world.action_name(state, action), old,
                 old + replayer.mean_error(entry), 1.0, run.share(entry), agent.table.values[entry],
-                terms=terms.means(entry, replayer.ratios[entry], world),
+                terms=terms.means(entry, replayer.ratios[entry]),
             )
         )  # fmt: skip
         counts.append(replayer.updates[entry])

@@ -4,63 +4,69 @@ While a step is recorded, each reward and estimate that a method reads is a `Sum
 writes `R + γ * Q` and nothing more, and the screen can still show each term with its weight.
 """
 
-from typing import Self
-
-from tdsim.kernel.part import NONE
-from tdsim.records import TermKind
-
-Row = tuple[float, ...]
-# The fields of a `Term`, with the state and the action still as numbers.
-Summand = tuple[TermKind, int | None, int, int, float, float, Row, Row]
+from tdsim.records import Term, TermKind
 
 
 class Sum(float):
-    """Adding and scaling keep the terms. Anything else gives a plain number."""
+    """Adding and scaling keep the terms. Anything else gives a plain number.
 
-    __slots__ = ("count", "summands")
-    summands: list[Summand]  # shared with the sums that grew from it, so that adding copies nothing
-    count: int  # how many of them are its own
+    It is `before + weight * last`, so that an operation copies nothing, however long the sum.
+    """
 
-    @classmethod
-    def of(cls, value: float, summands: list[Summand]) -> Self:
-        total = cls(value)
-        total.summands, total.count = summands, len(summands)
-        return total
+    __slots__ = ("before", "last", "weight")
+    before: float | None
+    weight: float
+    last: Term | float
 
-    def _joined(self, value: float, first: float, second: float) -> "Sum":
-        grows = first is self and self.count == len(self.summands)
-        summands = self.summands if grows else summands_of(first)
-        summands += summands_of(second)
-        return Sum.of(value, summands)
-
-    def _scaled(self, value: float, factor: float) -> "Sum":
-        return Sum.of(value, [(*s[:4], factor * s[4], *s[5:]) for s in self.summands[: self.count]])
+    @staticmethod
+    def of(term: Term) -> "Sum":
+        return _sum(term.value, None, 1.0, term)
 
     def __add__(self, other: float) -> "Sum":
-        return self._joined(float.__add__(self, other), self, other)
+        return _sum(float.__add__(self, other), self, 1.0, other)
 
     def __radd__(self, other: float) -> "Sum":
-        return self._joined(float.__add__(self, other), other, self)
+        return _sum(float.__add__(self, other), other, 1.0, self)
 
     def __sub__(self, other: float) -> "Sum":
-        return self + -other
+        return _sum(float.__sub__(self, other), self, -1.0, other)
 
     def __rsub__(self, other: float) -> "Sum":
-        return other + -self
+        return _sum(float.__rsub__(self, other), other, -1.0, self)
 
     def __neg__(self) -> "Sum":
-        return self._scaled(-float(self), -1.0)
+        return self * -1.0
 
     def __mul__(self, factor: float) -> "Sum":
-        return self._scaled(float.__mul__(self, factor), float(factor))
+        if factor == 1.0:
+            return self
+        return _sum(float.__mul__(self, factor), None, float(factor), self)
 
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: float) -> "Sum":
-        return self._scaled(float.__truediv__(self, divisor), 1 / float(divisor))
+        return _sum(float.__truediv__(self, divisor), None, 1 / float(divisor), self)
 
 
-def summands_of(number: float) -> list[Summand]:
-    if isinstance(number, Sum):
-        return number.summands[: number.count]
-    return [(TermKind.CONSTANT, None, NONE, NONE, 1.0, float(number), (), ())] if number else []
+def _sum(value: float, before: float | None, weight: float, last: Term | float) -> Sum:
+    total = Sum(value)
+    total.before, total.weight, total.last = before, weight, last
+    return total
+
+
+def summands_of(number: float) -> list[tuple[float, Term]]:
+    """Each term, as it was read, with the weight that it has in the number."""
+    found: list[tuple[float, Term]] = []
+    pending: list[tuple[float, Term | float]] = [(1.0, number)]
+    while pending:  # from the last term to the first
+        weight, part = pending.pop()
+        while type(part) is Sum:
+            if part.before is not None:
+                pending.append((weight, part.before))
+            weight, part = weight * part.weight, part.last
+        if isinstance(part, Term):
+            found.append((weight, part))
+        elif part:
+            found.append((weight, Term(TermKind.CONSTANT, None, "", None, 1.0, float(part))))
+    found.reverse()
+    return found

@@ -70,8 +70,10 @@ def test_both_sides_have_the_same_table_after_every_step(name):
     left, right = (simulate(**common, **side) for side in sides)
     for _ in range(300):
         assert transitions([left.step()]) == transitions([right.step()])
-        assert np.allclose(left.tables.entries, right.tables.entries, rtol=0, atol=1e-12)
-    assert len(np.unique(left.tables.entries)) >= 4  # they have learned something
+        assert np.allclose(
+            left._runner.tables.entries, right._runner.tables.entries, rtol=0, atol=1e-12
+        )
+    assert len(np.unique(left._runner.tables.entries)) >= 4  # they have learned something
 
 
 @pytest.mark.parametrize("correction", CORRECTIONS)

@@ -168,5 +168,7 @@ class Arithmetic:
     def _call(self, name: str, result: Any, *arguments: Any) -> Any:
         module = self.builder.module
         if name not in module.globals:
-            ir.Function(module, ir.FunctionType(result, [each.type for each in arguments]), name)
+            kind = ir.FunctionType(result, [each.type for each in arguments])
+            # Nothing reads errno, so equal calls can share one result.
+            ir.Function(module, kind, name).attributes.add("readnone")
         return self.builder.call(module.globals[name], arguments)
