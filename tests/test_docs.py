@@ -10,6 +10,7 @@ import pytest
 import tdsim
 from tdtui.cli import run_command
 from tdtui.cli import simulator as simulator_cli
+from tdtui.simulator.actions import ACTIONS
 from tests.history.support import canvas_of, finish
 
 ROOT = Path(__file__).parent.parent
@@ -63,6 +64,23 @@ def test_commands(command, monkeypatch, capsys, tmp_path):
 def test_links(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@each_page
+def test_links_to_sections(page):
+    def sections(path):
+        titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8"))
+    assert [
+        link for link in links if link[1] not in sections(page.parent / (link[0] or page))
+    ] == []
+
+
+def test_every_key_of_the_simulator_is_listed():
+    text = (ROOT / "docs" / "using.md").read_text(encoding="utf-8")
+    assert [action.shown for action in ACTIONS if f"`{action.shown}`" not in text] == []
 
 
 def test_every_method_has_its_section():
