@@ -14,6 +14,7 @@ from textual.binding import Binding, BindingType
 from tdsim.errors import NoExactValuesError
 from tdsim.exact.bellman import evenly
 from tdsim.exact.solution import Solution, exact_solution
+from tdsim.model.world import BoolArray
 from tdsim.runtime.settings import resolve
 from tdsim.settings.policies import GREEDY, PolicyKind, PolicySpec
 from tdsim.settings.tables.arrows import map_of_states
@@ -152,6 +153,10 @@ class PolicyScreen(DrawnScreen):
     @property
     def _state(self) -> int:
         return self.draft.world.numbers[self.shown.cursor]
+
+    def go_on_from(self, arrows: BoolArray) -> None:
+        self.draft.arrows = arrows
+        self._changed()
 
     def action_move(self, direction: str) -> None:
         self.look(cursor=steering.neighbour(self.draft.world, self.shown.cursor, direction))

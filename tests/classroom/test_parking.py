@@ -33,6 +33,12 @@ def test_painting_that_is_under_way_is_parked_too(room: Class) -> None:
     student.press("q", "c your copy")
     student.press("c", r"(?s)unsaved.*back to the stage")
 
+    painter = room.join()
+    painter.press("cP", "Paint a policy")  # typed ahead of the copy's start
+    painter.press("888", "↑")
+    painter.press("q", "c your copy")
+    painter.press("c", r"(?s)Paint a policy.*r1.*↑.*r2.*↑.*r3.*↑.*r4")
+
 
 def test_after_a_dropped_link_only_the_personal_code_gets_the_copy_back(room: Class) -> None:
     student = room.join_with_copy("dropped")

@@ -25,6 +25,7 @@ from tdtui.classroom.copies.messages import (
 from tdtui.classroom.copies.place import Place, place_of, position_of, reopened, saved_copy
 from tdtui.classroom.terminal import Terminal
 from tdtui.editor.mid_run import edit_mid_run
+from tdtui.editor.policy_screen import PolicyScreen, paint_policy
 from tdtui.editor.screen import EditorScreen
 from tdtui.questions.answers import names_of
 from tdtui.questions.screen import QuestionScreen
@@ -57,7 +58,7 @@ class CopyApp(BandedApp):
         self._shown_slowed = self._status_due = False
         pretend_to_be(terminal)
         screen, place = reopened(saved) if saved.run else (None, None)
-        self._painting = place.painting if place else None
+        self._place = place
         super().__init__(
             None,
             theme=terminal.theme,
@@ -72,10 +73,18 @@ class CopyApp(BandedApp):
     def on_ready(self) -> None:
         self.subscribe(lambda _: self._report())
         self.screen_change_signal.subscribe(self, lambda _: self._report())
-        if self._painting:
+        if self._place:
+            self._go_on_painting(self._place)
+
+    def _go_on_painting(self, place: Place) -> None:
+        if place.painting:
             edit_mid_run(self.simulator)
-            if isinstance(editor := self.screen, EditorScreen):
-                editor.call_after_refresh(editor.change, self._painting)
+        elif place.arrows is not None:
+            paint_policy(self.simulator)
+        if isinstance(screen := self.screen, EditorScreen):
+            screen.call_after_refresh(screen.change, place.painting)
+        elif isinstance(screen, PolicyScreen):
+            screen.call_after_refresh(screen.go_on_from, place.arrows)
 
     # From the server
 
@@ -86,6 +95,8 @@ class CopyApp(BandedApp):
                 self.redraw_band()
             case Notice(text) if isinstance(self.screen, SimulatorScreen | EditorScreen):
                 self.screen.tell(text)
+            case Notice(text) if isinstance(self.screen, DrawnScreen):  # with no row for messages
+                Choice("From the class", text, [Reply("enter", "Close")]).ask(self)
             case Terminal():  # the server has cleared the window
                 self.screen.refresh(layout=True)
             case Save():
@@ -95,10 +106,12 @@ class CopyApp(BandedApp):
         simulators = [each for each in self.drawn_screens if isinstance(each, SimulatorScreen)]
         if not simulators:
             return self._send_saved(SavedCopy())
-        editors = [each for each in self.drawn_screens if isinstance(each, EditorScreen)]
         place = place_of(simulators[-1])
-        if editors and editors[-1].draft.unsaved:
-            place = place._replace(painting=editors[-1].draft.current)
+        for screen in self.drawn_screens:
+            if isinstance(screen, EditorScreen) and screen.draft.unsaved:
+                place = place._replace(painting=screen.draft.current)
+            elif isinstance(screen, PolicyScreen) and screen.draft.changed:
+                place = place._replace(arrows=screen.draft.arrows)
         self._send_status()
         simulators[-1].playback.do(partial(self._save_run, place))
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from tdsim.history.saved import without_paths
-from tdsim.model.world import World
+from tdsim.model.world import BoolArray, World
 from tdsim.settings.data import Data
 from tdsim.worlds.description import GridDescription
 from tdtui.classroom.copies.messages import SavedCopy
@@ -24,6 +24,7 @@ class Place(NamedTuple):
     lesson: Lesson | str | None = None  # a built-in one goes by its name
     scene: int = 0
     painting: GridDescription | None = None  # in the editor, and not yet given to the run
+    arrows: BoolArray | None = None  # likewise, of a policy
 
 
 def _given(world: World) -> World:

@@ -18,6 +18,7 @@ from tdtui.classroom.copies.messages import (
 from tdtui.terminal.canvas import cells, clip
 
 SAVE_SECONDS = 60  # a copy has the lowest priority, and the whole class may be saving
+MOST_TYPED_AHEAD = 256  # characters that wait for a copy to start
 
 
 class Owner(Protocol):
@@ -43,13 +44,15 @@ class RunningCopy:
         self._owner: Owner | None = owner  # None once the student has left it
         self._process: CopyProcess | None = None
         self._saving: asyncio.Future[SavedCopy | None] | None = None
-        self._place = b""
+        self._place, self._typed_ahead = b"", ""
         self._flowing, self._left = asyncio.Event(), asyncio.Event()
         self._flowing.set()
 
     def send(self, message: ToCopy) -> None:
         if self._process:
             self._process.send(message)
+        elif isinstance(message, str):
+            self._typed_ahead = (self._typed_ahead + message)[:MOST_TYPED_AHEAD]
 
     def hold(self, held: bool) -> None:
         """While its student is not keeping up, a copy waits."""
@@ -77,7 +80,7 @@ class RunningCopy:
         """Gives the copy as it was left, or else how it ended. Its process is gone by then."""
         async with launcher.open() as process:
             self._process = process
-            for message in first:
+            for message in (*first, self._typed_ahead):
                 process.send(message)
             relay, left = map(asyncio.create_task, (self._relay(process), self._left.wait()))
             try:

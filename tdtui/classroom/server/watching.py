@@ -52,9 +52,11 @@ class WatcherInput:
     def feed(self, text: str) -> None:
         student = self._student
         for key in list(self._keys.feed(text))[:MOST_KEYS]:
-            if student.connection is None or student.copy.running:
+            if student.connection is None:
                 return
-            if isinstance(key, Scroll):
+            if student.copy.running:  # typed ahead, for the copy
+                student.type(key if isinstance(key, str) else "")
+            elif isinstance(key, Scroll):
                 student.scroll(key.lines)
             elif not (student.answering.is_open and self._answer(key)):
                 self._press(key)

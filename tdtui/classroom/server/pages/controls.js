@@ -15,6 +15,7 @@ export class Controls {
   #state = { buttons: [], choices: [] };
   #field = element("answer").elements.answer;
   #scrolled = 0;
+  #sent = null; // stays in the field until the class has replied, in case the link is down
 
   constructor(link, screen) {
     Object.assign(this, { link, screen });
@@ -38,6 +39,7 @@ export class Controls {
   show(state, name) {
     const before = this.#state;
     this.#state = state;
+    if (state.message && this.#field.value === this.#sent) this.#field.value = "";
     element("class").classList.toggle("in-copy", state.inCopy);
     const code = state.code && ` Personal code: ${state.code}`;
     const usual = state.inCopy ? `Your own copy.${code}` : `Watching as ${name}.${code}`;
@@ -100,7 +102,8 @@ export class Controls {
     event.preventDefault();
     const text = this.#field.value.trim();
     this.link.send("keys", `${text && pasted(text)}\r`);
-    this.#field.value = "";
+    this.#sent = this.#field.value;
+    if (this.#state.inCopy) this.#field.value = "";
     if (!hasKeyboard.matches) this.#field.blur();
   }
 
