@@ -7,12 +7,13 @@ import tracemalloc
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 import tdsim
 from tdsim.model.world import OutcomeTable, World
+from tdsim.settings.tables.arrows import write_arrows
 from tdtui.simulator.frame import Frame, View
 from tdtui.simulator.picture import draw_simulator
 from tdtui.simulator.session import Session
@@ -107,6 +108,21 @@ def _solver() -> Iterator[tuple[str, str]]:
     yield "300×300, nine moves, slip and gusts", f"{seconds:.2g} s, {peak / 1e6:.0f} MB of arrays"
 
 
+def _tables() -> Iterator[tuple[str, str]]:
+    world = tdsim.load_world("grid", 300)
+    q = np.random.default_rng(0).random((len(world.states), world.width))
+    rows = (f"{state},{action},{value}\n" for (state, action), value in np.ndenumerate(q))
+    sources = (
+        ("Q as an array", "init", q),
+        ("Q as CSV", "init", "state,action,value\n" + "".join(rows)),
+        ("a map of arrows", "behavior", write_arrows(q == q.max(axis=1, keepdims=True), world)),
+    )
+    for name, setting, source in sources:
+        keywords: dict[str, Any] = {setting: source}
+        _, seconds = timed(partial(tdsim.Simulation, world, algo="sarsa", **keywords))
+        yield f"300×300, reading {name}", f"{seconds:.2g} s"
+
+
 def measure() -> Iterator[tuple[str, str]]:
     tdsim.solve("grid", size=30)  # so that importing SciPy is not counted
     for size in (30, 300):
@@ -118,4 +134,5 @@ def measure() -> Iterator[tuple[str, str]]:
             _, frames = timed(partial(_frames, session, 20))
             result = f"load {load:.2g} s, solve {solve:.2g} s, a frame {frames / 20 * 1000:.0f} ms"
             yield f"{size}×{size}, slip {slip}", result
+    yield from _tables()
     yield from _solver()

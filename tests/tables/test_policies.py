@@ -10,6 +10,7 @@ import tdsim
 from tdsim.runner import Runner
 from tdsim.settings.tables.arrows import write_arrows
 from tdtui.cli import run_command
+from tdtui.lessons.reader import read_lesson
 
 GRID = tdsim.load_world("grid", 3)
 VALUES = [-4, -3, -2, -5, -2, -1, -6, -1, 0]
@@ -126,6 +127,20 @@ def test_what_learn_prints_can_be_read_back(algo, form, saved, capsys):
     for table in (name, sim.to_frame()):
         assert_array_equal(tdsim.Simulation(sim.world, algo=algo, init=table).q, sim.q)
         assert_array_equal(tdsim.solve(sim.world, table).pi, tdsim.solve(sim.world, sim.policy).pi)
+
+
+def test_the_map_that_learn_prints_is_a_map_of_arrows(saved, capsys):
+    text = printed(capsys, "learn", "grid", "--size", 3, "--algo", "value-iteration")
+    assert tdsim.solve(GRID, saved(text)).start_value == pytest.approx(-4)
+
+
+def test_a_lesson_finds_a_file_beside_it(saved, tmp_path, monkeypatch):
+    saved(TEXTS[0], "way.txt")
+    scene = 'title = "a"\ntext = "b"\nworld = "grid"\nsize = 3\nsettings = {behavior = "way.txt"}'
+    path = tmp_path / saved(f'title = "t"\n[[scenes]]\n{scene}', "lesson.toml")
+    monkeypatch.chdir(tmp_path.parent)
+    simulation = read_lesson(path, "mine").scenes[0].start().timelines[0].simulation
+    assert_allclose(simulation.truth().v, VALUES)
 
 
 def test_every_command_takes_a_file(saved, capsys):

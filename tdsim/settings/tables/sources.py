@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from tdsim.errors import InputError, quoted
 from tdsim.model.world import World
 from tdsim.settings.tables import wide
+from tdsim.settings.tables.arrows import map_of_states
 from tdsim.settings.tables.nested import columns_of
 from tdsim.sheets.files import HEADER_LINES, open_text, shown_name
 from tdsim.sheets.reading import Wanted, find_header, read_sheet, sheet_from_text
@@ -152,13 +153,16 @@ def _is_long(headings: Sequence[object], layout: Layout) -> bool:
 def _from_text(text: str, world: World, layout: Layout, name: str) -> Form:
     lines = text.splitlines()
     header = find_header(lines[:HEADER_LINES], layout.wanted)
-    if text.lstrip().startswith("{") or (header and _is_long(header[2], layout)):
+    headings = header[2] if header else []
+    names_states = "state" in layout.wanted.matches(headings)
+    if text.lstrip().startswith("{") or _is_long(headings, layout):
         return sheet_from_text(io.StringIO(text), layout.wanted, name)
     state, action, *_ = [*re.split(r"[,;\t]", text.lstrip().partition("\n")[0]), ""]
-    if not header and state in world.numbers and action.strip().isalpha():
+    if not names_states and state in world.numbers and action.strip().isalpha():
         headless = replace(layout.wanted, without_header=("state", "action", layout.number))
         return sheet_from_text(io.StringIO(text), headless, name)
-    block = wide.block_in(lines, world)
+    has_arrows = re.search("[↑→↓←]", text) and not names_states and map_of_states(world) is not None
+    block = None if has_arrows else wide.block_in(lines, world)
     return Text(lines) if block is None else _from_block(block, world, layout, name)
 
 
