@@ -37,7 +37,7 @@ _STANDARD_SYMBOLS = {
 
 
 class Brush(NamedTuple):
-    """Its name is a `Role`, unless it brings its own kind of cell."""
+    """A standard brush is named after a `Role`. One that was copied from a cell has a `kind`."""
 
     name: str
     kind: CellKind | None = None
@@ -66,7 +66,7 @@ def _role(kind: CellKind) -> CellKind:
 
 
 def _with_symbol(grid: Grid, kind: CellKind) -> tuple[Grid, str]:
-    """A symbol that means this, defined now if there was none."""
+    """A symbol for this kind of cell. One is added to the legend if there is none."""
     destinations = {other.goto or other.jump for other in grid.kinds.values()}
     for symbol, known in grid.kinds.items():
         if known == kind and (symbol in STANDARD_CELLS or symbol not in destinations):
@@ -209,7 +209,7 @@ class Draft:
         self.current, self._future, self._stroke = changed, [], stroke
 
     def _without_leftovers(self, described: GridDescription) -> GridDescription:
-        """Symbols that painting defined go when their last cell does. The author's own stay."""
+        """Drops the symbols that painting added, once no cell has them. The file's own stay."""
         grid = described.grid
         if not grid.kinds.keys() - self._own_symbols:
             return described

@@ -19,7 +19,7 @@ from tdtui.simulator.session import Session
 
 
 class PaintedWorld(UnsavedWorld):
-    """It is remembered apart from the run, which loses it if it is rewound and then changed."""
+    """Kept apart from the run, since a run that is rewound and then changed forgets the world."""
 
     def __init__(self, screen: RunScreen, world: World, described: GridDescription) -> None:
         question = "The world you painted is in no file."
@@ -44,7 +44,10 @@ def _was_painted(world: World) -> bool:
 
 
 def note_saved_run(screen: RunScreen, run: SavedRun) -> None:
-    """A run that was rewound and then changed has lost a world, and may replace its file."""
+    """What the saved run holds is now safe.
+
+    A world that it lacks is unsaved again, if the only file that held it has just been replaced.
+    """
     painted, last = _painted_worlds(screen), run.opened_with
     for each in painted:
         if each.world in run.worlds:
@@ -84,12 +87,12 @@ def edit_mid_run(screen: RunScreen) -> None:
         new_gamma = edited.gamma if edited.gamma != gamma else None
         kept = replace(edited, gamma=described.gamma) if new_gamma is None else edited
         world = build_world(kept, name)
-        for learner in learners:  # refused now, while the work is still in the editor
+        for learner in learners:  # any error comes now, while the editor is still open
             resolve(world, learner.settings.given)
         in_no_file = name != str(file.path) and not screen.host.guest
         if in_no_file:
             PaintedWorld(screen, world, edited)
-        for each in earlier:  # this is a later draft of it
+        for each in earlier:  # the new world replaces it
             each.forget()
         screen.playback.do(partial(_adopt, world, new_gamma, in_no_file))
 

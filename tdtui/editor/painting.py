@@ -1,4 +1,4 @@
-"""Painting a grid with keys and mouse. What becomes of the grid is the editor's business."""
+"""Painting a grid with keys and mouse. Saving and running it are in screen.py."""
 
 import threading
 from collections.abc import Callable

@@ -52,7 +52,7 @@ class EditorPicture:
 
     @property
     def optimum_on_show(self) -> Optimum | None:
-        """A small grid keeps the last answer for the blink that the next takes, not to flicker."""
+        """A small grid shows its old values until the new ones come, so as not to flicker."""
         optimum = self.optimum
         if optimum is None or self.solved:
             return optimum

@@ -127,7 +127,7 @@ class PolicyScreen(DrawnScreen):
         def solve() -> None:
             solution, best = None, math.nan
             with suppress(NoExactValuesError):
-                # Past the cache, which would keep policies that nobody will ask about again.
+                # Not cached, or memory would fill with drafts that nobody will ask about again.
                 policy = PolicySpec(PolicyKind.TABLE, table=table())
                 solution = exact_solution.__wrapped__(world, policy, gamma)
                 best = exact_solution(world, GREEDY, gamma).start_value
@@ -212,7 +212,7 @@ class PolicyScreen(DrawnScreen):
     # Finishing
 
     def _forget_earlier(self) -> None:
-        """This is a later draft of them."""
+        """The policy that the run was using is replaced by this one, so it needs no saving."""
         while self._earlier:
             self._earlier.pop().forget()
 

@@ -38,8 +38,8 @@ class RecoveryCopy:
         self._lock = FileLock(self.path.with_suffix(".lock"), timeout=0)
 
     def claim(self) -> bool:
-        """False if a running app has it."""
-        with contextlib.suppress(OSError):  # filelock's Timeout is one
+        """Takes the lock. False if another running app has it."""
+        with contextlib.suppress(OSError):  # this includes filelock's Timeout
             if not self._lock.is_locked:
                 self._lock.acquire()
         return self._lock.is_locked

@@ -1,4 +1,4 @@
-"""The editor: what becomes of a painted grid. It is saved, tried, or handed to a run."""
+"""The editor: saving a painted grid, trying it in the simulator, or handing it to a run."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -92,7 +92,7 @@ class EditorScreen(PaintingScreen):
             self._offer(abandoned_copies())
 
     def _offer(self, copies: list[RecoveryCopy]) -> None:
-        """The newest of the worlds that were left unsaved. No one key can throw it away."""
+        """Offers the newest world that was left unsaved. Discarding it takes two keys."""
         for copy in copies:
             try:
                 name = copy.read()[1]

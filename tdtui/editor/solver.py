@@ -30,7 +30,7 @@ def is_quick(described: GridDescription) -> bool:
 def find_optimum(described: GridDescription) -> Optimum:
     try:
         world = build_world(described, diagnose=False)
-        # Past the cache, which would keep large worlds that nobody will ask about again.
+        # Not cached, or memory would fill with drafts that nobody will ask about again.
         solution = exact_solution.__wrapped__(world, GREEDY, described.gamma)
     except TdsimError as error:
         return Optimum(described, problem=str(error).replace(NO_START, PAINT_A_START))

@@ -16,7 +16,7 @@ SAVING_HINT = "A world file in TOML, which you can go on editing by hand."
 
 
 class UnsavedWorld:
-    """`on_save` is told of each file that it is saved in. A guest's has no recovery copy."""
+    """`on_save` gets the path after each save. No recovery copy is written for a guest."""
 
     def __init__(
         self,
@@ -32,7 +32,7 @@ class UnsavedWorld:
         self._parting_words = ""
 
     def keep(self, described: GridDescription, *, guest: bool) -> None:
-        """This is what would now be lost."""
+        """Notes the latest unsaved version, and writes its recovery copy."""
         self.described, self.at_risk = described, True
         if guest:
             return

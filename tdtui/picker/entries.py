@@ -97,12 +97,12 @@ def unsaved_entries() -> tuple[Entry, ...]:
 
 
 def _plain(text: str) -> str:
-    """So that Q-learning is found by qlearning."""
+    """Without case or punctuation, so that qlearning finds Q-learning."""
     return re.sub(r"[-_'’]", "", text.casefold())
 
 
 def matching(entries: Sequence[Entry], query: str) -> tuple[Entry, ...]:
-    """Those that have every word of the query."""
+    """The entries that have every word of the query."""
 
     def text(entry: Entry) -> str:
         return _plain(
@@ -114,7 +114,7 @@ def matching(entries: Sequence[Entry], query: str) -> tuple[Entry, ...]:
 
 
 def best_match(entries: Sequence[Entry], query: str) -> int:
-    """The index of the first whose name is the query, or else has most of its words."""
+    """The index of the entry whose name is the query, or else has most of the query's words."""
     words = _plain(query).split()
 
     def closeness(index: int) -> tuple[bool, int]:

@@ -26,7 +26,7 @@ LONGEST_QUERY = 60
 
 
 class PickerScreen(DrawnScreen):
-    """A world is its result. A lesson or a figure opens on top of it, and comes back to it."""
+    """Choosing a world closes it with a `Session`. A lesson or a figure opens on top of it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)"),

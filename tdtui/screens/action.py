@@ -9,10 +9,10 @@ class Action(NamedTuple):
     group: str
     name: str  # a Textual action of the screen, or of the app
     keys: str  # as Textual names them
-    shown: str  # as people do
+    shown: str  # the key as the help shows it
     title: str
     touches_files: bool = False
-    waits: bool = True  # until the moves asked for before it are on show, because it reads them
+    waits: bool = True  # it reads the frame, so it waits for earlier moves to finish
 
     @property
     def binding(self) -> Binding:

@@ -75,7 +75,7 @@ class ScreenApp(App[None]):
         sys.setswitchinterval(0.001)  # so that keys get their turn while the engine interprets
         for name in ENDING_SIGNALS:
             number = getattr(signal, name, None)
-            if number and signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            if number and signal.getsignal(number) is not signal.SIG_IGN:  # nohup ignores some
                 signal.signal(number, lambda number, _: self.end_by_signal(number))
         self.run(headless=headless, size=(2, 1) if headless else None)
         with contextlib.suppress(OSError):

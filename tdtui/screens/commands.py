@@ -20,4 +20,4 @@ class Commands(CommandPalette):
     def action_move(self, by: int) -> None:
         commands = self.query_one(OptionList)
         if commands.option_count:
-            commands.highlighted = (commands.highlighted or 0) + by  # it keeps to the list
+            commands.highlighted = (commands.highlighted or 0) + by  # Textual clamps this

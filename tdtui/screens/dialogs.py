@@ -25,7 +25,7 @@ NO_FILES = "Files cannot be written from a classroom session."
 
 
 def plain(text: str, classes: str = "") -> Static:
-    """Text that stays text, whoever wrote it."""
+    """Shown as it is: brackets are not markup, and control characters do nothing."""
     return Static(harmless(text), markup=False, classes=classes)
 
 
@@ -126,7 +126,7 @@ class Choice(Dialog[Reply]):
                 yield Static(f"[@click=screen.reply('{key}')][b $primary]{key}[/]  {label}[/]")
 
     def ask(self, app: App[Any]) -> None:
-        """Unless it is being asked already, as it may be when Ctrl+C is pressed twice."""
+        """Opens it, unless it is open already, as when Ctrl+C is pressed twice."""
         if not (isinstance(app.screen, Choice) and app.screen._question == self._question):
             self.open(app, lambda reply: reply.then())
 

@@ -89,7 +89,7 @@ class DrawnScreen(Screen[Any]):
         return self.host.draw_picture(self.picture(), width, height)
 
     def redraw(self) -> None:
-        """Textual resends a line from its start, so the changed cells are sent from here."""
+        """Sends only the cells that changed. Textual would send whole lines again."""
         view, shown, host = self._view, self._view.canvas, self.host
         in_front = host.is_running and self.is_active and host.screen is self
         direct = in_front and host.write_to_terminal
@@ -155,7 +155,7 @@ class DrawnScreen(Screen[Any]):
     # Leaving
 
     def before_leaving(self, then: Then) -> None:
-        """For whatever would drop this screen's work."""
+        """Asks about this screen's unsaved work, and calls `then` unless the user stays."""
         confirm_leaving([self], then)
 
     def action_close(self) -> None:

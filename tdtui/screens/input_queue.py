@@ -26,9 +26,9 @@ class InputQueue:
         self._app = app
         self._held: deque[Input] = deque()
         self._released: Input | None = None
-        self._urgent = 0  # so many of the first were made to cut a long move short
+        self._urgent = 0  # how many of the first held events may cut a long move short
         self._working = False
-        self.typed_ahead = False  # the input that is acting was made before any long move showed
+        self.typed_ahead = False  # the event now acting came before the screen said "working"
 
     @property
     def empty(self) -> bool:
@@ -48,7 +48,7 @@ class InputQueue:
         return False
 
     def put_first(self, event: Input) -> None:
-        """For a key that the present click stands for."""
+        """A click on a hint acts as its key, before whatever was typed after the click."""
         self._held.appendleft(event)
         self._urgent += 1
         self._start()
@@ -99,7 +99,7 @@ class InputQueue:
 
 
 async def _catch_up(node: MessagePump) -> None:
-    """Returns when it has handled what is in its queue now, or has been removed."""
+    """Returns when the node has handled what is in its queue now, or has been removed."""
     reached = asyncio.Event()
     if node.call_later(reached.set):
         while not reached.is_set() and node.is_attached:

@@ -13,7 +13,7 @@ Then = Callable[[], object]
 class UnsavedWork(Protocol):
     @property
     def at_risk(self) -> bool:
-        """Whether it is in no file of the user's."""
+        """Whether it has changes that are not saved."""
 
     def leave_behind(self) -> str:
         """The app is ending with no chance to ask. Gives what to tell the user, if anything."""
@@ -22,7 +22,7 @@ class UnsavedWork(Protocol):
         """Calls `then` if the user saves it, or agrees to lose it."""
 
     def forget(self) -> None:
-        """It is no longer wanted."""
+        """It has been saved or discarded, so stop asking about it."""
 
 
 def confirm_leaving(screens: Sequence["DrawnScreen"], then: Then) -> None:

@@ -25,7 +25,7 @@ def _is_public(world: World) -> bool:
 
 
 def _can_be_loaded(world: World) -> bool:
-    """A painted world cannot, and nor can one that is written inside a lesson."""
+    """Whether its name opens it. That is not so for a painted world, or one inside a lesson."""
     return _is_public(world) or is_file(world.name)
 
 

@@ -84,7 +84,7 @@ class RunScreen(DrawnScreen):
         frame = self._newest  # frames that came faster than they could be drawn are skipped
         if frame is self.frame and notice is None:
             return
-        # Behind a dialog a frame is dear, and the typing there matters more.
+        # Drawing behind a dialog is slow, so fewer frames are drawn and typing stays quick.
         moving = frame.activity in (Activity.RUNNING, Activity.WORKING)
         if moving and not notice and not self.is_active:
             if time.monotonic() < self._next_background_frame:
@@ -109,7 +109,7 @@ class RunScreen(DrawnScreen):
         return ()
 
     def picture_of_run(self) -> SimulatorPicture:
-        """With no notice, since those are for this user alone, and may name files."""
+        """The picture without the notice, which is for this user alone and may name files."""
         return SimulatorPicture(self.frame, replace(self.view, keys=self.hints()))
 
     def picture(self) -> Picture:

@@ -32,7 +32,7 @@ class SavedRun(NamedTuple):
     path: Path
     replaced_a_file: bool
     worlds: list[World]  # those that the file holds
-    settings: list[Settings]  # likewise
+    settings: list[Settings]  # all that the file holds
     opened_with: World  # the latest world of the run as it was opened
 
 

@@ -21,7 +21,7 @@ LISTS |= {"algo": tuple(METHODS)}
 
 
 def _shown(text: str) -> str:
-    """A table goes by its file's name. The folder is the host's business."""
+    """A table is shown as its file's name, without the folder."""
     return text.short if isinstance(text, Data) else text
 
 
