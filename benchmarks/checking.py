@@ -1,6 +1,8 @@
 """The monitor's cost in a student's loop, checking a log, and making homework sheets."""
 
+import contextlib
 import csv
+import io
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,9 +15,15 @@ import numpy as np
 import tdsim
 from benchmarks.worlds import timed
 from tdsim.checking.check import check_log
+from tdtui.cli import run_command
 
 EPISODES, ROUNDS = 300, 5
 COLUMNS = ("state", "action", "reward", "next_state", "terminated", "new")
+SHEETS = (
+    "windy --gamma 0.5",
+    "cliff --algo sarsa --n 3 --gamma 0.5 --behavior random --target eps:0.4 --format latex",
+    "gym:Taxi --algo q-learning --gamma 0.5 --format gift",
+)
 
 
 def _loop(algo: str, watched: bool, log: Callable[[Any], object] | None = None) -> int:
@@ -56,3 +64,8 @@ def measure() -> Iterator[tuple[str, str]]:
         for what, gamma in (("right", 1), ("wrong", 0.9)):
             _, seconds = timed(partial(check_log, path, None, {"algo": "sarsa", "gamma": gamma}))
             yield f"check, a {what} log of {steps:,} rows", f"{seconds:.2f} s"
+        for number, words in enumerate(SHEETS):
+            command = ["exercise", *words.split(), "--count", "300", "--out", f"{folder}/{number}"]
+            with contextlib.redirect_stdout(io.StringIO()):
+                _, seconds = timed(partial(run_command, command))
+            yield f"300 sheets, {words}", f"{seconds:.1f} s"

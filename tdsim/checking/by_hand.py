@@ -1,5 +1,6 @@
 """The wrong numbers that the common mistakes give for an update that is worked on paper."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -32,47 +33,29 @@ def transition_of(step: Step, world: World) -> Transition:
     return told._replace(b=step.b or told.b, next_b=step.next_b or told.next_b)
 
 
-def mistaken_numbers(
-    start: Replay, steps: Sequence[Transition], updates: Sequence[Update]
-) -> Iterator[list[WrongNumber]]:
-    """What each mistake, made all along, gives for these updates of one episode. It may be right.
+def mistaken(start: Replay, steps: Sequence[Transition]) -> Iterator[tuple[Replay, list[Write]]]:
+    """The outcome of these steps under each mistake, and what the last one wrote.
 
-    Where a mistake needs a last A′ that the steps do not show, there is a list for each action.
+    Where a mistake needs a last A′ that the steps do not show, there is one for each action.
     """
-    places = [(each.state, each.action, each.table) for each in updates]
     for mistake in MISTAKES:
         for way in mistake.ways_by_hand(start.settings):
-            replay, writes = start.mistaken(mistake, way), list[tuple[int, Write]]()
-            try:
+            replay = start.mistaken(mistake, way)
+            with contextlib.suppress(ValueTooLargeError):
                 for told in steps[:-1]:
-                    _step(replay, told, writes)
-                for action in replay.student.next_actions(steps[-1]) or [steps[-1].next_action]:
-                    last, all_writes = replay.copy(), list(writes)
-                    _step(last, steps[-1]._replace(next_action=action), all_writes)
-                    values = (
-                        _value(last, all_writes, place, each)
-                        for place, each in zip(places, updates, strict=True)
-                    )
-                    yield [WrongNumber(value, mistake.label, mistake.name) for value in values]
-            except ValueTooLargeError:
-                continue
+                    replay.step(told, lambda _: None)
+                actions = replay.student.next_actions(steps[-1])
+                for action in actions or [steps[-1].next_action]:
+                    last, writes = replay.copy() if actions else replay, list[Write]()
+                    last.step(steps[-1]._replace(next_action=action), writes.append)
+                    yield last, writes
 
 
-def _step(replay: Replay, told: Transition, writes: list[tuple[int, Write]]) -> None:
-    now = replay.student.t
-    replay.step(told, lambda write: writes.append((now, write)))
-
-
-def _value(replay: Replay, writes: list[tuple[int, Write]], place: object, update: Update) -> float:
+def _value(replay: Replay, writes: list[Write], update: Update) -> float:
     """An update that the mistake leaves out leaves the entry as it was."""
-    value = update.old
-    for now, write in writes:
-        if now + 1 == update.horizon and write.time == update.time:
-            if replay.names(write.entry) == place:
-                return write.new
-        elif write.time < (update.time or 0) and replay.names(write.entry) == place:
-            value = write.new
-    return value
+    place = update.state, update.action, update.table
+    own = (w.new for w in writes if w.time == update.time and replay.names(w.entry) == place)
+    return next(own, update.old)
 
 
 def differs(value: float, right: float) -> bool:
@@ -89,6 +72,8 @@ def wrong_numbers(
     found: list[WrongNumber] = []
     if step.action is not None and not update.planned:
         start, told = Replay(world, settings, before), transition_of(step, world)
-        found += (numbers[0] for numbers in mistaken_numbers(start, [told], [update]))
+        for replay, writes in mistaken(start, [told]):
+            value = _value(replay, writes, update)
+            found.append(WrongNumber(value, replay.student.label, replay.student.name))
     found += (WrongNumber(value, label) for label, value in slips(update))
     return list(dict.fromkeys(each for each in found if differs(each.value, update.new)))

@@ -68,7 +68,7 @@ class Verdict:
 def check_log(source: object, world: World | None, given: Mapping[str, Any]) -> Verdict:
     """`source` is a path or a table. Without a world, the log's own states and actions serve."""
     given = {name: value for name, value in given.items() if value is not None}
-    refuse_unfollowable(given)
+    refuse_unfollowable({"algo": world.defaults.get("algo", "td") if world else "td"} | given)
     claims = Claims.of(read_log(source))
     best: Diagnosis | None = None
     for evidence, start in _readings(claims, world, given):

@@ -103,8 +103,8 @@ def refuse_unfollowable(given: Mapping[str, Any]) -> None:
     method = METHODS[choice("method", given.get("algo", "td"), METHODS)]
     if method.task is Task.DYNAMIC_PROGRAMMING:
         raise InputError(
-            f"{method.name} sweeps the states and takes no steps. Choose a method that learns "
-            "from experience."
+            f"{method.name} sweeps the states and takes no steps. Give an algo that learns "
+            "from experience, such as td or sarsa."
         )
 
 
@@ -257,6 +257,6 @@ class Replay:
         """An entry's state and action and, where there are two tables, which it is in."""
         half, place = divmod(entry, len(self.student.table.values))
         state, action = divmod(place, self.student.table.width)
-        like = int(like_others(self.world)[state])
+        like = int(like_others(self.world)[state]) if self.world.terminal[state] else state
         named = self.world.action_name(like, action) if self.student.learns_q else None
         return self.world.states[state], named, half + 1 if self.two_tables else None

@@ -74,7 +74,9 @@ class Notation:
         if update.trace is not None:
             delta, estimate = step.td_error or 0.0, step.estimate or 0.0
             lines.append(f"δ = {target} − {self.operand(estimate)} = {self.number(delta)}")
-            lines.append(f"z = {self.number(update.trace)}")
+            lines.append(
+                f"z{self.entry(update.state, update.action)[1:]} = {self.number(update.trace)}"
+            )
             change = f"{self.operand(delta)} · {self.number(update.trace)}"
             change += f" + {self.operand(update.correction)}" if update.correction else ""
         elif update.ratios or update.rho != 1:

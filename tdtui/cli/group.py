@@ -22,6 +22,7 @@ COMMANDS = {  # the module and the function of each; only the one in use is impo
     "run": "run.run",
     "solve": "solve.solve",
     "check": "check.check",
+    "exercise": "exercise.exercise",
     "figure": "figure.figure",
     "list": "listing.list_command",
     "open": "simulator.open_command",

@@ -26,15 +26,16 @@ _ACCENTED = "ßæÆøØœŒłŁ"
 
 
 def escaped(text: str) -> str:
-    """A character that pdfLaTeX has no glyph for becomes its code, so that the file compiles."""
+    """A character that pdfLaTeX lacks loses its accents or becomes its code, to compile."""
 
     def spelled(character: str) -> str:
         base, *marks = list(unicodedata.normalize("NFD", character))
         latin = base.isascii() and base.isprintable() and character < "\u0180"
         plain = (latin and "\N{COMBINING OGONEK}" not in marks) or character in _ACCENTED
-        return _SPELLED.get(character) or (character if plain else f"{{[U+{ord(character):04X}]}}")
+        stand_in = base if base.isascii() and base.isalpha() else f"{{[U+{ord(character):04X}]}}"
+        return _SPELLED.get(character) or (character if plain else stand_in)
 
-    return "".join(map(spelled, unicodedata.normalize("NFC", text))).replace("$$", "")
+    return re.sub(r"(?<!\\)\$\$", "", "".join(map(spelled, unicodedata.normalize("NFC", text))))
 
 
 def _tabular(blocks: Iterable[Sequence[Row]], columns: str, style: str) -> str:

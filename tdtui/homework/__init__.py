@@ -1,0 +1,1 @@
+"""`tdtui exercise`: a different short problem for each student, with a worked key."""
