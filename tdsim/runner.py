@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from tdsim.errors import InputError, NoExactValuesError, TdsimError
+from tdsim.exact.solution import is_solved
 from tdsim.kernel.batch import BatchRun
 from tdsim.kernel.experience import Sampled, Script
 from tdsim.kernel.part import floats
@@ -41,6 +42,7 @@ from tdsim.worlds.loading import WorldSource, world_and_settings
 Result = TypeVar("Result")
 FOR_EVER = 1 << 62
 LOG_ROWS = 1 << 15  # episodes that one slice of running can finish
+QUICK_TO_SOLVE = 20_000  # outcomes
 
 
 class Runner(Readout):
@@ -95,7 +97,7 @@ class Runner(Readout):
         """
         if self.finished:
             raise InputError("The given steps have run out.")
-        self._prepare(1)
+        self._prepare(1, one_step=action is None and next_action is None)
         if isinstance(run := self._run, BatchRun) and run.passing and not (action or next_action):
             return self._guarded(record_pass, run, self.world, self.settings, self._compiled_step)
         if action is None and next_action is None:
@@ -157,15 +159,30 @@ class Runner(Readout):
         self._prepare(0)
         self._driver.prepare(self._job())
 
-    def _prepare(self, episodes: int) -> None:
+    def _prepare(self, episodes: int, *, one_step: bool = False) -> None:
         run = self._run
         if self._failure:
             raise self._failure
-        if self._judge_pending:  # put off until now, because solving takes a moment
+        run.log.rows, run.log.count, run.log.limit = self._log, 0, episodes
+        if self._judge_pending and self._judges_now(one_step):  # put off, as solving takes time
             with contextlib.suppress(*(() if self._rmse else (NoExactValuesError,))):
                 judge_against(run.score, self.world, self.settings)
             self._judge_pending = False
-        run.log.rows, run.log.count, run.log.limit = self._log, 0, episodes
+            self._driver = Driver(self._compiled, n=self.settings.n)  # for a job of another shape
+
+    def _judges_now(self, one_step: bool) -> bool:
+        """A large world waits for its exact values only if their error is wanted, and is due."""
+        world, settings = self.world, self.settings
+        quick = len(world.table.pair) <= QUICK_TO_SOLVE or not self._sparse_error
+        if quick or is_solved(world, settings.target, settings.gamma):
+            return True
+        return settings.measures_error(self._rmse) and (not one_step or self._episode_will_end())
+
+    def _episode_will_end(self) -> bool:
+        trial = self._run.copy()
+        with contextlib.suppress(*STOPPING_ERRORS):
+            trial.step()
+        return trial.agent.episodes > self.episodes
 
     def check_driving(self) -> None:
         """Raise an `InputError` unless the agent's actions can be chosen from outside."""

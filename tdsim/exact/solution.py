@@ -1,9 +1,11 @@
 """Exact values, optimal or of a policy."""
 
 import math
+import threading
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -133,9 +135,25 @@ def _softmax_policy(world: World, gamma: float, temperature: float) -> FloatArra
     raise NoExactValuesError(f"softmax:{plain(temperature)} did not settle on one set of values.")
 
 
+_Key = tuple[World, PolicySpec, float]
+_in_use: WeakValueDictionary[_Key, Solution] = WeakValueDictionary()
+_under_way: WeakValueDictionary[_Key, threading.Lock] = WeakValueDictionary()
+
+
+def is_solved(world: World, target: PolicySpec, gamma: float) -> bool:
+    """Whether `exact_solution` would answer at once."""
+    return (world, target, gamma) in _in_use
+
+
 @lru_cache(maxsize=8)
 def exact_solution(world: World, target: PolicySpec, gamma: float) -> Solution:
     """What a method that learns about `target` is estimating."""
+    key = world, target, gamma
+    with _under_way.setdefault(key, threading.Lock()):  # a second thread waits for the first
+        return _in_use.get(key) or _in_use.setdefault(key, _solved(*key))
+
+
+def _solved(world: World, target: PolicySpec, gamma: float) -> Solution:
     if target.kind is PolicyKind.EPSILON_GREEDY:
         epsilon = target.epsilon.limit
         v, best = policies.best_soft(world, gamma, epsilon)

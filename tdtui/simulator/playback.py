@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from tdsim.errors import TdsimError
 from tdsim.runtime.compiler.library import warnings_given
-from tdtui.screens.background import ONE_AT_A_TIME
 from tdtui.simulator.frame import Activity, Frame, Notice
 from tdtui.simulator.session import Session, Work
+from tdtui.simulator.truth import Truths
 
 SPEEDS = (1, 2, 5, 10, 30, 100, 300, 1000, 10_000, 100_000, None)  # None is flat out
 USUAL_SPEED = 30
@@ -56,6 +56,7 @@ class Playback:
         self._session, self._publish, self._crash = session, publish, crash
         self._jobs: deque[_Job] = deque()  # the first stays until it has been done and shown
         self._wake = threading.Event()
+        self._truths = Truths(self._wake.set, crash)
         self._running = self._interrupted = self._deep = self._closed = False
         self._solved = self._overdue = False
         self._speed: int | None = USUAL_SPEED
@@ -70,6 +71,7 @@ class Playback:
     def close(self, wait: float | None = 0.0) -> None:
         """Long moves are dropped, but commands that take one go, such as saving, are still done."""
         self._closed = True
+        self._truths.abandon()
         self._wake.set()
         if self._thread.is_alive():
             self._thread.join(wait)
@@ -158,9 +160,7 @@ class Playback:
 
     def _serve(self) -> None:
         try:
-            with ONE_AT_A_TIME:  # the second frame has the exact values, which may take long
-                self._show(Activity.PAUSED)
-            self._solved = True
+            self._show(Activity.PAUSED)
             while self._jobs or not self._closed:
                 self._wake.clear()
                 if self._jobs:
@@ -169,6 +169,9 @@ class Playback:
                     self._jobs.popleft()
                 elif self._running and time.monotonic() >= self._due:
                     self._perform(_Job(self._tick))
+                elif self._truths.have_news and not self._running:
+                    self._notice = None
+                    self._show(Activity.PAUSED)
                 elif not self._closed:
                     self._wake.wait(self._due - time.monotonic() if self._running else None)
         except Exception as error:
@@ -250,6 +253,7 @@ class Playback:
         for _ in session.recall(deep=deep):
             pass
         engine = session.timelines[0].simulation.engine
-        learners = session.learners(deep=deep)
+        learners = session.learners_with(self._truths.so_far(session.questions()), deep=deep)
         notice = self._notice or next(_unseen_warnings(), None)
         self._publish(Frame(learners, activity, self._speed, self._rate, engine, notice))
+        self._solved = self._truths.all_given

@@ -16,7 +16,7 @@ from tdsim.settings.values import Settings
 from tdsim.worlds.loading import load_world, world_names
 from tdsim.worlds.options import SAVED_RUN_SUFFIX
 from tdtui.simulator.frame import Learner, Truth
-from tdtui.simulator.truth import truth_of
+from tdtui.simulator.truth import Question, truth_of
 
 Work = Iterator[None]  # a long move, which may be abandoned at any yield
 
@@ -269,10 +269,20 @@ class Session:
         self._watched = tuple(entries)
         return self._each(lambda timeline: timeline.watch(entries))
 
-    def learners(self, *, solved: bool = True, deep: bool = False) -> tuple[Learner, ...]:
-        return tuple(self._learner(timeline, solved, deep) for timeline in self.timelines)
+    def questions(self) -> list[Question]:
+        """What each learner is measured against."""
+        runs = [(each.simulation.world_now, each.simulation.settings) for each in self.timelines]
+        return [(world, its.target, its.gamma, its.max_steps) for world, its in runs]
 
-    def _learner(self, timeline: Timeline, solved: bool, deep: bool) -> Learner:
+    def learners(self, *, solved: bool = True, deep: bool = False) -> tuple[Learner, ...]:
+        truths = [truth_of(*question) if solved else Truth() for question in self.questions()]
+        return self.learners_with(truths, deep=deep)
+
+    def learners_with(self, truths: Sequence[Truth], *, deep: bool) -> tuple[Learner, ...]:
+        pairs = zip(self.timelines, truths, strict=True)
+        return tuple(self._learner(timeline, truth, deep) for timeline, truth in pairs)
+
+    def _learner(self, timeline: Timeline, truth: Truth, deep: bool) -> Learner:
         simulation, settings = timeline.simulation, timeline.simulation.settings
         world = simulation.world_now
         return Learner(
@@ -288,9 +298,7 @@ class Session:
             timeline.curve.points(),
             tuple(change.episodes for _, change in timeline.changes),
             timeline.last_world.after(simulation.steps - 1) is not world,
-            truth_of(world, settings.target, settings.gamma, settings.max_steps)
-            if solved
-            else Truth(),
+            truth,
             timeline.history() if self._watched else None,
             simulation.passes,
             simulation.finished,

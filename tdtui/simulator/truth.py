@@ -2,6 +2,8 @@
 
 import contextlib
 import math
+import threading
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from tdsim.errors import NoExactValuesError
@@ -11,7 +13,11 @@ from tdsim.exact.routes import shortest_route
 from tdsim.exact.solution import Solution, exact_solution
 from tdsim.model.world import World
 from tdsim.settings.policies import GREEDY, PolicySpec
+from tdtui.screens.background import run_in_background
 from tdtui.simulator.frame import Truth
+
+Question = tuple[World, PolicySpec, float, int]  # the arguments of `truth_of`
+BRIEFLY = 0.05  # seconds; most worlds are solved by then, so that nothing flickers
 
 
 @lru_cache(maxsize=16)
@@ -43,3 +49,49 @@ def _best_within(best: Solution, max_steps: int) -> tuple[float, float | None]:
     else:
         return best.start_value, None
     return value, None if math.isclose(length, max_steps) else length
+
+
+class Truths:
+    """Solves in the background, so that a run goes on meanwhile. `arrived` is called from there."""
+
+    def __init__(self, arrived: Callable[[], object], crash: Callable[[Exception], object]) -> None:
+        self._arrived, self._crash = arrived, crash
+        self._asked: list[Question] = []
+        self._found: dict[Question, Truth] = {}
+        self._abandoned = threading.Event()
+        self._given = 0
+
+    @property
+    def all_given(self) -> bool:
+        return self._given == len(set(self._asked))
+
+    @property
+    def have_news(self) -> bool:
+        return self._given < len(self._found)
+
+    def so_far(self, questions: Sequence[Question]) -> list[Truth]:
+        """Any earlier questions are dropped."""
+        if questions != self._asked:
+            self._ask(questions)
+        found = self._found.copy()
+        self._given = len(found)
+        return [found.get(question, Truth()) for question in questions]
+
+    def abandon(self) -> None:
+        self._abandoned.set()
+
+    def _ask(self, questions: Sequence[Question]) -> None:
+        self.abandon()
+        found = {each: self._found[each] for each in questions if each in self._found}
+        abandoned, done = threading.Event(), threading.Event()
+        self._asked, self._found, self._abandoned = list(questions), found, abandoned
+
+        def solve() -> None:
+            for question in questions:
+                if not abandoned.is_set():
+                    found[question] = truth_of(*question)
+                    self._arrived()
+            done.set()
+
+        run_in_background(solve, abandoned, self._crash)
+        done.wait(BRIEFLY)

@@ -58,6 +58,8 @@ def _unit(learner: Learner) -> str:
 def _why_empty(learner: Learner, metric: Metric) -> str | None:
     if metric.needs_exact and learner.truth.solution is None and learner.steps:
         return f"no exact values: {learner.truth.missing_because}"
+    if metric.needs_exact and learner.episodes and np.isnan(_lately(learner, metric)[0]):
+        return "the exact values have only just been found, so run on to see the error"
     return None if learner.episodes else f"no {_unit(learner)} has finished yet"
 
 
