@@ -261,10 +261,13 @@ async def _answer() -> list[Row]:
 async def _measure() -> list[Row]:
     dice = random.Random(0)
     usual = [USUAL_SIZES[index % len(USUAL_SIZES)] for index in range(WATCHERS)]
-    various = [(dice.randint(80, 200), dice.randint(24, 60)) for _ in range(WATCHERS)]
+    various = [(dice.randint(80, 200), dice.randint(24, 60)) for _ in range(WATCHERS // 2)]
+    various += [
+        (dice.randint(52, 56), dice.randint(28, 50)) for _ in range(WATCHERS // 2)
+    ]  # phones
     async with serving() as server:
         rows = await _watch(server, f"{WATCHERS} watchers, {len(USUAL_SIZES)} window sizes", usual)
-        rows += await _watch(server, f"{WATCHERS} watchers, random window sizes", various)
+        rows += await _watch(server, f"{WATCHERS} watchers, half of them phones", various)
         rows += await _work(server)
     return rows + await _answer()
 
@@ -298,4 +301,4 @@ if __name__ == "__main__":
     parser.add_argument("--soak", type=float, metavar="MINUTES")
     soak = parser.parse_args().soak
     for name, result in asyncio.run(_soak(soak)) if soak else measure():
-        print(f"{name:<56}{result}")
+        print(f"{name:<60}{result}")

@@ -131,7 +131,13 @@ def _rules(ahead: NextUpdate) -> Iterator[str]:
     else:
         yield f"{own} ← {own} + α {'ρ ' * (explanation.rule is Rule.WEIGHTED_ERROR)}[G − {own}]"
     yield f"G = {target}"
-    yield from [f"the coin has chosen Q{sub(update.table)}"] if update.table else explanation.where
+    if update.table:
+        yield f"the coin has chosen Q{sub(update.table)}"
+        return
+    for note in explanation.where:
+        symbol = note.partition(" is ")[0]
+        if " " in symbol or symbol in target:  # a target that is written out has fewer symbols
+            yield note
 
 
 def _other_facts(ahead: NextUpdate, palette: Palette) -> Iterator[Span]:

@@ -165,6 +165,11 @@ def test_a_small_change_gets_digits_enough_to_work_it_out():
     assert question.key.judge("0.99912345").mistake == "left it unchanged"
 
 
+def test_a_page_explains_only_the_symbols_that_it_uses():
+    page = text_of(update_question(next_update(timeline_of("windy", n=3))).given)
+    assert "Q(S₃,A₃)" in page and "Sⁿ" not in page
+
+
 def test_a_long_monte_carlo_episode_is_asked_about_near_its_end():
     timeline = timeline_of("windy", algo="mc-control", alpha=0.5)
     ahead = next_update(timeline)
