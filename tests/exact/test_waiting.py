@@ -17,7 +17,7 @@ from tdtui.simulator.session import Session
 from tdtui.terminal.palette import DARK
 
 SIZE = 72
-ERROR_CURVE = View(metric="rmse", panes=("curve",))
+ERROR_CURVE = View(metric="rmse", panes=("curve",), hidden=("world",))
 
 
 @pytest.fixture
