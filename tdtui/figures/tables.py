@@ -1,14 +1,13 @@
 """The figures that are tables of values: a grid after each of several sweeps, or blackjack."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 
 from tdsim.model.layouts import BlackjackLayout, GridLayout
 from tdsim.model.world import IntArray
 from tdsim.pictures.value_table import ValueTable
-from tdtui.simulator.views.cell import Cell, draw_cell
+from tdtui.simulator.views.cell import Cell, draw_cell, fixed
 from tdtui.terminal.canvas import Canvas, Ink, pad
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.scale import Scale, round_range
@@ -43,7 +42,7 @@ def _draw_grids(canvas: Canvas, tables: Sequence[ValueTable], palette: Palette) 
             value, ends = float(table.v[state]), table.world.terminal[state]
             cell = Cell(
                 palette.wall if ends else scale.ink(value),
-                partial(_rounded, value),
+                fixed(_rounded(value, min(width - 1, 5))),  # or the cell would round it further
                 table.actions_at(int(state)),
                 tied=bool(table.undecided[state]),
             )

@@ -72,7 +72,7 @@ def _(s):
     _, weights, returns = zip(*update.returns, strict=True)
     s.says("λ = {}", s.left.settings.lam, given=weights == (0.5, 0.25, 0.25))
     s.says("returns {}, {} and {} make {}", *returns, update.target, given=update.state == "C")
-    longer = s.variant(actions="left,right,right,right,right", **{"lambda": 0.8})
+    longer = s.variant(actions="left,right,right,right,right", lam=0.8)
     *_, last = longer.trace(episodes=1)
     s.asks(last.updates[0].returns[2].weight, 0.8**2, 0.2 * 0.8**3)
 
@@ -80,12 +80,12 @@ def _(s):
 @claims_of("traces", 2)
 def _(s):
     def learned(**settings):
-        simulation = s.variant(**{"actions": "left," * 9 + "left", "lambda": None} | settings)
+        simulation = s.variant(**{"actions": "left," * 9 + "left", "lam": None} | settings)
         simulation.run(1)
         return simulation.v
 
-    s.claims("λ = 0 is TD(0)", learned(**{"lambda": 0}) == approx(learned(algo="td")))
-    s.claims("λ = 1 is Monte Carlo", learned(**{"lambda": 1}) == approx(learned(algo="mc")))
+    s.claims("λ = 0 is TD(0)", learned(lam=0) == approx(learned(algo="td")))
+    s.claims("λ = 1 is Monte Carlo", learned(lam=1) == approx(learned(algo="mc")))
     s.says("same {} episodes", s.left.episodes, given=s.left.steps == s.right.steps)
     s.says("λ = {} has an error of {}", s.left.settings.lam, error_of(s.left))
     s.says("and λ = {} has {}", s.right.settings.lam, error_of(s.right))

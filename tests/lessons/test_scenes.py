@@ -76,7 +76,7 @@ def test_a_wrong_or_unchecked_number_is_caught():
 
 def test_every_figure_is_in_a_lesson():
     shown = {scene.figure for name in lesson_names() for scene in load_lesson(name).scenes}
-    assert shown >= set(FIGURES)
+    assert shown - {None} == set(FIGURES)
 
 
 @pytest.mark.parametrize("name", lesson_names())
