@@ -26,8 +26,9 @@ from tdsim.model.world import World
 from tdsim.parsing import number
 from tdsim.records import Episode
 from tdsim.runner import Runner
-from tdsim.runtime.settings import Settings, resolve
+from tdsim.runtime.settings import resolve
 from tdsim.settings.data import Data
+from tdsim.settings.values import Settings
 from tdsim.worlds.formats.storage import world_from_stored, world_to_arrays
 
 KIND, VERSION = "tdtui run", 2

@@ -20,7 +20,7 @@ from tdsim.methods.memory import State
 from tdsim.model.world import FloatArray, IntArray, World
 from tdsim.records import Moment, Step
 from tdsim.runner import FOR_EVER, Runner
-from tdsim.runtime.settings import Settings
+from tdsim.settings.values import Settings
 
 RECENT = 24  # steps that are always known in detail, for the trail and the run of TD errors
 LONGEST_RECALL = 500

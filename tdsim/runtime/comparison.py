@@ -8,7 +8,8 @@ from typing import Any
 from tdsim.errors import InputError, quoted
 from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.world import World
-from tdsim.runtime.settings import Settings, canonical_name, resolve, usable_by, with_paths
+from tdsim.runtime.settings import canonical_name, resolve, usable_by, with_paths
+from tdsim.settings.values import Settings
 
 Given = dict[str, Any]
 

@@ -21,8 +21,6 @@ from tdsim.settings.data import Data
 from tdsim.settings.policies import GREEDY, RANDOM, PolicyKind, PolicySpec
 from tdsim.settings.values import Settings, as_text
 
-__all__ = ["Settings", "canonical_name", "resolve", "usable_by"]
-
 ALIASES = {"lambda": "lam", "behaviour": "behavior"}
 LONGEST_KEPT_EPISODE = 10**7
 

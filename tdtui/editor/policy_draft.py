@@ -9,9 +9,10 @@ import numpy as np
 from tdsim.errors import TdsimError
 from tdsim.exact.bellman import evenly
 from tdsim.model.world import BoolArray, World
-from tdsim.runtime.settings import Settings, resolve, usable_by
+from tdsim.runtime.settings import resolve, usable_by
 from tdsim.settings.data import Data
 from tdsim.settings.tables.stored import stored
+from tdsim.settings.values import Settings
 
 NAME = "painted arrows"
 LONGEST_HISTORY = 20_000_000  # entries, over all the versions that undo can bring back

@@ -12,8 +12,8 @@ from tdsim.history.timeline import Footprint, History
 from tdsim.methods.explanation import Task
 from tdsim.model.world import World
 from tdsim.records import Step, Update
-from tdsim.runtime.settings import Settings
 from tdsim.runtime.tables import Tables
+from tdsim.settings.values import Settings
 
 
 class Truth(NamedTuple):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tdsim.methods.explanation import Explanation, Task
 from tdsim.records import Step, Update
-from tdsim.runtime.settings import Settings
+from tdsim.settings.values import Settings
 from tdtui.simulator.frame import Learner, View
 from tdtui.terminal.palette import Palette
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tdsim.methods.catalogue import SETTINGS
 from tdsim.runtime.comparison import differences
-from tdsim.runtime.settings import Settings
+from tdsim.settings.values import Settings
 from tdtui.simulator.frame import Activity, Caption, Frame, Learner, Notice, View
 from tdtui.terminal.canvas import Canvas, Line, Span, width_of, wrap
 from tdtui.terminal.palette import Palette

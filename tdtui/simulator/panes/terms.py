@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from tdsim.methods.explanation import Family
 from tdsim.records import Step, Term, TermKind, Update
-from tdsim.runtime.settings import Settings
+from tdsim.settings.values import Settings
 from tdtui.terminal.boxes import Row
 from tdtui.terminal.canvas import Ink
 from tdtui.terminal.palette import Palette
