@@ -5,6 +5,7 @@ import contextlib
 import datetime
 import itertools
 import json
+import os
 import select
 import shutil
 import socket
@@ -28,7 +29,6 @@ FLAGS = (
     "--headless", "--remote-debugging-pipe", "--disable-background-networking", "--no-first-run",
     "--disable-component-update", "--disable-quic", "--disable-sync", "--no-proxy-server",
     "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--no-sandbox",  # it opens only our page, and containers often cannot give it one
     # A browser with no window would otherwise say that it has no mouse.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,"
     "availablePointerTypes=4",
@@ -42,6 +42,7 @@ class Browser:
         self.downloads = folder / "downloads"
         self._socket, theirs = socket.socketpair()
         flags = [*FLAGS, f"--user-data-dir={folder / 'profile'}"]
+        flags += ["--no-sandbox"] * (os.geteuid() == 0)  # Chromium has no sandbox for root
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-SI", "-c", ON_PIPES, CHROMIUM, *flags], stdin=theirs,
