@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-from tdsim.checking.diagnosis import Diagnosis, diagnose, first_fault
+from tdsim.checking.diagnosis import Diagnosis, Fault, diagnose, first_fault
 from tdsim.checking.finding import Finding, paragraph, settings_line
 from tdsim.checking.log import Claims, Fitting, read_log
 from tdsim.checking.log_evidence import LogEvidence, Slack
@@ -31,6 +31,7 @@ SHORT = 2000  # steps
 class Verdict:
     world: World
     settings: Settings
+    evidence: LogEvidence
     checked: int  # the updates before the first wrong one, or all
     finding: Finding | None = None
     later: str = ""
@@ -39,7 +40,7 @@ class Verdict:
     @property
     def given(self) -> dict[str, str]:
         """What replays the log's steps in the simulator."""
-        return dict(self.settings.given)
+        return {**self.settings.given, "experience": self.evidence.steps_as_read()}
 
     def as_dict(self) -> dict[str, Any]:
         result: dict[str, Any] = {"ok": self.finding is None, "checked": self.checked}
@@ -71,19 +72,35 @@ def check_log(source: object, world: World | None, given: Mapping[str, Any]) -> 
     refuse_unfollowable({"algo": world.defaults.get("algo", "td") if world else "td"} | given)
     claims = Claims.of(read_log(source))
     best: Diagnosis | None = None
+    is_complete = False  # a long log has had a row for every update, up to its fault
     for evidence, start in _readings(claims, world, given):
-        fault = first_fault(evidence, start.copy(), len(evidence))
+        if evidence.incomplete and is_complete:
+            continue
+        fault, recent = _followed(evidence, start)
         explained = bool(best and best.explains_all)
         if fault is None or not fault.mismatches:
             # Updates that are missing from the log were made only if later rows show it.
             if not (evidence.incomplete and explained):
                 return _right(evidence, start, fault.item if fault else len(evidence), best)
-        elif best is None or fault.item >= (best.reach if explained else best.fault.item):
-            diagnosis = diagnose(evidence, start, fault)
+            continue
+        if best is None or fault.item >= (best.reach if explained else best.fault.item):
+            diagnosis = diagnose(evidence, recent, fault)
             if best is None or diagnosis.rank > best.rank:
                 best, origin = diagnosis, start
+        is_long = fault.item > SHORT and not (evidence.own_rows or evidence.incomplete)
+        is_complete = is_long and all(each.got is not None for each in fault.mismatches)
     assert best
     return _wrong(best, origin, given)
+
+
+def _followed(evidence: LogEvidence, start: Replay) -> tuple[Fault | None, Replay]:
+    """The first fault, and a replay from a while before it."""
+    replay, earlier, later = start.copy(), start, start
+    while not (fault := first_fault(evidence, replay, replay.item + SHORT)):
+        if replay.item == len(evidence):
+            break
+        earlier, later = later, replay.copy()
+    return fault, earlier
 
 
 def _worlds(steps: Steps, world: World | None) -> Iterator[World]:
@@ -111,12 +128,10 @@ def _readings(
                 for evidence in _layouts(log, start.settings):
                     yield evidence, start.with_habits(habits)
         settings = start.settings
-        if settings.method.task is Task.PREDICTION and settings.on_policy:
-            return  # the actions do not matter
-        if index >= 2 and not (
-            settings.explanation.uses_ratios or "V̄" in str(settings.explanation)
-        ):
-            return  # to a max, one untried action is as good as several
+        reads_pi = settings.explanation.uses_ratios or "V̄" in str(settings.explanation)
+        reads_max = settings.method.learns_greedy
+        if not (reads_pi or (reads_max and index < 2)):  # to a max, one more action is enough
+            return
 
 
 def _prepared(claims: Claims, world: World, given: Mapping[str, Any]) -> tuple[Fitting, Replay]:
@@ -170,7 +185,7 @@ def _right(evidence: LogEvidence, start: Replay, stop: int, other: Diagnosis | N
             "taken next. No number shows it yet, but this method must take the A′ that it used."
         )
     checked = int(claims.firsts[stop])
-    return Verdict(start.world, start.settings, checked, remarks=remarks)
+    return Verdict(start.world, start.settings, evidence, checked, remarks=remarks)
 
 
 def _wrong(diagnosis: Diagnosis, start: Replay, given: Mapping[str, Any]) -> Verdict:
@@ -195,9 +210,9 @@ def _wrong(diagnosis: Diagnosis, start: Replay, given: Mapping[str, Any]) -> Ver
     old = sheet.numbers("old")[claims.rows[here]]
     if found.update and not found.mistakes and abs(old - found.update.old) > 0.01:
         remarks.insert(0, f"The log's old value is {old:g}. If your table starts so, give --init.")
-    if not diagnosis.explains_all:
+    if not diagnosis.explains_all and item < SHORT:
         remarks[:0] = _other_settings(log, start, given)
-    return Verdict(start.world, settings, checked, found, sentence, remarks)
+    return Verdict(start.world, settings, diagnosis.evidence, checked, found, sentence, remarks)
 
 
 def _other_settings(log: Fitting, start: Replay, given: Mapping[str, Any]) -> Iterator[str]:

@@ -2,8 +2,10 @@
 
 import os
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,7 @@ from tdsim.simulation import Simulation
 from tdsim.worlds.implied import implied_world
 
 FIELDS = 5  # the first of a `Transition`
+_kept = itemgetter(*range(FIELDS))
 
 
 @dataclass
@@ -35,9 +38,9 @@ class History:
     def __len__(self) -> int:
         return len(self.numbers) // FIELDS
 
-    def add(self, steps: list[Transition]) -> None:
+    def add(self, steps: Iterable[Transition]) -> None:
         if len(self.numbers) < FIELDS * MAX_ROWS:
-            self.numbers.fromlist([number for step in steps for number in step[:5]])
+            self.numbers.fromlist(list(chain.from_iterable(map(_kept, steps))))
 
     def transitions(self) -> Iterator[Transition]:
         for first in range(0, len(self.numbers) - FIELDS, FIELDS):

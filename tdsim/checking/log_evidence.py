@@ -1,14 +1,15 @@
 """Holds the numbers in a log against the updates that fall due, step by step."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from tdsim.checking.diagnosis import NOISE, Mismatch, with_strays_paired
 from tdsim.checking.log import Claim, Fitting
 from tdsim.checking.replay import Replay
-from tdsim.checking.student import UNUSED, Transition, Write
+from tdsim.checking.student import UNUSED, Student, Transition, Write
+from tdsim.given.steps import Steps, packed
 from tdsim.kernel.experience import GOES_ON
 
 
@@ -29,6 +30,7 @@ class LogEvidence:
     incomplete: bool  # an update that is not in the log was made all the same
     carried: bool  # the rounded numbers were used for the next updates, as on paper
     slack: Slack
+    next_actions: dict[int, int] = field(default_factory=dict)  # each unseen A′ that fits, by step
 
     def __len__(self) -> int:
         return len(self.log)
@@ -40,7 +42,22 @@ class LogEvidence:
             return self._attempt(claims, replay, told)
         if claims and not replay.settings.method.keeps_episode:
             readings = [each for each in readings if each.ending != UNUSED]
-        return replay.step_as_best(readings, partial(self._attempt, claims))[1]
+        chosen, mismatches = replay.step_as_best(readings, partial(self._attempt, claims))
+        if type(replay.student) is Student and chosen.next_action != told.next_action:
+            self.next_actions[replay.item] = chosen.next_action
+        return mismatches
+
+    def steps_as_read(self) -> Steps:
+        """With the next actions that were guessed, without which Sarsa would learn less."""
+        steps, world = self.log.claims.steps_taken, self.log.world
+        ahead, names = steps.column("next_action").copy(), list(steps.action_names)
+        for step, action in self.next_actions.items():
+            name = world.action_name(self.log.step(step).next_state, action)
+            names += [name] * (name not in names)
+            ahead[step] = names.index(name)
+        return Steps(
+            steps[:], {**steps.arrays, "next_action": ahead, "action_names": packed(names)}
+        )
 
     def _attempt(self, claims: list[Claim], replay: Replay, told: Transition) -> list[Mismatch]:
         item, student, lines = replay.item, replay.student, self.log.claims.log.sheet.lines

@@ -5,6 +5,7 @@ Whatever else happens is left to a `Replay`.
 """
 
 from collections.abc import Sequence
+from math import inf
 
 import numpy as np
 
@@ -28,7 +29,6 @@ class Quick:
         assert isinstance(self.run.experience, Told)
         self.source, self.table = self.run.experience, self.run.agent.table
         self.values = np.asarray(self.table.values)
-        self.same_kind = kind == self.values.dtype
 
     def agrees(self, steps: Sequence[Transition], content: bytes) -> bool:
         """Whether these steps lead to a table with this content. It then holds that table."""
@@ -40,13 +40,13 @@ class Quick:
         if self.values.tobytes() == content:
             return True
         # The program rounds in another order. Mostly that concerns only the newest entry.
-        theirs = np.frombuffer(content, self.kind)
-        if steps and self.same_kind:
-            entry = self.table.entry(steps[-1][0], steps[-1][1] * self.run.agent.learns_q)
-            if abs((got := theirs.item(entry)) - self.table.values[entry]) <= self.noise:
-                self.table.values[entry] = got
-                if self.values.tobytes() == content:
-                    return True
+        theirs, ours = np.frombuffer(content, self.kind), self.table.values
+        if steps:
+            entry = steps[-1][0] * self.table.width + steps[-1][1] * self.run.agent.learns_q
+            if abs((got := theirs.item(entry)) - ours[entry]) <= self.noise * (1 + abs(got)) < inf:
+                ours[entry] = got
+                if self.values.astype(self.kind, copy=False).tobytes() == content:
+                    return self.kind.kind == "f" or bool((theirs == self.values).all())
         for entry in (theirs != self.values).nonzero()[0].tolist():
             got, value = float(theirs.item(entry)), self.table.values[entry]
             if not (

@@ -175,8 +175,9 @@ class Replay:
         plain: Run = _as(UnscoredRun, run).copy()  # Python is slower with what has changed class
         return plain
 
-    def take_over(self, plain: Run, item: int) -> None:
-        run, self.item = plain.copy(), item
+    def take_over(self, run: Run, item: int) -> None:
+        """Go on with a plain run, which is then no longer plain."""
+        self.item = item
         _as(ReportingTable, run.agent.table)
         _as(Student, run.agent)
         self._adopt(_as(ToldRun, run), Habits(), None, ())

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ from tdsim.runtime.state import capture
 
 IDLE_EPISODES = 5  # that should have changed a table which has never changed
 FIRST_ROOM = 128  # steps of an episode, for a method that keeps them; it grows as needed
-BETWEEN_CHECKPOINTS = 400  # looks
+MOST_LOOKS, KEPT_BYTES = 1000, 1 << 22  # the latest looks are kept, to go over them again
 NEVER_CHANGED = (
     "The table has never changed. The monitor watches the object that it was given, so change "
     "that in place: Q += …, not Q = Q + …. If these episodes were not for learning, play them in "
@@ -48,10 +49,16 @@ class Watcher:
     ) -> None:
         self.world, self.model, self.given, self.read = world, model, given, read
         self.kind, self.initial = read().dtype, read().tobytes()
+        own = getattr(read, "__self__", None)  # an array gives its bytes more quickly by itself
+        self.content: Callable[[], bytes] = self._content if own is None else own.tobytes
+        self.most_looks = min(MOST_LOOKS, KEPT_BYTES // min(len(self.initial), LARGEST))
         self.stopped = False
         self.error: WrongUpdate | None = None
         self.skipped = 0  # episodes that were only played
         self._begin()
+
+    def _content(self) -> bytes:
+        return self.read().astype(self.kind, copy=False).tobytes()
 
     def _begin(self) -> None:
         self.replay, values = self._new_replay(FIRST_ROOM), np.frombuffer(self.initial, self.kind)
@@ -86,8 +93,7 @@ class Watcher:
         return (self.quick or self.replay).run.agent.steps
 
     def look(self) -> None:
-        now, steps = self.read(), self.waiting
-        content = (now if now.dtype is self.kind else now.astype(self.kind)).tobytes()
+        content, steps = self.content(), self.waiting
         if content == self.seen:
             if self.kind.kind != "f" and steps and not self.has_changed:
                 self._check(self.seen)  # a table of integers may never change at all
@@ -97,7 +103,7 @@ class Watcher:
             self.seen, self.waiting = content, []
             if not self.quick.agrees(steps, content):
                 self._doubt()
-            elif len(looks) >= 2 * BETWEEN_CHECKPOINTS:
+            elif len(looks) >= self.most_looks:
                 self._checkpoint()
         else:
             self._check(content)
@@ -113,7 +119,7 @@ class Watcher:
             self.waiting = []
             if self.quick.changes_nothing(steps, self.seen):
                 self.looks.looks.append((steps, {}))
-                if len(self.looks.looks) >= 2 * BETWEEN_CHECKPOINTS:
+                if len(self.looks.looks) >= self.most_looks:
                     self._checkpoint()
             else:
                 self.skipped += 1
@@ -158,14 +164,14 @@ class Watcher:
         self.seen, self.waiting = content, []
         if first_fault(looks, replay, len(looks)):
             return self._doubt()
-        if len(looks.looks) >= 2 * BETWEEN_CHECKPOINTS:
+        if len(looks.looks) >= self.most_looks:
             self._checkpoint()
         if not looks.late and Quick.serves(replay):
             self.quick = Quick(replay, self.kind, looks.noise)
 
     def _checkpoint(self) -> None:
         if self.quick:
-            self.replay.take_over(self.quick.run, len(self.looks))
+            self.replay.take_over(self.quick.run.copy(), len(self.looks))
         self._store_steps()
         self.checkpoints = [self.checkpoints[-1], self.replay.copy()]
         del self.looks.looks[: self.checkpoints[0].item - self.looks.first]
@@ -173,7 +179,7 @@ class Watcher:
 
     def _store_steps(self) -> None:
         looks = self.looks.looks[self.stored - self.looks.first :]
-        self._history.add([step for steps, _ in looks for step in steps])
+        self._history.add(chain.from_iterable(map(itemgetter(0), looks)))
         self.stored = len(self.looks)
 
     def history(self, last: Transition | None = None) -> History:
@@ -182,6 +188,8 @@ class Watcher:
         history = replace(self._history, numbers=self._history.numbers[:])
         if not self.stopped:
             history.add([*self.waiting, *([last] if last else [])])
+        elif (steps := self.looks.looks[-1][0]) and steps[-1][4] == GOES_ON:
+            history.next_actions = {**history.next_actions, len(history) - 1: steps[-1][5]}
         if model := self.model():
             history.world, history.has_model = model, True
         return history

@@ -77,6 +77,10 @@ class Folder:
             makers["questions.gift"] = partial(gift, pages)
         self.path, self.force = path, force
         self.makers = {path / name: maker for name, maker in makers.items()}
+        try:
+            os.fsencode("".join(makers))
+        except UnicodeError:
+            raise InputError("The names need UTF-8 file names. Set LANG=C.UTF-8.") from None
         for folder in (path, path / "tables"):
             if os.path.lexists(folder) and not folder.is_dir():
                 raise InputError(f"{folder} is a file, and the sheets need a folder.")

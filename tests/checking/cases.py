@@ -51,6 +51,8 @@ def traces(algo, bug=None, **style):
 
 
 TD = {"algo": "td", "n": 3, "alpha": 0.25, "gamma": 0.9}
+WEIGHTED = {"algo": "mc-control", "correction": "weighted", "visits": "every", "gamma": 0.9}
+WEIGHTED |= {"behavior": "random", "target": "greedy"}
 RIGHT = {
     "sarsa": one_step("sarsa"),
     "sarsa from 2, terminal row too": one_step("sarsa", init=2),
@@ -64,6 +66,8 @@ RIGHT = {
     "every-visit backwards": monte_carlo(every=True),
     "every-visit forwards": monte_carlo(every=True, backwards=False),
     "monte carlo through cut-offs": monte_carlo(limit=9),
+    "off-policy monte carlo": Case(partial(p.off_policy_monte_carlo), WEIGHTED, limit=None),
+    "tree backup": Case(partial(p.tree_backup, n=3), {"algo": "tree-backup", "n": 3, "gamma": 0.9}),
     "sarsa(λ)": traces("sarsa-lambda"),
     "q(λ), A′ before": traces("q-lambda"),
     "q(λ), A′ after": traces("q-lambda", draws="after"),

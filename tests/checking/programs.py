@@ -222,3 +222,39 @@ def double_q(env, Q1, Q2, log=no_log, bug=None, episodes=12):
             log(episode=episode, state=s, action=a, reward=r, next_state=s2, table=table,
                 terminated=terminated, truncated=truncated, new=one[s, a])  # fmt: skip
             s, done = s2, terminated or truncated
+
+
+def off_policy_monte_carlo(env, Q, log=no_log, episodes=25):
+    """The book's box in section 5.7, with π = argmax and uniform b."""
+    rng, C = np.random.default_rng(7), np.zeros_like(Q)
+    for episode in range(episodes):
+        steps, G, W = play(env, rng, episode), 0.0, 1.0
+        for step in reversed(steps):
+            s, a, G = step["state"], step["action"], 0.9 * G + step["reward"]
+            C[s, a] += W
+            Q[s, a] += W / C[s, a] * (G - Q[s, a])
+            step["new"] = Q[s, a]
+            if a != Q[s].argmax():
+                break
+            W *= 3
+        for step in steps:
+            log(**{"new": None} | step)
+
+
+def tree_backup(env, Q, n, log=no_log, episodes=15):
+    """(7.16) as a recursion, with π = argmax."""
+    rng = np.random.default_rng(8)
+
+    def tree(steps):
+        step, row = steps[0], Q[steps[0]["next_state"]]
+        if step["terminated"]:
+            return step["reward"]
+        follows = steps[1:] and steps[1]["action"] == row.argmax()
+        return step["reward"] + 0.9 * (tree(steps[1:]) if follows else row.max())
+
+    for episode in range(episodes):
+        steps = play(env, rng, episode)
+        for t, step in enumerate(steps):
+            s, a = step["state"], step["action"]
+            Q[s, a] += 0.5 * (tree(steps[t : t + n]) - Q[s, a])
+            log(**step, new=Q[s, a])

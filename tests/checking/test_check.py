@@ -78,6 +78,12 @@ def test_the_line_is_the_first_that_differs_from_the_right_program(bug, check):
     assert found["got"] == float(wrong[row]["new"])
 
 
+def test_a_habit_that_shows_only_late_in_a_long_log(check, monkeypatch):
+    monkeypatch.setattr("tdsim.checking.check.SHORT", 2)
+    for name in ("q(λ), A′ before", "q(λ) with argmax"):
+        assert check(rows_of(RIGHT[name]), RIGHT[name].settings).finding is None
+
+
 def test_a_reward_too_many(check):
     case = RIGHT["3-step td afterwards"]
     assert check(rows_of(case, extra=1), TD).finding.mistake == "window-length"
@@ -191,8 +197,10 @@ def test_it_opens_the_simulator_at_the_wrong_update(tmp_path, monkeypatch, capsy
     opened = []
     monkeypatch.setattr(check_cli, "require_terminal", lambda: None)
     monkeypatch.setattr(check_cli, "show", lambda session, _, __, at: opened.append((session, at)))
-    log = cliff_log(tmp_path / "log.csv", bug="redrawn-action")
-    run_command(["check", log, "--world", "cliff", "--gamma", "0.9", "--open", "--format", "json"])
+    rows = rows_of(RIGHT["sarsa"], episodes=10)  # with cut-offs, after which A′ is not seen
+    rows[-2]["new"] = 99
+    log = str(saved(rows, tmp_path / "log.csv"))
+    run_command(["check", log, "--algo", "sarsa", "--gamma", "0.9", "--open", "--format", "json"])
     found, [(session, at)] = json.loads(capsys.readouterr().out), opened
     list(session.timelines[0].go_to(at))
     assert at == found["line"] - 1

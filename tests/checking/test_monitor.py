@@ -125,7 +125,9 @@ def test_gymnasiums_own(name, tmp_path):
     with pytest.raises(tdsim.WrongUpdate, match="no-discount") as raised:
         run("no-discount")
     raised.value.save(tmp_path / "wrong.tdrun")
-    assert tdsim.load(tmp_path / "wrong.tdrun").steps == raised.value.step
+    saved = tdsim.load(tmp_path / "wrong.tdrun")
+    assert saved.steps == raised.value.step
+    assert np.isclose(saved.q, raised.value.expected).any()
 
 
 def test_test_runs_and_fresh_starts_are_not_wrong():
