@@ -27,7 +27,7 @@ class PaintedWorld(UnsavedWorld):
         super().__init__(described, file, "Edited world", question, self.saved_in)
         self.world = world
         self.place: Path | None = None  # the file that holds it
-        self.keep(described, guest=screen.host.guest)
+        self.keep(described, guest=screen.app.guest)
         screen.unsaved.append(self)
 
     def saved_in(self, path: Path) -> None:
@@ -89,7 +89,7 @@ def edit_mid_run(screen: RunScreen) -> None:
         world = build_world(kept, name)
         for learner in learners:  # any error comes now, while the editor is still open
             resolve(world, learner.settings.given)
-        in_no_file = name != str(file.path) and not screen.host.guest
+        in_no_file = name != str(file.path) and not screen.app.guest
         if in_no_file:
             PaintedWorld(screen, world, edited)
         for each in earlier:  # the new world replaces it

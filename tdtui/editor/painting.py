@@ -69,7 +69,7 @@ class PaintingScreen(DrawnScreen):
         if described is not shown.described:
             self.draft_changed()
         self.shown = replace(shown, described=described, cursor=self._within(*shown.cursor))
-        viewport = viewport_of(self.shown, *self.host.picture_size)
+        viewport = viewport_of(self.shown, *self.app.picture_size)
         self.shown = replace(self.shown, corner=(viewport.top, viewport.left))
         self.redraw()
 
@@ -104,7 +104,7 @@ class PaintingScreen(DrawnScreen):
             self.look(cursor=to)
 
     def action_page(self, down: int, right: int) -> None:
-        fit = viewport_of(self.shown, *self.host.picture_size).fit
+        fit = viewport_of(self.shown, *self.app.picture_size).fit
         self.action_move(down * fit.rows, right * fit.columns)
 
     def action_brush(self, key: str) -> None:

@@ -225,13 +225,13 @@ class PolicyScreen(DrawnScreen):
             self._forget_earlier()
             self.look(notice=Notice(f"Saved. To use it: --target {path}"))
 
-        if self.host.guest:
+        if self.app.guest:
             return self.look(notice=Notice(NO_FILES, problem=True))
         self._work.save(self, saved)
 
     def action_use(self) -> None:
         def choose(use: Use) -> None:
-            if (self.draft.changed or self._earlier) and not self.host.guest:
+            if (self.draft.changed or self._earlier) and not self.app.guest:
                 self._forget_earlier()
                 self.draft.kept = None
                 self._run.unsaved.append(self._work)

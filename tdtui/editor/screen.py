@@ -88,11 +88,11 @@ class EditorScreen(PaintingScreen):
         if self._recovered:
             self.draft.saved = None
             self._keep_safe()
-        elif not (self._hand_over or self.host.guest):
+        elif not (self._hand_over or self.app.guest):
             self._offer(abandoned_copies())
 
     def _offer(self, copies: list[RecoveryCopy]) -> None:
-        """Offers the newest world that was left unsaved. Discarding it takes two keys."""
+        """Offers the newest world that was left unsaved. It must be opened to be discarded."""
         for copy in copies:
             try:
                 name = copy.read()[1]
@@ -114,9 +114,9 @@ class EditorScreen(PaintingScreen):
             hints += [("enter", "go on learning"), ("esc", "back")]
         else:
             hints += [("enter", "try it")]
-        hints += [("S", "save")] * (not self.host.guest)
+        hints += [("S", "save")] * (not self.app.guest)
         hints += [("d", "pen"), ("U", "redo"), ("v", "close-up")]
-        hints += [("?", "help"), ("q", self.host.QUIT_HINT)]
+        hints += [("?", "help"), ("q", self.app.QUIT_HINT)]
         place = str(self.file.path or ("mid-run" if self._hand_over else "no file yet"))
         return replace(self.shown, hints=tuple(hints), place=place, unsaved=self.draft.unsaved)
 
@@ -166,12 +166,12 @@ class EditorScreen(PaintingScreen):
     def _keep_safe(self) -> None:
         self._work.described = self.draft.current
         if self.draft.unsaved:
-            self._work.keep(self.draft.current, guest=self.host.guest)
+            self._work.keep(self.draft.current, guest=self.app.guest)
         else:
             self._work.forget()
 
     def action_save(self, renamed: bool = False) -> None:
-        if self.host.guest:
+        if self.app.guest:
             self.tell(NO_FILES, problem=True)
         elif renamed:
             self._work.save_as(self)

@@ -35,7 +35,7 @@ class UnsavedPolicy:
 
     def ask(self, screen: DrawnScreen, then: Then) -> None:
         save = Reply("s", "Save it", partial(self.save, screen, lambda _: then()))
-        replies = [*[save] * (not screen.host.guest), Reply("d", "Discard it", then)]
+        replies = [*[save] * (not screen.app.guest), Reply("d", "Discard it", then)]
         replies.append(Reply("k", "Keep it, and stay here"))
         Choice("Policy", "The policy you painted is in no file.", replies).ask(screen.app)
 

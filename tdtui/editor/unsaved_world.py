@@ -55,7 +55,7 @@ class UnsavedWorld:
 
     def ask(self, screen: DrawnScreen, then: Then, more: Sequence[Reply] = ()) -> None:
         save = Reply("s", "Save it", partial(self.save, screen, then))
-        replies = [*more, *[save] * (not screen.host.guest)]
+        replies = [*more, *[save] * (not screen.app.guest)]
         replies += [Reply("d", "Discard it", then), Reply("k", "Keep it, and stay here")]
         Choice(self._heading, self._question, replies).ask(screen.app)
 

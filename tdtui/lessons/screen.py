@@ -139,7 +139,7 @@ class LessonScreen(SimulatorScreen):
         working = total and self.frame.activity is Activity.WORKING
         progress = sum(done) / (total * len(done)) if working else 0.0
         work = plural(total, unit) if total else ""
-        hints = ((".", "next"), (",", "previous"), ("?", "help"), ("q", self.host.QUIT_HINT))
+        hints = ((".", "next"), (",", "previous"), ("?", "help"), ("q", self.app.QUIT_HINT))
         return LoadingPicture(self.caption, scene.world().title, work, progress, hints)
 
     def palette_commands(self) -> Iterable[SystemCommand]:
@@ -220,7 +220,7 @@ class LessonScreen(SimulatorScreen):
         following, second, previous = (p and p[0].scenes[p[1]] for p in places)
         figures = self.scene.figure, following and following.figure
         likely = (following, figures[0], previous, second, figures[1])
-        return [each for each in likely[: 1 if self.host.guest else None] if each]
+        return [each for each in likely[: 1 if self.app.guest else None] if each]
 
     def redraw(self) -> None:
         super().redraw()
@@ -289,7 +289,7 @@ class LessonScreen(SimulatorScreen):
 
     def action_leave(self) -> None:
         """Back to the picker, if that is where the lesson was opened."""
-        if self.in_a_mode or self is self.host.drawn_screens[0]:
+        if self.in_a_mode or self is self.app.drawn_screens[0]:
             super().action_leave()
         else:
             self.action_close()

@@ -53,7 +53,7 @@ class PickerScreen(DrawnScreen):
         self._list_unsaved_worlds()
 
     def _list_unsaved_worlds(self) -> None:
-        unsaved = () if self.host.guest else unsaved_entries()
+        unsaved = () if self.app.guest else unsaved_entries()
         self._all = (*unsaved, *built_in_entries())
         self._listed = matching(self._all, self._query or "")
         if self._chosen not in self._listed:
@@ -64,8 +64,8 @@ class PickerScreen(DrawnScreen):
         hints = [("↑↓", "choose"), ("enter", "open")]
         if self._query is None:
             hints += [("/", "search"), ("tab", "next chapter")]
-            hints += [("f", "file")] * (not self.host.guest)
-            hints += [("t", "theme"), ("esc", "close"), ("q", self.host.QUIT_HINT)]
+            hints += [("f", "file")] * (not self.app.guest)
+            hints += [("t", "theme"), ("esc", "close"), ("q", self.app.QUIT_HINT)]
         else:
             hints += [("esc", "stop searching")]
         return PickerPicture(self._listed, self._chosen, self._query, tuple(hints))
@@ -145,7 +145,7 @@ class PickerScreen(DrawnScreen):
             self.app.push_screen(opened, lambda _: self._list_unsaved_worlds())
 
     def action_from_file(self) -> None:
-        if not self.host.guest:
+        if not self.app.guest:
             hint = "A world file, a saved run (.tdrun) or gym:ID."
             Prompt("Open", hint, Session.from_name).open(self.app, self.dismiss)
 

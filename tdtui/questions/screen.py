@@ -64,7 +64,7 @@ class BaseQuestionScreen(DrawnScreen):
         self.redraw()
 
     def action_move(self, lines: int) -> None:
-        picture = self.picture().scrolled(lines, self.palette, *self.host.picture_size)
+        picture = self.picture().scrolled(lines, self.palette, *self.app.picture_size)
         self.lines_scrolled = picture.scroll
         self.redraw()
 

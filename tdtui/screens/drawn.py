@@ -54,25 +54,26 @@ class DrawnScreen(Screen[Any]):
         self.files_being_written = 0
         self.after_writing: Then | None = None
 
-    @property
-    def host(self) -> "ScreenApp":
-        return cast("ScreenApp", self.app)
+    if TYPE_CHECKING:
+
+        @property
+        def app(self) -> "ScreenApp": ...  # type: ignore[override]
 
     def compose(self) -> ComposeResult:
         yield self._view
 
     def on_screen_resume(self) -> None:
-        self.host.publish()
+        self.app.publish()
 
     def on_unmount(self) -> None:
         self.closed.set()
-        self.host.parting_words |= {work.leave_behind() for work in self.unsaved if work.at_risk}
+        self.app.parting_words |= {work.leave_behind() for work in self.unsaved if work.at_risk}
 
     # Drawing
 
     @property
     def palette(self) -> Palette:
-        return self.host.palette
+        return self.app.palette
 
     @property
     def canvas(self) -> Canvas | None:
@@ -86,22 +87,22 @@ class DrawnScreen(Screen[Any]):
         return self.picture()
 
     def draw(self, width: int, height: int) -> Canvas:
-        return self.host.draw_picture(self.picture(), width, height)
+        return self.app.draw_picture(self.picture(), width, height)
 
     def redraw(self) -> None:
         """Sends only the cells that changed. Textual would send whole lines again."""
-        view, shown, host = self._view, self._view.canvas, self.host
-        in_front = host.is_running and self.is_active and host.screen is self
-        direct = in_front and host.write_to_terminal
-        if direct and shown and (shown.width, shown.height) == host.size:
+        view, shown, app = self._view, self._view.canvas, self.app
+        in_front = app.is_running and self.is_active and app.screen is self
+        direct = in_front and app.write_to_terminal
+        if direct and shown and (shown.width, shown.height) == app.size:
             view.canvas = self.draw(shown.width, shown.height)
-            host.write_frame(difference(shown, view.canvas, host.colours))
+            app.write_frame(difference(shown, view.canvas, app.colours))
         else:
             view.canvas = None
             view.refresh()
             if not in_front and self.is_current:  # it shows through a dialog
-                host.screen.refresh()
-        host.publish()
+                app.screen.refresh()
+        app.publish()
 
     # Other threads
 
@@ -135,7 +136,7 @@ class DrawnScreen(Screen[Any]):
     def on_click(self, event: events.Click) -> None:
         spot = self.canvas and self.canvas.hit(event.screen_x, event.screen_y)
         if spot and spot[0] == "key":
-            self.host.simulate_key(KEY_NAMES.get(spot[1], spot[1]))
+            self.app.simulate_key(KEY_NAMES.get(spot[1], spot[1]))
         elif spot:
             self.clicked(*spot)
 
@@ -143,8 +144,8 @@ class DrawnScreen(Screen[Any]):
         """Something that `Canvas.clickable` marked has been clicked."""
 
     def available_actions(self) -> list[Action]:
-        actions = (*self.ACTIONS, *self.host.ACTIONS) if self.ACTIONS else ()
-        return [offered for action in actions if (offered := self.host.offered(action))]
+        actions = (*self.ACTIONS, *self.app.ACTIONS) if self.ACTIONS else ()
+        return [offered for action in actions if (offered := self.app.offered(action))]
 
     def palette_commands(self) -> Iterable[SystemCommand]:
         for action in self.available_actions():

@@ -11,6 +11,8 @@ from textual.message import Message
 
 ESCAPE = "\x1b"
 _ESCAPE_KEY = re.compile(r"\x1b(?=[^\[O])")  # one that begins no control sequence
+_CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[@-~]")
+_OTHER_LAYOUTS = re.compile(r"^(\x1b\[\d+)(?::\d*)+(?=[;u])")  # which kitty may add to a key's code
 _WORD_KEYS = ("\x1bb", "\x1bf", "\x1b\x7f")  # a Mac's Option with Left, Right and Backspace
 _MODIFIER = re.compile(r"(left|right)_(shift|control|alt|super|hyper|meta)$|^iso_level|_lock$")
 
@@ -36,7 +38,18 @@ class KeyReader:
             if index:
                 yield events.Key("escape", ESCAPE)
             if piece := piece.removesuffix(ESCAPE):
-                yield from self._parser.feed(piece)
+                yield from self._parse(piece)
+
+    def _parse(self, text: str) -> Iterator[Message]:
+        """A sequence that Textual's parser fails on is dropped, and the keys after it are kept."""
+        for sequence in filter(None, re.split(f"(?={ESCAPE})", text)):
+            sequence = _OTHER_LAYOUTS.sub(r"\1", sequence)
+            try:
+                yield from self._parser.feed(sequence)
+            except (ValueError, OverflowError):
+                self._parser = XTermParser()
+                if rest := _CONTROL_SEQUENCE.match(sequence):
+                    yield from self._parse(sequence[rest.end() :])
 
     def tick(self) -> Iterator[Message]:
         """Call this when nothing has arrived for a while. A lone Escape then counts as the key."""

@@ -82,7 +82,7 @@ class PageScreen(DrawnScreen):
         return replace(self._page, content=self._shared or self._page.content)
 
     def action_move(self, lines: int, pages: int) -> None:
-        size = self.host.picture_size
+        size = self.app.picture_size
         _, top = self._page.laid_out(self.palette, *size)
         self._page = replace(self._page, top=top + lines + pages * max(1, size.height - 4))
         self.redraw()

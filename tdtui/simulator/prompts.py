@@ -63,14 +63,12 @@ def ask_for_settings(screen: RunScreen) -> None:
     def apply(given: dict[str, str], session: Session) -> Notice | None:
         return Notice("The run has started again.") if session.change(focus, given) else None
 
-    panel = SettingsPanel(
-        screen.learner.world, screen.learner.settings, heading, screen.host.folder
-    )
+    panel = SettingsPanel(screen.learner.world, screen.learner.settings, heading, screen.app.folder)
     panel.open(screen.app, lambda given: screen.playback.do(partial(apply, given)))
 
 
 def ask_for_second_learner(screen: RunScreen) -> None:
-    first, folder = screen.frame.learners[0], screen.host.folder
+    first, folder = screen.frame.learners[0], screen.app.folder
 
     def parse(text: str) -> str:
         if text or len(screen.frame.learners) == 1:

@@ -39,7 +39,7 @@ def show_returns(screen: RunScreen) -> None:
 
 
 def show_command_line(screen: RunScreen) -> None:
-    guest = screen.host.guest
+    guest = screen.app.guest
 
     def own_and_shared(session: Session) -> list[CommandLine]:
         return [command_line(session, shared=shared) for shared in (guest, True)]

@@ -184,7 +184,7 @@ class RunScreen(DrawnScreen):
         self.playback.do(command, pause=True, then=lambda _: self.soon(finish))
 
     def _typed_ahead(self) -> bool:
-        return self.host.input.typed_ahead
+        return self.app.input.typed_ahead
 
     def ready_for(self, event: events.Event) -> bool:
         key = event.key if isinstance(event, events.Key) else None

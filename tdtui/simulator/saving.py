@@ -74,7 +74,7 @@ def _ask_and_write(
 
 
 def save_run(screen: RunScreen, then: Callable[[SavedRun], object]) -> None:
-    if screen.host.guest:
+    if screen.app.guest:
         return screen.tell(NO_FILES, problem=True)
 
     def write(path: Path, overwrite: bool, session: Session) -> SavedRun:
@@ -93,7 +93,7 @@ def save_run(screen: RunScreen, then: Callable[[SavedRun], object]) -> None:
 
 
 def export(screen: RunScreen) -> None:
-    if screen.host.guest:
+    if screen.app.guest:
         return screen.tell(NO_FILES, problem=True)
     focus, palette = screen.view.focus, screen.palette
     canvas = screen.picture().draw(palette, *screen.size)

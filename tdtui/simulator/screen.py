@@ -44,7 +44,7 @@ class SimulatorScreen(RunScreen):
             hints = EXPLAINING_HINTS
         if self.view.driving:
             hints = (*steering.hints(self.learner), *DRIVING_HINTS)
-        return (*hints, ("?", "help"), ("q", self.host.QUIT_HINT))
+        return (*hints, ("?", "help"), ("q", self.app.QUIT_HINT))
 
     # Playing
 

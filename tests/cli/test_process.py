@@ -46,9 +46,12 @@ def test_a_closed_pipe_ends_it_quietly(command):
 
 
 @posix_only
-def test_long_work_shows_progress_and_stops_on_ctrl_c():
+def test_long_work_shows_progress_and_stops_on_ctrl_c(request):
     from benchmarks.terminal import Terminal
 
+    # A shell that runs the tests in the background has told them to ignore Ctrl+C.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     with Terminal([*TDTUI, "run", "windy", "--episodes", "1000", "--runs", "1e9"]) as terminal:
         terminal.wait_for("Running")
         os.kill(terminal.process.pid, signal.SIGINT)

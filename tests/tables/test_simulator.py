@@ -11,7 +11,7 @@ import tdsim
 from tdtui.screens.dialogs import Choice
 from tdtui.simulator.command_line import command_line
 from tdtui.simulator.session import Session
-from tests.screen.support import after, play, press, shown, simulator
+from tests.screen.support import after, play, press, settle, shown, simulator
 from tests.screen.test_guests import SECRET, texts_seen
 
 GRID = tdsim.load_world("grid", 3)
@@ -113,6 +113,34 @@ def test_a_policy_in_use_is_asked_about_until_a_file_holds_it(keys, asks, saved)
         return pilot.app.is_running and isinstance(pilot.app.screen, Choice)
 
     assert play(start(), script) == asks
+
+
+def test_the_cursor_follows_the_wind_and_a_second_click_turns_an_arrow():
+    async def script(pilot):
+        await press(pilot, "P d d d d")  # the wind in column 3 lifts the last move
+        painter = pilot.app.screen
+        blown_to = painter.shown.cursor
+        spots = {name: rect for rect, (_, name) in painter.draw(80, 24).hotspots}
+        for _ in range(3):
+            await pilot.click(offset=spots["r0c0"][:2])
+            await settle(pilot)
+        return blown_to, painter.draft.arrows[0].tolist()
+
+    windy = Session.start(tdsim.load_world("windy"), {})
+    assert play(windy, script) == ("r2c4", [False, True, False, False])
+
+
+def test_an_app_that_is_ended_prints_what_was_painted():
+    async def script(pilot):
+        await press(pilot, "P d d")
+        return pilot.app
+
+    assert any("→ → *" in words for words in play(start(), script).parting_words)
+
+
+def test_watchers_do_not_see_where_a_policy_is_saved(saved):
+    own, published = texts_seen(start(), f"P d S ={SECRET} enter")
+    assert f"--target {SECRET}" in own and SECRET not in published
 
 
 def test_rewinding_and_reopening_keep_each_steps_own_policy(saved):

@@ -8,9 +8,9 @@ from functools import cache
 import pyte
 import pytest
 
-from tdtui.terminal.ansi import difference
+from tdtui.terminal.ansi import difference, shows_full_colour
 from tdtui.terminal.canvas import Canvas, Ink
-from tdtui.terminal.palette import palette_for
+from tdtui.terminal.palette import luminance, palette_for
 from tests.history.support import start
 from tests.screen.support import play, press
 from tests.terminal.pattern import COLOURS, Pattern, scribble
@@ -23,6 +23,7 @@ from tests.terminal.support import (
     launch,
     posix_only,
     wait_for_canvas,
+    wait_until,
     wrong_cells,
 )
 
@@ -46,6 +47,37 @@ def test_a_difference_turns_one_canvas_into_the_next(depth):
         assert not wrong_cells(screen, meant)
         assert difference(new, new, depth) == ""
         old = new
+
+
+def test_a_wide_character_is_sent_whole_when_only_its_right_half_changes():
+    old, new = Canvas(4, 1, Ink()), Canvas(4, 1, Ink())
+    for canvas in (old, new):
+        canvas.put(0, 0, "漢", Ink())
+    new.inks[0][1] = Ink(bold=True)
+    assert "漢" in difference(old, new, "truecolor")
+
+
+@pytest.mark.parametrize("term", ["xterm-ghostty", "alacritty", "xterm-kitty", "xterm", "linux"])
+def test_full_colour_is_known_by_the_terminals_name(term):
+    assert shows_full_colour(term) == (term not in ("xterm", "linux"))
+
+
+@posix_only
+@pytest.mark.parametrize(("theme", "depth"), [("dark", "truecolor"), ("light", "256")])
+def test_a_dialog_can_be_read_and_shows_the_run_behind_it(theme, depth):
+    def contrast(text):
+        y, line = next(each for each in enumerate(terminal.screen.display) if text in each[1])
+        cell = terminal.screen.buffer[y][line.index(text)]
+        dark, light = sorted(luminance(f"#{colour}") + 0.05 for colour in (cell.fg, cell.bg))
+        return light / dark
+
+    with launch([*TDTUI, "windy", "--theme", theme], (100, 40), DEPTHS[depth]) as terminal:
+        terminal.wait_for("Windy")
+        terminal.type("rj[b]x\r")
+        terminal.wait_for(r"not\s+'\[b\]x'")  # the brackets are not taken for markup
+        assert min(map(contrast, ("An episode's number", "[b]x ", "Type an episode"))) > 3
+        steps = int(terminal.wait_for(r"step (\d+) +seed")[1])
+        wait_until(terminal, lambda: f"step {steps} " in terminal.screen.display[0])
 
 
 @posix_only

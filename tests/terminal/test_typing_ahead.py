@@ -28,6 +28,8 @@ SHIFT, CAPS_LOCK = "\x1b[57441;2u", "\x1b[57358u"  # under the kitty keyboard pr
         (["\x1b", "b", "\x1b", "\x1b"], "escape b escape escape"),
         (["\x1b\x1b[A\x1bb"], "escape up escape b"),
         (["\x1b", "[6~", "\x1b[", "B\x1bOP"], "pagedown down f1"),
+        (["a\x1b[50:64;2;64ub"], "a at b"),  # kitty's @, with the key's other code
+        (["a\x1b[99999999ub\x1b[A"], "a b up"),  # no such character
     ],
 )
 def test_escape_is_kept_apart_from_the_next_key(pieces, expected, monkeypatch):
