@@ -108,11 +108,11 @@ def _changes(world: World, layout: GridLayout, palette: Palette) -> Line:
     moving = {
         symbol: kind
         for symbol, kind in layout.kinds.items()
-        if kind.changes_at and any(symbol in row for row in layout.rows)
+        if (kind.opens_at or kind.closes_at) and any(symbol in row for row in layout.rows)
     }
     verbs = ("closes", "opens") if world.later else ("opened", "closed")
     texts = [f"{symbol} {verbs[kind.wall]}" for symbol, kind in moving.items()]
-    step = max((kind.changes_at or 0 for kind in moving.values()), default=0)
+    step = max((kind.opens_at or kind.closes_at or 0 for kind in moving.values()), default=0)
     return [(f"{', '.join(texts)} at step {step:,}", palette.dim)] * bool(texts)
 
 
