@@ -4,6 +4,7 @@ A few shapes of screen are tried with several sizes of world, and the one that s
 Merits are on one scale: a world with numbers is worth about 12, and a pane about 2.
 """
 
+import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations, pairwise
@@ -16,6 +17,7 @@ from tdtui.terminal.canvas import Rect
 WORLD, UPDATE, DIAGRAM = "world", "update", "diagram"
 GUTTER, COLUMN, WIDE_COLUMN, WIDEST_COLUMN = 2, 24, 32, 60
 CHART = 30  # a pane that can use this many rows is a chart, and can make do with few
+SPLITS_TRIED = 4  # for each number of columns, which bounds the search
 BLANK_COST = 5.0  # of a screen that is all blank
 TITLE_MERIT = 2.5  # of a pane being there at all, if only as its title
 
@@ -85,30 +87,51 @@ def _area(places: Places) -> int:
     return sum((place.width + GUTTER) * place.height for place in places.values())
 
 
-def _columns(area: Rect, needs: Needs, titles: bool) -> Places:
-    """The panes in order, in as many columns as suits them."""
-    options = [_stack(area, needs, titles)]
-    for count in range(2, min(len(needs), (area.width + GUTTER) // (COLUMN + GUTTER), 4) + 1):
-        width = (area.width + GUTTER) // count
-        for cuts in combinations(range(1, len(needs)), count - 1):
-            places: Places = {}
-            for column, (first, stop) in enumerate(pairwise((0, *cuts, len(needs)))):
-                x = area.x + column * width
-                own = width - GUTTER if column < count - 1 else area.x + area.width - x
-                places |= _stack(area._replace(x=x, width=own), needs[first:stop], titles)
-            options.append(places)
+@lru_cache(maxsize=64)
+def _splits(needs: Needs, count: int) -> list[list[Needs]]:
+    """The most even ways to part the panes, in order, into so many columns."""
 
-    def merit(places: Places) -> float:
-        sprawl = sum(
-            max(0, p.width - WIDEST_COLUMN) * p.height
-            for name, p in places.items()
-            if dict(needs)[name].most < CHART and name != DIAGRAM
-        )
-        return _merit(places, needs, titles) + (_area(places) - sprawl) / max(
-            1, area.width * area.height
-        )
+    def unevenness(split: list[Needs]) -> float:
+        return sum(sum(need.wanted + 1 for _, need in column) ** 2 for column in split)
 
-    return max(options, key=merit)
+    splits = (
+        [needs[first:stop] for first, stop in pairwise((0, *cuts, len(needs)))]
+        for cuts in combinations(range(1, len(needs)), count - 1)
+    )
+    return heapq.nsmallest(SPLITS_TRIED if len(needs) < 9 else 2, splits, key=unevenness)
+
+
+@lru_cache(maxsize=2048)
+def _column(width: int, height: int, needs: Needs, titles: bool) -> tuple[Places, float, int]:
+    """The panes' places from the top left corner, their merit, and the area that they use well."""
+    places, charts = _stack(Rect(0, 0, width, height), needs, titles), dict(needs)
+    sprawl = sum(
+        max(0, place.width - WIDEST_COLUMN) * place.height
+        for name, place in places.items()
+        if charts[name].most < CHART and name != DIAGRAM
+    )
+    return places, _merit(places, needs, titles), _area(places) - sprawl
+
+
+@lru_cache(maxsize=256)
+def _columns(width: int, height: int, needs: Needs, titles: bool) -> Places:
+    """The panes in order, in as many columns as suits them. They start at row 0."""
+    options = []
+    for count in range(1, max(1, min(len(needs), (width + GUTTER) // (COLUMN + GUTTER), 4)) + 1):
+        pitch = (width + GUTTER) // count
+        widths = [*[pitch - GUTTER] * (count - 1), width - pitch * (count - 1)]
+        for split in _splits(needs, count):
+            columns = [
+                _column(w, height, own, titles) for w, own in zip(widths, split, strict=True)
+            ]
+            total = sum(merit + area / max(1, width * height) for _, merit, area in columns)
+            options.append((total, pitch, columns))
+    _, pitch, columns = max(options, key=lambda option: option[0])
+    return {
+        name: place._replace(x=index * pitch)
+        for index, (places, _, _) in enumerate(columns)
+        for name, place in places.items()
+    }
 
 
 def _bottoms(request: Request, width: int, height: int) -> Iterator[tuple[int, Places]]:
@@ -170,8 +193,8 @@ def _beneath(request: Request, width: int, height: int) -> Iterator[Places]:
         for rows, band in _bottoms(request, width, height):
             if (spare := height - top - rows) >= 0:
                 gap = int(spare >= 12 and top > 0)
-                rest = Rect(0, top + rows + 2 * gap, width, spare - 2 * gap)
-                panes = _columns(rest, _without(needs, band), titles)
+                panes = _columns(width, spare - 2 * gap, _without(needs, band), titles)
+                panes = _moved(panes, top + rows + 2 * gap)
                 above = {WORLD: Rect(0, 0, width, top)} if world else {}
                 yield {**above, **_moved(band, top + gap), **panes}
 
@@ -223,7 +246,7 @@ def arrange_pair(request: Request, shared: Needs, width: int, height: int, title
     for rows in below if shared else {0}:
         top, half = height - rows, (width - GUTTER) // 2
         gap = int(rows >= 8 and top > 3)
-        panes = _columns(Rect(0, top + gap, width, rows - gap), shared, True)
+        panes = _moved(_columns(width, rows - gap, shared, True), top + gap)
         for first, second in (
             (Rect(0, 0, half, top), Rect(width - half, 0, half, top)),
             (Rect(0, 0, width, top // 2), Rect(0, (top + 1) // 2, width, top // 2)),

@@ -132,7 +132,7 @@ def _palette(name: str, page: str, inks: str, cells: str, **rest: Any) -> Palett
 DARK = _palette(
     "dark",
     "#0f131a",
-    inks="#e3e8f0 #94a0b4 #39435a #8fe388 #ffbe5c #ff8ac9 #b9a4ff #6fd3ff #ff7b72 #f2ee8a",
+    inks="#e3e8f0 #a1acc0 #39435a #8fe388 #ffbe5c #ff8ac9 #b9a4ff #6fd3ff #ff7b72 #f2ee8a",
     cells="#1e2531 #566079 #57d163 #6b1f2a #ffffff #2e7d46 #8793a8 #ff8ac9 #ffbe5c",
     heat=_quiet(_ramp("#1b2147 #1e3566 #1d4f82 #166c8d")),
     diverging=_ramp("#5aa9f0 #2c5584 #262c38 #8a4a2b #f08c4a"),
@@ -151,7 +151,7 @@ LIGHT = _palette(
 DARK_256 = _palette(
     "dark",
     "#121212",
-    inks="#e4e4e4 #9e9e9e #444444 #87d787 #ffaf5f #ff87d7 #afafff #5fd7ff #ff5f5f #ffff87",
+    inks="#e4e4e4 #a8a8a8 #444444 #87d787 #ffaf5f #ff87d7 #afafff #5fd7ff #ff5f5f #ffff87",
     cells="#262626 #626262 #5fd75f #870000 #ffffff #008700 #949494 #ff87d7 #ffaf5f",
     heat=_shades("#00005f #000087 #005f87 #005faf #0087af"),
     diverging=_shades("#5fafff #005faf #303030 #875f00 #ff875f"),

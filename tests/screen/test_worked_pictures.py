@@ -50,6 +50,14 @@ def test_marked_cells_show_their_entries_and_not_max_q(size):
     assert "c1" in canvas.part(read.x, 0, read.width, read.y).text
 
 
+def test_a_cell_that_is_read_and_updated_has_both_colours():
+    session = run(steps=1, algo="sarsa", actions="left,up")
+    canvas = canvas_of(session, SMALL)
+    assert "-0.5" in on(canvas, DARK.updated, place_of(canvas, "r3c0"))
+    assert "◇" in on(canvas, DARK.read, place_of(canvas, "r3c0"))
+    assert "blocked" in canvas_of(session, SMALL, close_up=True).text
+
+
 def test_the_move_is_told_with_its_wind_or_its_fall():
     assert "wind ▲1" in canvas_of(run(steps=4, actions="right,right,right,right"), SMALL).text
     assert "sent back, R = -100" in canvas_of(run("cliff", 1, actions="right"), SMALL).text
@@ -123,7 +131,7 @@ def test_the_close_up_of_one_step(size):
     finish(session.step())
     canvas = canvas_of(session, size, close_up=True)
     assert "-1 + (-4) = -5" in words(canvas)
-    assert re.search(r"-5 ○─+◆◀━+● (old )?0", canvas.text)
+    assert re.search(r"0 ●━+▶◆─+○ (target )?-5", canvas.text)
     assert "new -2.5" in canvas.text
     assert "-2.5" in on(canvas, DARK.updated) and "-4" in on(canvas, DARK.read)
 

@@ -12,7 +12,7 @@ from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.cell import CellSize
 from tdtui.simulator.views.compass import is_compass
 from tdtui.terminal.boxes import first_that_fits
-from tdtui.terminal.canvas import Canvas, Line, clip, width_of
+from tdtui.terminal.canvas import Canvas, Ink, Line, clip, width_of
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, brief, num
 
@@ -174,6 +174,12 @@ def _lay_out(
     return style, bands
 
 
+def _note(row: Canvas, texts: list[str], ink: Ink) -> None:
+    """The first wording that fits, in place of any earlier note."""
+    row.put(0, 0, " " * row.width, ink)
+    row.centre(0, first_that_fits([[(text, ink)] for text in texts], row.width))
+
+
 def _draw_link(canvas: Canvas, node: Node, style: Style, planned: bool, palette: Palette) -> None:
     """The canvas is as high as the card, with the row above it."""
     y, width = 1 + (style.card.height - 1) // 2, canvas.width
@@ -192,6 +198,8 @@ def _draw_link(canvas: Canvas, node: Node, style: Style, planned: bool, palette:
                 [[(t, palette.reward.strong() if live else ink)] for t in paid], width - 2
             ),
         )
+    above = canvas.part(0, y - 2, width, int(y > 1))
+    _note(above, [node.mishap, node.mishap.replace(" ", "")], palette.accent)
     if node.action:
         name, prime = arrow(node.action), "′" * (node.symbol == "S′")
         texts = [f"A{prime} {name} explored"] * node.explored + [
@@ -202,14 +210,14 @@ def _draw_link(canvas: Canvas, node: Node, style: Style, planned: bool, palette:
         label = first_that_fits([[(text, chosen.strong())] for text in texts], width)
         canvas.centre(y - 1, label)
         if node.explored and node.onward is None and label and label[0][0] != texts[0]:
-            canvas.centre(y - 2, first_that_fits([[("explored", chosen)]], width))
-    if planned and node.reward is not None and y > 1:
-        canvas.centre(y - 2, first_that_fits([[("replayed", palette.estimate)]], width))
-    if node.onward is not None and y > 1:
+            _note(above, ["explored"], chosen)
+    if planned and node.reward is not None:
+        _note(above, ["replayed"], palette.estimate)
+    if node.onward is not None:
         weight = f"× {brief(node.onward, 5)}" if node.onward else "cut"
         texts = [f"π = {num(node.onward, 3)}" + ", cut" * (not node.onward)] * (node.ratio is None)
         ink = palette.ratio if node.onward else palette.warning
-        canvas.centre(y - 2, first_that_fits([[(t, ink)] for t in (*texts, weight)], width))
+        _note(above, [*texts, weight], ink)
 
 
 def _draw_slot(canvas: Canvas, slot: Slot, style: Style, subject: Subject) -> None:

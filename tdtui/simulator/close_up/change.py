@@ -46,15 +46,16 @@ def _how_far(subject: Subject, update: Update) -> list[str]:
 
 
 def draw_number_line(canvas: Canvas, subject: Subject, update: Update) -> None:
-    """The outer two points are named at the ends and the third above, so that no names collide."""
+    """The outer two points are named at the ends and the third above, so that no names collide.
+
+    It runs from the old value towards the target, left to right as the large digits do.
+    """
     palette, width = subject.palette, min(canvas.width, LONGEST_LINE)
     canvas = canvas.part((canvas.width - width) // 2, 0, width, canvas.height)
     old, new, aim = _points(subject, update)
-    low, inner, high = sorted(
-        (old, new, aim),
-        key=lambda p: (p.value, (p is new) - (p is min(old, aim)) * 2 + (p is max(old, aim)) * 2),
-    )
-    if high.value - low.value <= 1e-13 * abs(high.value):
+    way = -1 if aim.value < old.value else 1
+    low, inner, high = sorted((old, new, aim), key=lambda point: way * point.value)
+    if abs(high.value - low.value) <= 1e-13 * abs(high.value):
         texts = (
             f"The estimate is at its target, {num(old.value)}, so it stays.",
             "No error, so it stays.",
@@ -66,6 +67,8 @@ def draw_number_line(canvas: Canvas, subject: Subject, update: Update) -> None:
         number = num(point.value, digits_apart(update.old, update.new))
         return [(f"{point.name} ", point.ink.strong(False)), (number, point.ink.strong())]
 
+    if new.value == aim.value and subject.explanation.rule is Rule.ASSIGNMENT:
+        high = new  # it is the target too
     ends = [label(low), label(high)]
     if width < 60:  # the names go below their numbers
         canvas.put(0, 2, low.name, low.ink)
@@ -87,7 +90,7 @@ def draw_number_line(canvas: Canvas, subject: Subject, update: Update) -> None:
         )
     for point in (aim, old, new):
         canvas.put(column(point), 1, point.sign, point.ink)
-    above = label(inner)
+    above = label(inner) if inner is not high else []
     canvas.line(
         min(max(0, column(inner) - width_of(above) // 2), width - width_of(above)), 0, above
     )

@@ -38,7 +38,7 @@ def _outcome(outcome: Outcome, value: float, palette: Palette) -> list[Span]:
         (" + γ·", palette.text),
         ("0", palette.dim) if ends else (operand(value), palette.bootstrap.strong()),
         (")" * uncertain, palette.text),
-        (f" {outcome.next_state}{', the end' * ends}", palette.dim),
+        (f" {outcome.next_state}{', the end' * ends}", palette.dim if ends else palette.bootstrap),
     ]
 
 
@@ -79,7 +79,9 @@ def _versions(subject: Subject, backup: Backup, rows: int) -> Iterator[list[Line
         for above in ([*heading, ()], heading, heading[:-1]):
             yield [*above, *_forked(groups, 0, palette)]
 
-    form = "chance × (reward + γ·V) of next state" if uncertain else "reward + γ·V of next state"
+    form = (
+        "chance × (reward + γ·V) of next state" if uncertain else "reward + γ·V read in next state"
+    )
     key = [(" " * (left + 3) + form, palette.dim)]
     ranked = sorted(actions, key=lambda action: (-(action.pi or 0), -action.q))
     for summed in (ranked, ranked[:1], []):

@@ -1,6 +1,7 @@
 """The states of a sampled update, in order, each with what the update took from it."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from tdsim.records import Ratio, Step, Term, TermKind, Update
 from tdtui.simulator.panes.terms import reads_estimate
 from tdtui.simulator.subject import Subject
+from tdtui.simulator.views.legend import mishap
 from tdtui.simulator.views.marks import Mark, Role, agent_of, read, written
 from tdtui.terminal.symbols import sub
 
@@ -32,6 +34,7 @@ class Node:
     action: str | None = None  # the one taken there
     explored: bool = False
     reward: float | None = None  # the one that followed
+    mishap: str = ""  # why the action did not simply lead that way
     symbol: str = ""  # S, S′ or S₃
     mark: Mark | None = None
     terminal: bool = False
@@ -109,7 +112,7 @@ def _annotate(subject: Subject, nodes: list[Node], step: Step, update: Update) -
             whole = term.kind == TermKind.STATE_VALUE or node is nodes[-1]
             whole &= term.kind != TermKind.CONTROL
             node.mark = mark if whole else Mark(Role.READ, node.state)
-    for node in nodes[:-1] if is_plain_tree(update) else ():
+    for node in nodes if is_plain_tree(update) else ():
         if node.leaves:
             total = sum((leaf.weight or 0) * leaf.value for leaf in node.leaves)
             node.leaves.append(Leaf(TOTAL, total))
@@ -128,6 +131,9 @@ def nodes_of(subject: Subject) -> list[Node]:
     nodes = _spine(step, update)
     for place, node in enumerate(nodes):
         node.symbol = "S" + ("′" * place if len(nodes) == 2 else sub(node.time or 0))
+    for node, after in () if subject.learner.world_changed else pairwise(nodes):
+        move = node.state, node.action, node.reward, after.state
+        node.mishap = mishap(subject.learner.world, *move)
     if update:
         _annotate(subject, nodes, step, update)
     return nodes

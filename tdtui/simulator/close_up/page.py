@@ -45,6 +45,7 @@ def diagram_rows(subject: Subject) -> int:
     if "max" in explanation.target and is_compass(world.action_names):
         return 5  # a tile for each move
     leaves = min(world.width, 4) * (averages or "max" in explanation.target)
+    leaves += explanation.family is Family.TREE  # and their sum
     return 4 + 3 * explanation.uses_ratios + max(leaves, 2 * (not plain))
 
 
@@ -94,8 +95,8 @@ def _key(subject: Subject) -> list[str]:
     explanation = subject.explanation
     if explanation.uses_ratios:
         return [
-            "π: an action's chance under the target policy   b: the chance that it had",
-            "π: target's chance   b: actual chance",
+            "π: an action's chance under the policy being learned   b: its actual chance",
+            "chances under π, and as taken (b)",
         ]
     if explanation.family is Family.TREE or "V̄" in explanation.target:
         return ["under a state: an action's chance under π × its estimate", "chance × estimate"]

@@ -45,7 +45,7 @@ def draw_changes(canvas: Canvas, subject: Subject) -> None:
     left = min(max(map(width_of, names)), canvas.width // 2) + 1
     strongest = max(1.0, *(abs(update.trace or 0) for update in shown))
     if headed:
-        canvas.put(left, 0, "trace z: its share of δ", palette.dim)
+        canvas.put(left, 0, "trace z: how much of δ it gets", palette.dim)
         canvas.right(0, [(f"old ▸ {'new':{NUMBER}}", palette.dim)])
     for y, (update, name) in enumerate(zip(shown, names, strict=True), headed):
         ink = palette.estimate.strong() if update is subject.update else palette.text

@@ -103,6 +103,14 @@ def _line(pieces: list[Piece], texts: list[str]) -> Line:
     return [(" " * (i > 0 and not p.tight) + text, p.ink) for i, (p, text) in enumerate(spans)]
 
 
+def _symbols(pieces: list[Piece]) -> Line:
+    return _line(pieces, [piece.symbol for piece in pieces])
+
+
+def _numbers(pieces: list[Piece]) -> Line:
+    return _line(pieces, [piece.number for piece in pieces])
+
+
 def _aligned(pieces: list[Piece]) -> list[Line]:
     widths = [max(width_of(piece.symbol), width_of(piece.number)) for piece in pieces]
     rows = ([piece.symbol for piece in pieces], [piece.number for piece in pieces])
@@ -116,7 +124,7 @@ def symbols_line(subject: Subject, width: int) -> Line:
         return [("π(s)", subject.palette.estimate), (" ← argmax q(s,·)", subject.palette.text)]
     for written_out in (True, False):
         pieces = rule_pieces(subject, written_out=written_out)
-        if width_of(line := _line(pieces, [piece.symbol for piece in pieces])) <= width:
+        if width_of(line := _symbols(pieces)) <= width:
             break
     return line
 
@@ -150,18 +158,15 @@ def change_line(update: Update, ink: Ink) -> Line:
 def _forms(subject: Subject, update: Update, width: int) -> Iterator[list[Line]]:
     """Ways to write it all, the clearest first."""
     enough = min(6, digits_apart(update.old, update.new))
-    for written_out, digits in ((True, enough), (True, 4), (False, enough), (False, 4), (False, 3)):
-        yield _aligned(rule_pieces(subject, digits, written_out=written_out))
     symbols, change = symbols_line(subject, width), change_line(update, subject.palette.estimate)
-    sums = [
-        rule_pieces(subject, digits, written_out=out)
-        for out, digits in ((True, 4), (False, 4), (False, 3))
-    ]
-    rules = [_line(pieces, [piece.symbol for piece in pieces]) for pieces in sums]
-    for rule, pieces in zip(rules, sums, strict=True):
-        yield [rule, _line(pieces, [piece.number for piece in pieces])]
-    for rule, pieces in zip(rules, sums, strict=True):
-        yield [rule, _line(pieces[1:-2], [piece.number for piece in pieces[1:-2]]), change]
+    for written_out in (True, False):
+        yield from (_aligned(rule_pieces(subject, d, written_out=written_out)) for d in (enough, 4))
+    for digits, ways in ((4, (True, False)), (3, (False,))):
+        sums = [rule_pieces(subject, digits, written_out=way) for way in ways]
+        for pieces in sums:
+            yield [_symbols(pieces), _numbers(pieces)]
+        for pieces in sums:
+            yield [_symbols(pieces), _numbers(pieces[1:-2]), change]
     yield [symbols, change]
 
 

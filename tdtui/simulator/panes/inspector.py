@@ -61,15 +61,16 @@ def _outcomes(learner: Learner, name: str, palette: Palette) -> list[Line]:
     return lines
 
 
-def _history(learner: Learner, name: str, palette: Palette) -> list[Line]:
+def _history(learner: Learner, name: str, width: int, palette: Palette) -> list[Line]:
     lines: list[Line] = []
     for footprint in reversed(learner.recent):
         for state, action, old, new in reversed(footprint.changes):
             if state == name and old != new and len(lines) < 12:
                 ago = learner.steps - footprint.number
-                when = pad(f"{ago} ago" if ago else "now", 8)
+                when = pad(f"{ago} ago" if ago else "now", 8 if width >= COLUMN else 7)
                 what = f"{arrow(action)} " if action else ""
-                change = f"{what}{fit(old, 5)} ▸ {fit(new, 5)}"
+                changes = f"{what}{fit(old, 5)} ▸ {fit(new, 5)}", f"{what}to {fit(new, 6)}"
+                change = changes[width_of(when + changes[0]) > width]
                 lines.append([(when, palette.dim), (change, palette.estimate)])
     return lines or [[(f"none in {plural(len(learner.recent), 'step')}", palette.dim)]]
 
@@ -96,7 +97,7 @@ def inspector_sections(
     return [
         _summary(learner, state, width, palette) + _actions(learner, state, width, palette),
         [[("Outcomes", palette.title)], *_outcomes(learner, name, palette)],
-        [[("Changes by learning", palette.title)], *_history(learner, name, palette)],
+        [[("Changes by learning", palette.title)], *_history(learner, name, width, palette)],
     ]
 
 
@@ -104,7 +105,7 @@ def inspector_place(width: int, height: int, world: Rect) -> Rect:
     """The largest part of the screen that leaves the world in sight."""
     right, below = world.x + world.width + 1, world.y + world.height
     sides = (
-        Rect(right, 0, width - right, max(below, min(height, 20))),
+        Rect(right, 0, width - right, max(below, min(height, 16))),
         Rect(0, 0, world.x - 1, height),
         Rect(0, below, width, height - below),
         Rect(0, 0, width, world.y),

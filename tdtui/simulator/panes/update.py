@@ -39,7 +39,7 @@ def _definition(subject: Subject, symbols: Line) -> Line:
 def _in_words(subject: Subject) -> list[Line]:
     """What happened to the estimate, in wordings of falling length."""
     update, palette = subject.update, subject.palette
-    if update is None or subject.explanation.rule is Rule.ASSIGNMENT:
+    if update is None:
         return []
     (old, new), ink = telling_apart(update.old, update.new), palette.estimate
     verb = "stays at " if update.old == update.new else f"{direction(update)} from {old} to "
@@ -47,7 +47,7 @@ def _in_words(subject: Subject) -> list[Line]:
     name = (entry(update.state, update.action, update.table) + " ", ink)
     aim = num(update.target, digits_apart(update.old, update.new))
     why = [(", towards ", palette.text), (aim, palette.accent.strong())]
-    why *= update.trace is None and update.old != update.new
+    why *= update.trace is None and update.new not in (update.old, update.target)
     return [[name, *change, *why], [*change, *why], change]
 
 
@@ -60,10 +60,14 @@ def _draw(canvas: Canvas, subject: Subject) -> None:
     if has_title:
         title = [(f"Update {number}" + " " * bool(which), palette.title), *which]
         asides = _in_words(subject) * (len(lines) < 3)
-        # Without room beside the symbols, the definition gives way where a pane has the terms.
-        if width_of(definition) > room and (subject.view.panes is not None or not asides):
-            asides = [definition]
-        canvas = heading(canvas, palette, title, asides)
+        # Without room beside the symbols, the definition takes the title's row, unless the words
+        # are the only plain account of the change and a pane has the terms.
+        elsewhere = subject.view.panes is None and canvas.height < 4 + LINE_ROWS
+        if width_of(definition) > room and not (asides and elsewhere):
+            canvas = heading(canvas, palette, title, [definition])
+        else:
+            words = first_that_fits(asides, canvas.width - width_of(title) - 2)
+            canvas = heading(canvas, palette, [*title, ("  " * bool(words), palette.text), *words])
         canvas.right(0, first_that_fits([definition], room))
     else:
         both = [*definition, ("  " * bool(which), palette.text), *which]

@@ -50,6 +50,7 @@ class Cell(NamedTuple):
     arrows: Sequence[str] = ()  # actions
     tied: bool = False  # every action is as good, or as likely, as every other
     sign: str = ""  # of its part in the update
+    also_read: bool = False  # it was updated, and read too
     letter: str = ""  # its name on the map
     agent: bool = False
     marked: bool = False  # its number is one that the panes use, and must be shown
@@ -129,9 +130,10 @@ def _draw_small(canvas: Canvas, cell: Cell, palette: Palette) -> None:
         left = canvas.put(int(width >= 5), y + 1, sign, cell.ink.strong())
     if cell.agent and cell.letter and not (cell.arrows or cell.tied):
         canvas.put(left, y + 1, fixed(cell.letter)(width - left), cell.ink.strong())
-    pointers = arrows_text(cell, width - left)
+    pointers = arrows_text(cell, width - left) * (not (cell.tied and cell.ink.bold))
     x = max(left + (cell.sign != "" and width - left > 2), (width - width_of(pointers) + 1) // 2)
-    canvas.put(min(x, width - width_of(pointers)), y + 1, pointers, cell.ink)
+    last = width - width_of(pointers)
+    canvas.put(min(x, max(left, last - cell.also_read), last), y + 1, pointers, cell.ink)
 
 
 def _draw_roomy(canvas: Canvas, cell: Cell, palette: Palette) -> None:
@@ -182,3 +184,6 @@ def draw_cell(canvas: Canvas, cell: Cell, palette: Palette) -> None:
     paint(canvas, cell.ink, palette)
     roomy = CellSize(canvas.width, canvas.height).roomy
     (_draw_roomy if roomy else _draw_small)(canvas, cell, palette)
+    row = canvas.chars[canvas.y + canvas.height - 1]
+    if cell.also_read and row[canvas.x + canvas.width - 1] == " ":
+        canvas.put(canvas.width - 1, canvas.height - 1, "◇", palette.read)

@@ -114,7 +114,8 @@ class Contents:
         ink = first.role.ink(self.palette, first.strength)
         sign = "" if first.role is Role.PASSED and ink.bg else first.role.sign
         entries = [self._marked_entry(entry, marks) for entry in cell.entries]
-        cell = cell._replace(ink=ink, sign=sign, entries=entries)
+        also_read = first.role is Role.UPDATED and any(mark.role is Role.READ for mark in marks)
+        cell = cell._replace(ink=ink, sign=sign, entries=entries, also_read=also_read)
         if first.value is not None:
             text = self._marked_text(first, first.value)
             cell = cell._replace(text=text, marked=True, note=self._note(marks, ink))

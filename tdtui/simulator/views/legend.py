@@ -3,7 +3,6 @@
 from tdsim.exact.routes import RouteEnd
 from tdsim.model.layouts import MOVES, GridLayout
 from tdsim.model.world import World
-from tdsim.records import Step
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.contents import Contents
 from tdtui.simulator.views.marks import Mark, Role
@@ -44,17 +43,16 @@ def route_notes(subject: Subject) -> list[Line]:
     return [[(text, ink)] for text in texts]
 
 
-def mishap(world: World, step: Step) -> str:
+def mishap(world: World, state: str, action: str | None, reward: float | None, to: str) -> str:
     """Why a move on a grid did not simply lead to the next cell that way, if it did not."""
-    layout = world.layout
-    named = step.state in world.numbers and step.next_state in world.numbers
-    if not (isinstance(layout, GridLayout) and step.action in MOVES and step.next_state and named):
+    layout, named = world.layout, state in world.numbers and to in world.numbers
+    if not (isinstance(layout, GridLayout) and action in MOVES and named):
         return ""
-    cells = layout.cells[[world.numbers[step.state], world.numbers[step.next_state]]].tolist()
+    cells = layout.cells[[world.numbers[state], world.numbers[to]]].tolist()
     (row, column), (new_row, new_column) = cells
     if layout.kind(row, column).jump:
         return "jumped"
-    (down, right), (rows, columns) = MOVES[step.action], layout.shape
+    (down, right), (rows, columns) = MOVES[action], layout.shape
     wind = layout.wind[column] if layout.wind else 0
     aim = min(max(row + down, 0), rows - 1), min(max(column + right, 0), columns - 1)
     off_edge = aim != (row + down, column + right)
@@ -62,13 +60,13 @@ def mishap(world: World, step: Step) -> str:
         aim = row, column
     arrival = layout.rows[new_row][new_column]
     senders = (kind for kind in layout.kinds.values() if kind.goto == arrival)
-    if layout.kind(*aim).goto == arrival or any(kind.reward == step.reward for kind in senders):
+    if layout.kind(*aim).goto == arrival or any(kind.reward == reward for kind in senders):
         return "sent back"
     if new_column != aim[1] or (new_row != aim[0] and not wind):
-        return "slipped"
+        return "" if world.deterministic else "slipped"
     if blown := aim[0] - new_row:
         return f"wind {'▲' if blown > 0 else '▼'}{abs(blown)}"
-    return "blocked" if aim == (row, column) and step.action != "stay" else ""
+    return "blocked" if aim == (row, column) and action != "stay" else ""
 
 
 def agent_chip(palette: Palette) -> list[Span]:
@@ -90,7 +88,8 @@ def move_lines(subject: Subject) -> list[Line]:
         else ("went" if step.action in MOVES else "chose", palette.text)
     )
     action, place = (f" {arrow(step.action)}", palette.title), f" to {step.next_state}"
-    cause = "" if learner.world_changed else mishap(learner.world, step)
+    move = step.state, step.action, step.reward, step.next_state or ""
+    cause = "" if learner.world_changed else mishap(learner.world, *move)
     why = [(f", {cause}", palette.accent)] * bool(cause)
     paid = [(", ", palette.text), (f"R = {num(step.reward)}", palette.reward.strong())]
     ending = ", the end" if step.terminated else ", cut off" if step.truncated else ""
@@ -119,10 +118,9 @@ def move_lines(subject: Subject) -> list[Line]:
 def _chip(marks: list[Mark], detail: int, palette: Palette) -> list[Span]:
     """`detail` is 2 to give the entry and its number, 1 for the entry, 0 for neither."""
     role, mark = marks[0].role, marks[0]
-    sign = role.sign * (not palette.smooth)
-    spans = [
-        (f"{sign}{role.label}" if detail < 0 else f"{sign or ' '}{role.label} ", role.ink(palette))
-    ]
+    sign = role.sign * (role is not Role.PASSED or not palette.passed.bg)
+    text = f"{sign}{role.label}" if detail < 0 else f"{sign} {role.label} "
+    spans = [(text, role.ink(palette))]
     ink = {Role.UPDATED: palette.estimate, Role.READ: palette.bootstrap}.get(role)
     if ink and detail > 0:
         states = {each.state for each in marks}

@@ -15,6 +15,7 @@ from tdtui.terminal.canvas import Canvas, Ink
 from tdtui.terminal.palette import Palette
 
 SHAPE = GridShape(*TaxiLayout.SHAPE, whole=True)
+SHORT = {"pickup": "pick", "dropoff": "drop"}
 
 
 def _draw_stop(cell: Canvas, stop: int, ride: Ride, ink: Ink, palette: Palette) -> None:
@@ -55,6 +56,7 @@ class TaxiDrawing:
             cell = of_states[states.item(row, column)]
             if (row, column) == taxi and not cell.agent and not contents.cursor:
                 cell = contents.with_agent(cell, contents.agent or "")
+            cell = cell._replace(arrows=[SHORT.get(action, action) for action in cell.arrows])
             at_stop = any((row, column) == (r, c) for _, r, c in layout.STOPS)
             cells[place] = cell._replace(note=(), sign="") if at_stop else cell
             canvas.clickable(place, "state", world.states[states.item(row, column)])

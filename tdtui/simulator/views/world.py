@@ -106,6 +106,8 @@ def _add_right(canvas: Canvas, y: int, used: int, wanted: list[Line]) -> None:
 
 def _draw_legend(canvas: Canvas, contents: Contents, said: Notes) -> None:
     notes = [*filter(None, said.signs)]
+    if contents.subject.learner.planning:
+        notes.insert(0, [("no agent", contents.palette.dim)])
     subject, roles = contents.subject, role_lines(contents)
     rows = [roles]
     if canvas.height > 1:
@@ -184,7 +186,9 @@ def explain_world(subject: Subject) -> list[Gloss]:
         glosses += explain_landmarks(learner.world.layout, palette)
     if learner.world.width > 1:
         whose = "π's likeliest" if has_fixed_policy(learner) else "The best-looking"
-        glosses.append(Gloss(f"{whose} actions. A dot means that they all tie.", "← → ∙"))
+        glosses.append(
+            Gloss(f"{whose} actions. A dot: all tie. A star: too many to list.", "← ∙ *")
+        )
     if contents.agent:
         glosses.append(Gloss(f"The agent, now at {contents.agent}.", " ● ", palette.agent))
     roles = {mark.role for marks in contents.marks.values() for mark in marks[:2]}
