@@ -168,8 +168,7 @@ class Played:
 
     def variant(self, **settings):
         """A fresh run like the left one, but for these settings."""
-        given = {k: v for k, v in {**self.scene.settings, **settings}.items() if v is not None}
-        return Simulation(self.left.world, **given)
+        return Simulation(self.left.world, **{**self.scene.settings, **settings})
 
     def history(self, learner: int = 0):
         steps = self.session.timelines[learner].steps

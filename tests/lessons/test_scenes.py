@@ -21,7 +21,7 @@ from tests.lessons.support import CLAIMS, SCENES, Played
 for part in ("planning", "prediction", "batch", "control", "n_step", "returns"):
     importlib.import_module(f"tests.lessons.claims_{part}")
 
-OUT_OF_SIGHT = re.compile(r"(rows|columns|states) \d+–\d+ of \d+")
+OUT_OF_SIGHT = re.compile(r"(rows|columns|states) \d+–\d+ of \d+|(?m:─ .*states \S+ to \S+)")
 PYTHON_SIGNS = str.maketrans("−×", "-*")
 EQUATION = re.compile(r"([-(]*\d[-+*/()\d. ]*) = (-?\d+(?:\.\d+)?)")
 

@@ -162,11 +162,8 @@ def test_a_trees_written_sum_comes_to_its_target(gamma, target):
 
 
 def _worked_out(written):
-    """Products of a number and all that follows in its brackets, added up from the right."""
-    total = 0.0
-    for number, times in reversed(re.findall(f"({NUMBER.pattern})\\)?(·?)", written)):
-        total = float(number) * total if times else float(number) + total
-    return total
+    assert re.fullmatch(r"[-+·\d.e()\[\] ]+", written)
+    return eval(written.translate(str.maketrans("·[]", "*()")))
 
 
 def test_the_close_up_of_a_backup_names_every_outcome():

@@ -1,6 +1,8 @@
 """The sum that makes an update's target, in a line or two."""
 
+import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 from tdsim.methods.explanation import Rule
 from tdsim.records import Backup, Step, Term, Update
@@ -29,27 +31,23 @@ def _product(term: Term, first: bool, palette: Palette) -> Line:
     return [(weight, palette.text), (value, term_ink(term, palette))]
 
 
-def _nested(subject: Subject) -> list[Line]:
-    """A tree's target from the left, with the numbers that the diagram has."""
-    palette, gamma, (first, *later) = subject.palette, subject.settings.gamma, nodes_of(subject)
-    plus, discount = (" + ", palette.text), (f"{num(gamma)}·" * (gamma != 1), palette.text)
-    pieces: list[Line] = [[(" = ", palette.text), (num(first.reward or 0), palette.reward)]]
-    depth = 0
-    for node in later:
-        if node is later[-1]:
-            if node.mark and node.mark.value is not None:
-                pieces.append([plus, discount, (operand(node.mark.value), palette.bootstrap)])
+def _by_level(subject: Subject) -> list[Line]:
+    """A tree's target, a step at a time: the chances so far × (its reward + γ × the next sum)."""
+    palette, gamma, ink = subject.palette, subject.settings.gamma, subject.palette.text
+    terms: list[Line] = []
+    factors: list[float] = []
+    for node, after in pairwise(nodes_of(subject)):
+        if node.onward == 0:
             break
-        sides = node.leaves[-1].value if node.leaves else 0
-        opening = [discount, ("[", palette.text)] * (gamma != 1)
-        pieces.append([plus, *opening, ((num if opening else operand)(sides), palette.title)])
-        depth += bool(opening)
-        if not node.onward:
-            break
-        onward, reward = (num(node.onward, 3), palette.ratio), num(node.reward or 0)
-        pieces.append([plus, onward, ("·[", palette.text), (reward, palette.reward)])
-        depth += 1
-    return [*pieces, [("]" * depth, palette.text)]]
+        factors += [] if node.onward is None else [gamma * node.onward]
+        inside: list[Span] = [(num(node.reward or 0), palette.reward)]
+        for total in after.leaves[-1:]:
+            inside.append((" + " + f"{num(gamma)}·" * (gamma != 1), ink))
+            inside.append((operand(total.value), palette.bootstrap))
+        shown = factors if len(factors) <= 2 else [math.prod(factors)]
+        weight = "".join(f"{num(factor)}·" for factor in shown), palette.ratio
+        terms.append([weight, ("[", ink), *inside, ("]", ink)] if factors else inside)
+    return _added(terms, palette)
 
 
 def _sums(subject: Subject, update: Update) -> Iterator[list[Line]]:
@@ -58,7 +56,7 @@ def _sums(subject: Subject, update: Update) -> Iterator[list[Line]]:
     if [term.weight for term in terms] == [1] and subject.explanation.rule is not Rule.TRACE:
         yield []  # it would only say the result twice
     if is_plain_tree(update) and not update.ratios:
-        yield _nested(subject)
+        yield _by_level(subject)
     if len(terms) <= MOST_WRITTEN_OUT:
         yield _added([_product(term, term is terms[0], palette) for term in terms], palette)
     for room in (len({term.kind for term in terms}), 2):
