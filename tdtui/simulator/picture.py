@@ -22,7 +22,7 @@ from tdtui.simulator.panes.status import (
 from tdtui.simulator.panes.update import which_update
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.world import draw_world, explain_world, world_shape
-from tdtui.terminal.boxes import heading
+from tdtui.terminal.boxes import first_that_fits, heading
 from tdtui.terminal.canvas import Canvas, Line, Rect, width_of, wrap
 from tdtui.terminal.hints import draw_keys
 from tdtui.terminal.palette import Palette
@@ -76,7 +76,9 @@ def _draw_places(
 def _draw_close_up(canvas: Canvas, subject: Subject, name: Line | None = None) -> Places:
     palette, which = subject.palette, which_update(subject)
     title = [*(name or [("Close-up", palette.title)])]
-    title += [(" ", palette.text), (" update", which[0][1]), *which] if which else []
+    if which:
+        chips = [[(" ", palette.text), (word, which[0][1]), *which] for word in (" update", "")]
+        title += first_that_fits(chips, canvas.width - width_of(title))
     inside = heading(
         canvas, palette, title, [symbols_line(subject, canvas.width - width_of(title) - 3)]
     )

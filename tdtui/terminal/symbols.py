@@ -1,6 +1,7 @@
 """Numbers and symbols as they are shown, and their ASCII stand-ins."""
 
 import math
+import re
 
 # Windows' default font has no diagonal arrows, so corners stand for those moves.
 ARROWS = {
@@ -47,6 +48,12 @@ def span(first: int, last: int) -> str:
 
 def arrow(action: str) -> str:
     return ARROWS.get(action, action)
+
+
+def policy_text(policy: object) -> str:
+    """left=0.2,right=0.8 is ←0.2 →0.8. Any other policy keeps its name."""
+    weights = re.findall(r"([\w-]+)=([\d.]+)", str(policy))
+    return " ".join(arrow(action) + weight for action, weight in weights) or str(policy)
 
 
 def entry(state: str, action: str | None, table: int | None = None) -> str:

@@ -1,5 +1,6 @@
 """How far an estimate moved: on a number line, and in large digits."""
 
+from itertools import product
 from typing import NamedTuple
 
 from tdsim.methods.explanation import Rule
@@ -102,19 +103,20 @@ def draw_large_change(canvas: Canvas, subject: Subject, update: Update) -> None:
     """Both numbers large if they fit, or else only the new one, or else neither."""
     palette, (old, new) = subject.palette, telling_apart(update.old, update.new)
     name, middle = entry(update.state, update.action, update.table), (canvas.height - 1) // 2
-    for scale in range(canvas.height // ROWS if palette.blocks else 0, 0, -1):
-        old_width, new_width = large_width(old, scale), large_width(new, scale)
+    scales = range(canvas.height // ROWS if palette.blocks else 0, 0, -1)
+    for scale, broad in product(scales, (True, False)):
+        old_width, new_width = large_width(old, scale, broad), large_width(new, scale, broad)
         if old_width is None or new_width is None:
             break
         if (spare := canvas.width - width_of(name) - old_width - new_width - 14) >= 0:
             x = canvas.put(spare // 2, middle, f" {name} ", palette.updated) + 3
-            draw_large(canvas, x, old, palette.text, scale)
+            draw_large(canvas, x, old, palette.text, scale, broad)
             x += old_width + 2
             canvas.put(x, middle - 1, direction(update).center(5), palette.estimate)
             x = canvas.put(x, middle, "━━━━▶", palette.estimate)
-            return draw_large(canvas, x + 2, new, palette.estimate, scale)
+            return draw_large(canvas, x + 2, new, palette.estimate, scale, broad)
         left = max(width_of(name) + 2, len(old) + 2)
-        if scale == 1 and (spare := canvas.width - left - new_width - 2) >= 0:
+        if scale == 1 and not broad and (spare := canvas.width - left - new_width - 2) >= 0:
             canvas.put(spare // 2, 0, f" {name} ", palette.updated)
             canvas.put(spare // 2, 1, f"{old} ▶".rjust(left), palette.title)
             return draw_large(canvas, spare // 2 + left + 2, new, palette.estimate)

@@ -1,6 +1,7 @@
 """The backup diagram of dynamic programming: a state, its actions, and their outcomes."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from tdsim.model.world import Outcome
 from tdsim.records import ActionBackup, Backup, Step
@@ -42,13 +43,16 @@ def _outcome(outcome: Outcome, value: float, palette: Palette) -> list[Span]:
     ]
 
 
-def _sum_rows(backup: Backup, action: ActionBackup, palette: Palette) -> list[Line]:
+def _sum_rows(backup: Backup, action: ActionBackup, beside: bool, palette: Palette) -> list[Line]:
+    """A row for each outcome. The first stands beside the action's q, or else below it."""
     head = _head(backup, action, palette)
-    indent = [(" " * width_of(head), palette.text)]
-    return [
-        [*(indent if i else head), (" + " if i else " = ", palette.dim), *_outcome(*each, palette)]
-        for i, each in enumerate(action.outcomes)
+    indent = [(" " * width_of(head) * beside, palette.text)]
+    terms = [
+        [(" + " if place else " = ", palette.dim), *_outcome(*each, palette)]
+        for place, each in enumerate(action.outcomes)
     ]
+    first = [*head, *terms.pop(0)] if beside else head
+    return [first, *([*indent, *term] for term in terms)]
 
 
 def _forked(groups: list[list[Line]], gap: int, palette: Palette) -> list[Line]:
@@ -82,13 +86,13 @@ def _versions(subject: Subject, backup: Backup, rows: int) -> Iterator[list[Line
     form = (
         "chance × (reward + γ·V) of next state" if uncertain else "reward + γ·V read in next state"
     )
-    key = [(" " * (left + 3) + form, palette.dim)]
     ranked = sorted(actions, key=lambda action: (-(action.pi or 0), -action.q))
-    for summed in (ranked, ranked[:1], []):
-        extra = sum(len(action.outcomes) - 1 for action in summed[:1])
+    for summed, beside in product((ranked, ranked[:1], []), (True, False)):
+        key = [(" " * ((left + 3) * beside) + form, palette.dim)]
+        extra = sum(len(action.outcomes) - beside for action in summed[:1])
         shown = ranked if len(ranked) <= rows else ranked[: max(0, rows - 2 - extra)]
         groups = [
-            _sum_rows(backup, action, palette)
+            _sum_rows(backup, action, beside, palette)
             if action in summed
             else [_head(backup, action, palette)]
             for action in actions

@@ -20,6 +20,8 @@ from tdtui.terminal.boxes import first_that_fits
 from tdtui.terminal.canvas import Canvas, Rect, width_of
 from tdtui.terminal.digits import ROWS
 
+TILED = 74  # columns in which two states have a tile for each move
+
 
 class Listing(NamedTuple):
     """What a family shows between the target and the change."""
@@ -35,14 +37,14 @@ LISTS = {
 }
 
 
-def diagram_rows(subject: Subject) -> int:
+def diagram_rows(subject: Subject, width: int = TILED) -> int:
     """The rows in which this method's diagram is whole, at its smallest."""
     world, explanation = subject.learner.world, subject.learner.settings.explanation
     if explanation.family is Family.SWEEP:
         return max(3, min(world.width, 9)) + 3 * (not world.deterministic)
     plain = explanation.after_rewards is not None or explanation.family is not Family.N_STEP
     averages = explanation.family is Family.TREE or "V̄" in explanation.target
-    if "max" in explanation.target and is_compass(world.action_names):
+    if "max" in explanation.target and is_compass(world.action_names) and width >= TILED:
         return 5  # a tile for each move
     leaves = min(world.width, 4) * (averages or "max" in explanation.target)
     leaves += explanation.family is Family.TREE  # and their sum
@@ -107,11 +109,12 @@ def _key(subject: Subject) -> list[str]:
 def _rows(subject: Subject, width: int, height: int) -> list[tuple[int, int]]:
     """The rows, and the gap after them, of a margin, the diagram, its key, the target, a list,
     the number line and the large digits."""
-    explanation, least = subject.explanation, diagram_rows(subject)
+    explanation, least = subject.explanation, diagram_rows(subject, width)
     listed = LISTS[explanation.family].rows if explanation.family in LISTS else 0
     listed *= not subject.settings.batch
     long = explanation.family in (Family.N_STEP, Family.TREE) or width < 70
     target = 1 + long + (explanation.rule is Rule.WEIGHTED_ERROR)
+    target += 2 * (width < 70 and height >= 36)
     large = 2 * ROWS if height >= 36 and width >= 110 else ROWS
     for line, digits in ((LINE_ROWS, large), (0, ROWS), (0, 1)):
         spare = height - least - target - listed - line - digits

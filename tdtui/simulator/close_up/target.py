@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tdsim.methods.explanation import Rule
+from tdsim.methods.explanation import Family, Rule
 from tdsim.records import Backup, Step, Term, Update
 from tdtui.simulator.close_up.nodes import is_plain_tree, nodes_of
 from tdtui.simulator.panes.batch import MEAN_TARGET, mean_rows
@@ -152,7 +152,10 @@ def target_lines(subject: Subject, width: int, rows: int) -> list[Line]:
 def _ratio_line(subject: Subject, step: Step, update: Update, width: int) -> list[Line]:
     palette, ink = subject.palette, subject.palette.ratio
     factors: list[Line] = [[(num(ratio.rho), ink)] for ratio in update.ratios]
-    # The record of a whole episode's ratio has only its first factor.
+    if subject.explanation.family is Family.WHOLE_RETURN and (update.time or 0) < step.t:
+        # The record of a whole episode's ratio has only its first factor.
+        rest = (update.rho / ratio.rho for ratio in update.ratios[:1] if ratio.rho)
+        factors += [[(num(rho), ink), (" (later steps)", palette.dim)] for rho in rest]
     products = [_added(factors, palette, "×")] * (len(factors) > 1)
     result = num(update.rho), ink.strong()
     return _fitted(

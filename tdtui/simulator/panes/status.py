@@ -1,6 +1,5 @@
 """What surrounds the panes: the settings and position, a lesson's caption, and notices."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from tdsim.settings.values import Settings
 from tdtui.simulator.frame import Activity, Caption, Frame, Learner, Notice, View
 from tdtui.terminal.canvas import Canvas, Line, Span, width_of, wrap
 from tdtui.terminal.palette import Palette
-from tdtui.terminal.symbols import arrow, count, num
+from tdtui.terminal.symbols import count, num, policy_text
 
 LETTERS = {setting.label: setting.letter for setting in SETTINGS.values() if setting.letter}
 KINDS = {setting.label for setting in SETTINGS.values() if setting.metavar == "KIND"}
@@ -22,8 +21,8 @@ def _setting(label: str, value: object) -> str:
     text = num(value) if isinstance(value, float) else str(value)
     if isinstance(value, tuple):
         text = ",".join(value)
-    elif label in POLICIES:  # left=0.2,right=0.8 is ←0.2 →0.8
-        text = " ".join(arrow(a) + p for a, p in re.findall(r"([\w-]+)=([\d.]+)", text)) or text
+    elif label in POLICIES:
+        text = policy_text(value)
     return f"{(LETTERS | POLICIES).get(label, label)} {text}"
 
 

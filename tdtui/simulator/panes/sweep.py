@@ -45,7 +45,10 @@ def _draw_backup(canvas: Canvas, subject: Subject) -> None:
     if len(rows) > inside.height:
         kept = max(0, inside.height - len(total) - 1)
         rows.sort(key=lambda row: not row.ink.bold)
-        rows = [*rows[:kept], Row(plural(len(rows) - kept, "more action"), "", palette.dim)]
+        rows = [
+            *rows[:kept],
+            Row(plural(len(rows) - kept, "more " * (kept > 0) + "action"), "", palette.dim),
+        ]
     ledger(inside, palette, rows + total)
 
 

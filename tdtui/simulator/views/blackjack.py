@@ -64,8 +64,8 @@ class BlackjackDrawing:
             [ten if card == 10 else _card(card) for card in layout.DEALER_CARDS],
         )
         width, height = canvas.width // (1 + abreast), canvas.height // (2 - abreast)
-        # Without numbers, a policy that is being learned is shown by colour as well.
-        by_action = not (fitted.cell.numbered or has_fixed_policy(contents.subject.learner))
+        # In small cells, a policy that is being learned is shown by colour as well.
+        by_action = not (fitted.cell.width > 4 or has_fixed_policy(contents.subject.learner))
         by_action &= contents.mode.name in ("values", "exact")
         inks = {"stick": palette.path, "hit": palette.heat[0]}
         for place, ace in enumerate((True, False)):

@@ -49,7 +49,7 @@ class GamblerDrawing:
 
     def fit(self, width: int, height: int) -> Fit | None:
         rows = min(height, MOST)
-        return Fit(width, rows, COMFORTABLE + rows**0.5 + width / 40) if rows >= LEAST else None
+        return Fit(width, rows, COMFORTABLE + rows / 3 + width / 40) if rows >= LEAST else None
 
     def draw(self, canvas: Canvas, contents: Contents) -> Notes:
         learner, palette, mode = contents.subject.learner, contents.palette, contents.mode

@@ -55,18 +55,15 @@ def letter_of(symbol: str, kind: CellKind) -> str:
 
 
 def _making_room(cells: Mapping[Rect, Cell]) -> dict[Rect, Cell]:
-    """A marked number may cover its cell's edge, if the number before it stands back."""
+    """A number of the equation may cover its cell's edge, if the number before it stands back."""
     result, ends = dict(cells), {(place.x + place.width, place.y): place for place in cells}
-    for place, cell in cells.items():
-        if not (cell.marked and cell.ink.bold) or place.width >= 7:
-            continue
-        before, width = ends.get((place.x, place.y)), place.width
-        stands_back = before is None or (
-            not cells[before].ink.bold and cells[before].text(width - 2)
-        )
+    needed = {place for place, cell in cells.items() if cell.marked and cell.ink.bold}
+    for place in sorted(place for place in needed if place.width < 7):
+        cell, before, width = cells[place], ends.get((place.x, place.y)), place.width
+        stands_back = before is None or (before not in needed and cells[before].text(width - 2))
         if stands_back or not cell.text(width - 1):
             result[place] = result[place]._replace(extra=1)
-            if before and not cells[before].ink.bold and len(cell.text(width)) == width:
+            if before and before not in needed and len(cell.text(width)) == width:
                 result[before] = result[before]._replace(extra=-1)
     return result
 

@@ -26,6 +26,7 @@ from tdtui.simulator.views.taxi import TaxiDrawing
 from tdtui.simulator.views.viewport import OVERVIEW, GridShape
 from tdtui.terminal.boxes import first_that_fits, heading
 from tdtui.terminal.canvas import Canvas, Line, width_of
+from tdtui.terminal.symbols import policy_text
 
 LEGEND_MERIT = (0.0, 2.0, 2.8)  # by its number of lines
 
@@ -146,7 +147,7 @@ def _draw_title(
         and not mode.needs_exact
         and learner.world.width > 1
     ):
-        what += f" of π = {learner.settings.target}"
+        what += f" of π = {policy_text(learner.settings.target)}"
     asides: Sequence[Line] = route_notes(subject)
     if mode.needs_exact and learner.truth.solution is None:
         asides = [[(learner.truth.missing_because, palette.warning)], *asides]
