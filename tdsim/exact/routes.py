@@ -33,50 +33,47 @@ _known: WeakKeyDictionary[World, tuple[IntArray, BoolArray]] = WeakKeyDictionary
 
 def _likeliest(world: World) -> tuple[IntArray, BoolArray]:
     """By state and action, the next state and whether the episode ends. A tie takes its middle."""
+    if world in _known:
+        return _known[world]
     table, firsts, shape = world.table, world.first_outcome, world.action_ids.shape
     most = np.maximum.reduceat(table.probability, firsts[:-1]) - 1e-9
     tied = np.flatnonzero(table.probability > most[table.pair])
     bounds = np.searchsorted(tied, firsts)
     rows = tied[(bounds[:-1] + bounds[1:]) // 2].reshape(shape)
-    return table.next_state[rows], table.ends[rows]
+    return _known.setdefault(world, (table.next_state[rows], table.ends[rows]))
 
 
 def _choices(world: World, allowed: BoolArray, state: int) -> dict[int, tuple[int, bool]]:
-    after, ends = _known.get(world) or _known.setdefault(world, _likeliest(world))
+    after, ends = _likeliest(world)
     actions = enumerate(allowed[state].tolist())
     return {a: (after.item(state, a), ends.item(state, a)) for a, wanted in actions if wanted}
 
 
-def _sure_lengths(world: World, allowed: BoolArray, start: int) -> dict[int, int | None]:
-    """For each state on the way, the steps to the end if every allowed choice takes as many."""
-    lengths: dict[int, int | None] = {}
-    stack: list[tuple[int, list[tuple[int, bool]] | None]] = [(start, None)]
-    while stack:
-        state, outcomes = stack.pop()
-        if outcomes is not None:  # everything that follows the state has been measured
-            ahead = {0 if ends else lengths[after] for after, ends in outcomes}
-            steps = ahead.pop() if len(ahead) == 1 else None
-            lengths[state] = None if steps is None else steps + 1
-        elif state not in lengths:
-            lengths[state] = None  # which is what a loop back to here will find
-            outcomes = list(_choices(world, allowed, state).values())
-            stack += [(state, outcomes), *((after, None) for after, ends in outcomes if not ends)]
-    return lengths
+def _all_take_as_long(world: World, allowed: BoolArray, start: int) -> bool:
+    """Whether every way of choosing among the allowed actions ends after as many steps."""
+    after, ends = _likeliest(world)
+    seen, states = np.zeros(len(allowed), dtype=bool), np.array([start])
+    while not seen[states].any() and (pairs := allowed[states]).any(axis=1).all():
+        seen[states] = True
+        if (ending := ends[states][pairs]).any():
+            return bool(ending.all())
+        states = np.unique(after[states][pairs])
+    return False
 
 
 def greedy_route(world: World, greedy: BoolArray, explored: BoolArray | None = None) -> Route:
     """Follow the greedy actions. A tie is passed only if the choice makes no difference."""
     allowed = greedy if explored is None else greedy & explored[:, None]
     state = int(np.argmax(world.start))
-    lengths: dict[int, int | None] = {}
+    ties_are_harmless = False
     taken: dict[int, int] = {}
     while state not in taken:
         choices = _choices(world, allowed, state)
         if not choices:
             return Route(tuple(taken.items()), RouteEnd.UNEXPLORED, state)
         if len(set(choices.values())) > 1:
-            lengths = lengths or _sure_lengths(world, allowed, state)
-            if lengths[state] is None:
+            ties_are_harmless = ties_are_harmless or _all_take_as_long(world, allowed, state)
+            if not ties_are_harmless:
                 return Route(tuple(taken.items()), RouteEnd.UNDECIDED, state)
         taken[state] = min(choices)
         state, ends = choices[taken[state]]

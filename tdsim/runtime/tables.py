@@ -103,8 +103,11 @@ class Tables:
         policy = self.behavior if behavior else self.target
         result = np.zeros((len(states), self.world.width))
         for row, state in enumerate(states.tolist()):
-            for action in range(self.world.action_counts.item(state)):
-                result[row, action] = policy.probability(self.table, state, action)
+            if count := self.world.action_counts.item(state):
+                basis = policy.basis(self.table, state)
+                result[row, :count] = [
+                    policy.share(self.table, state, action, basis) for action in range(count)
+                ]
         return result
 
     def estimate_at(self, states: IntArray) -> FloatArray:

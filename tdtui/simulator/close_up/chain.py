@@ -162,6 +162,8 @@ def _lay_out(
 ) -> tuple[Style, list[list[Slot]]]:
     for whole in (True, False):  # first with every leaf, and then with as many as fit
         for style, shown, most in _attempts(nodes, compass):
+            if len(shown) > max(3, most * width // CARDS[-1].card.width):
+                continue  # even the narrowest cards would not fit
             rows = height - 1 - style.card.height
             slots = [_slot(node, style, rows, palette) for node in shown]
             bands = _bands(slots, width)

@@ -1,6 +1,7 @@
 """The backup diagram of dynamic programming: a state, its actions, and their outcomes."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 from tdsim.model.world import Outcome
@@ -19,10 +20,11 @@ def _used(backup: Backup, action: ActionBackup) -> bool:
     return is_best(backup, action.q) if takes_best(backup) else bool(action.pi)
 
 
-def _head(backup: Backup, action: ActionBackup, palette: Palette) -> list[Span]:
-    """The action, why it counts, and its q."""
-    names = min(10, max(width_of(arrow(each.action)) for each in backup.actions))
-    digits, used = max(len(num(each.q)) for each in backup.actions), _used(backup, action)
+def _head(
+    backup: Backup, action: ActionBackup, palette: Palette, names: int, digits: int
+) -> list[Span]:
+    """The action, why it counts, and its q. The first and the last have these widths."""
+    used = _used(backup, action)
     why = (f"π {brief(action.pi or 0, 4)}".ljust(7), palette.text)
     return [
         (f"● {pad(arrow(action.action), names)} ", palette.text.strong(used)),
@@ -43,9 +45,8 @@ def _outcome(outcome: Outcome, value: float, palette: Palette) -> list[Span]:
     ]
 
 
-def _sum_rows(backup: Backup, action: ActionBackup, beside: bool, palette: Palette) -> list[Line]:
+def _sum_rows(head: Line, action: ActionBackup, beside: bool, palette: Palette) -> list[Line]:
     """A row for each outcome. The first stands beside the action's q, or else below it."""
-    head = _head(backup, action, palette)
     indent = [(" " * width_of(head) * beside, palette.text)]
     terms = [
         [(" + " if place else " = ", palette.dim), *_outcome(*each, palette)]
@@ -73,11 +74,14 @@ def _versions(subject: Subject, backup: Backup, rows: int) -> Iterator[list[Line
     """From the clearest to the one with only the actions that matter most."""
     palette, actions = subject.palette, backup.actions
     uncertain = any(len(action.outcomes) > 1 for action in actions)
-    left = FORK + width_of(_head(backup, actions[0], palette))
-    if uncertain:
+    names = min(10, max(width_of(arrow(each.action)) for each in actions))
+    digits = max(len(num(each.q)) for each in actions)
+    head = partial(_head, backup, palette=palette, names=names, digits=digits)
+    left = FORK + width_of(head(actions[0]))
+    if uncertain and len(actions) <= rows:
         table = Outcomes(backup, subject.settings.gamma, palette)
         groups: list[list[Line]] = [
-            [[*_head(backup, a, palette), *table.chances(a, _used(backup, a))]] for a in actions
+            [[*head(a), *table.chances(a, _used(backup, a))]] for a in actions
         ]
         heading = table.heading(left)
         for above in ([*heading, ()], heading, heading[:-1]):
@@ -92,9 +96,7 @@ def _versions(subject: Subject, backup: Backup, rows: int) -> Iterator[list[Line
         extra = sum(len(action.outcomes) - beside for action in summed[:1])
         shown = ranked if len(ranked) <= rows else ranked[: max(0, rows - 2 - extra)]
         groups = [
-            _sum_rows(backup, action, beside, palette)
-            if action in summed
-            else [_head(backup, action, palette)]
+            _sum_rows(head(action), action, beside, palette) if action in summed else [head(action)]
             for action in actions
             if action in shown
         ]

@@ -115,9 +115,12 @@ def _of_update(step: Step, update: Update, world: World) -> Iterator[Mark]:
     terms.sort(key=lambda term: (term.kind == TermKind.CONTROL, -abs(term.weight)))
     yield from (read(term, update, world) for term in terms)
     # A batch pass updates every estimate, and marking them all would only hide their colours.
+    marked = set()  # a long episode updates the same entries many times
     for other in reversed(() if step.batch else step.updates):
-        if other is update:
+        key = other.state, other.action, other.table, other.planned
+        if other is update or key in marked:
             continue
+        marked.add(key)
         if other.trace is None:
             yield written(Role.PLANNED if other.planned else Role.ALSO_UPDATED, other)
         elif abs(other.trace) >= FAINTEST_TRACE:
