@@ -7,7 +7,7 @@ from textual.geometry import Size
 from tdtui.app import SimulatorApp
 from tdtui.screens.picture import Picture
 from tdtui.simulator.session import Session
-from tdtui.terminal.canvas import Canvas, Line, width_of
+from tdtui.terminal.canvas import Canvas, Line, Spot, width_of
 from tdtui.terminal.hints import Hints
 from tdtui.terminal.palette import Palette
 
@@ -17,7 +17,7 @@ ROOMY = 28  # a window with fewer rows has none to spare, so the band shares the
 def take_hints(canvas: Canvas, palette: Palette) -> Hints:
     """Clear the last row's hints and give them, so that they can be set out with something else."""
     y = canvas.height - 1
-    spots = [spot for spot in canvas.hotspots if spot[0].y == y and spot[1][0] == "key"]
+    spots = [spot for spot in canvas.hotspots if spot[0].y == y and spot[1][0] == Spot.KEY]
     hints = []
     for rect, (_, key) in spots:
         text = "".join(canvas.chars[y][rect.x : rect.x + rect.width])

@@ -14,11 +14,11 @@ from tdsim.worlds.description import GridDescription
 from tdsim.worlds.grid_checks import check_shape
 from tdsim.worlds.limits import MAX_SIDE
 
-Cell = tuple[int, int]  # row, column
+Position = tuple[int, int]  # row, column
 LONGEST_HISTORY = 1000
 
 
-class Role(StrEnum):
+class Terrain(StrEnum):
     FREE = "free"
     WALL = "wall"
     START = "start"
@@ -28,16 +28,16 @@ class Role(StrEnum):
 
 
 _STANDARD_SYMBOLS = {
-    Role.WALL: "#",
-    Role.START: "S",
-    Role.GOAL: "G",
-    Role.HOLE: "H",
-    Role.CLIFF: "C",
+    Terrain.WALL: "#",
+    Terrain.START: "S",
+    Terrain.GOAL: "G",
+    Terrain.HOLE: "H",
+    Terrain.CLIFF: "C",
 }
 
 
 class Brush(NamedTuple):
-    """A standard brush is named after a `Role`. One that was copied from a cell has a `kind`."""
+    """A standard brush is named after a `Terrain`. One that was copied from a cell has a `kind`."""
 
     name: str
     kind: CellKind | None = None
@@ -49,7 +49,7 @@ def new_world(title: str = "") -> GridDescription:
     return GridDescription(Grid(tuple(map(tuple, rows))), title)
 
 
-def shape_of(described: GridDescription) -> Cell:
+def shape_of(described: GridDescription) -> Position:
     return len(described.grid.rows), len(described.grid.rows[0])
 
 
@@ -84,21 +84,21 @@ def resolve_brush(grid: Grid, brush: Brush) -> tuple[Grid, str]:
     """The symbol to paint. A map keeps its own: F for free in FrozenLake, and its G's reward."""
     if brush.kind is not None:
         return _with_symbol(grid, brush.kind)
-    if brush.name == Role.FREE:
+    if brush.name == Terrain.FREE:
         own = (symbol for symbol in "F_" if grid.kinds.get(symbol) == CellKind())
         used = (symbol for symbol in own if any(symbol in row for row in grid.rows))
         return (grid, symbol) if (symbol := next(used, "")) else _with_symbol(grid, CellKind())
-    symbol = _STANDARD_SYMBOLS[Role(brush.name)]
+    symbol = _STANDARD_SYMBOLS[Terrain(brush.name)]
     wanted = STANDARD_CELLS[symbol]
     if wanted.goto:
-        grid, start = resolve_brush(grid, Brush(Role.START))
+        grid, start = resolve_brush(grid, Brush(Terrain.START))
         wanted = replace(wanted, goto=start)
     if symbol in grid.kinds and _role(grid.kinds[symbol]) == _role(wanted):
         return grid, symbol
     return _with_symbol(grid, wanted)
 
 
-def _put(grid: Grid, cells: Iterable[Cell], symbol: str) -> Grid:
+def _put(grid: Grid, cells: Iterable[Position], symbol: str) -> Grid:
     """Untouched rows are shared with the old grid, which keeps a long history small."""
     rows = list(grid.rows)
     for row, column in cells:
@@ -107,17 +107,17 @@ def _put(grid: Grid, cells: Iterable[Cell], symbol: str) -> Grid:
     return replace(grid, rows=tuple(rows))
 
 
-def cells_of(grid: Grid, symbol: str) -> Iterator[Cell]:
+def cells_of(grid: Grid, symbol: str) -> Iterator[Position]:
     for row, symbols in enumerate(grid.rows):
         if symbol in symbols:
             yield from ((row, column) for column, s in enumerate(symbols) if s == symbol)
 
 
-def paint(described: GridDescription, cells: Iterable[Cell], brush: Brush) -> GridDescription:
+def paint(described: GridDescription, cells: Iterable[Position], brush: Brush) -> GridDescription:
     grid, symbol = resolve_brush(described.grid, brush)
     cells = list(cells)
     if brush.alone:
-        grid, free = resolve_brush(grid, Brush(Role.FREE))
+        grid, free = resolve_brush(grid, Brush(Terrain.FREE))
         grid, cells = _put(grid, cells_of(grid, symbol), free), cells[-1:]
     return replace(described, grid=_put(grid, cells, symbol))
 
@@ -126,7 +126,7 @@ def reward_of(kind: CellKind) -> float | None:
     return kind.reward if kind.exit_reward is None else kind.exit_reward
 
 
-def set_reward(described: GridDescription, cell: Cell, reward: float | None) -> GridDescription:
+def set_reward(described: GridDescription, cell: Position, reward: float | None) -> GridDescription:
     """The cell keeps its role. With None it goes back to the step reward."""
     grid = described.grid
     symbol = grid.rows[cell[0]][cell[1]]
@@ -140,7 +140,7 @@ def set_reward(described: GridDescription, cell: Cell, reward: float | None) -> 
     if kind == old:
         return described
     if kind == CellKind():
-        return paint(described, [cell], Brush(Role.FREE))
+        return paint(described, [cell], Brush(Terrain.FREE))
     # The only goal stays G, and whatever leads to a cell goes on leading to it.
     leads_here = any(symbol in (other.goto, other.jump) for other in grid.kinds.values())
     if symbol != "." and (symbol in STANDARD_CELLS or leads_here) and _census(grid)[symbol] == 1:
@@ -162,7 +162,7 @@ def set_wind(described: GridDescription, columns: Iterable[int], strength: int) 
 def resize(described: GridDescription, height: int, breadth: int) -> GridDescription:
     """Rows come and go at the bottom, and columns on the right."""
     check_shape(height, breadth)
-    grid, free = resolve_brush(described.grid, Brush(Role.FREE))
+    grid, free = resolve_brush(described.grid, Brush(Terrain.FREE))
     blank = (free,) * breadth
     rows = tuple(row[:breadth] + blank[len(row) :] for row in grid.rows[:height])
     wind = (*grid.wind, *[0] * breadth)[:breadth]
@@ -170,7 +170,7 @@ def resize(described: GridDescription, height: int, breadth: int) -> GridDescrip
     return replace(described, grid=grid)
 
 
-def cells_between(first: Cell, last: Cell) -> list[Cell]:
+def cells_between(first: Position, last: Position) -> list[Position]:
     """A line with no diagonal gaps, because a fast drag skips cells and walls must not leak."""
     (row, column), cells = first, [first]
     down, right = last[0] - row, last[1] - column

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from enum import StrEnum
 from functools import partial
 from typing import Any
 
@@ -15,22 +14,15 @@ from tdsim.worlds.description import GridDescription
 from tdsim.worlds.limits import MAX_SIDE
 from tdtui.editor import changes as editing
 from tdtui.editor import prompts
-from tdtui.editor.changes import Brush, Cell, Draft
+from tdtui.editor.changes import Brush, Draft, Position
 from tdtui.editor.picture import BRUSHES, EditorPicture, viewport_of
 from tdtui.editor.solver import SETTLE, find_optimum, is_quick
 from tdtui.screens.background import run_in_background
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.frame import Notice
+from tdtui.terminal.canvas import Spot
 
 LEFT_BUTTON = 1
-
-
-class Spot(StrEnum):
-    """What the editor's picture marks for the mouse."""
-
-    CELL = "cell"
-    WIND = "wind"
-    BRUSH = "brush"
 
 
 class PaintingScreen(DrawnScreen):
@@ -41,7 +33,7 @@ class PaintingScreen(DrawnScreen):
         notice = Notice(" ".join(described.notes)) if described.notes else None
         self.shown = EditorPicture(self.draft.current, cursor=next(starts, (0, 0)), notice=notice)
         self._stroke: object = None  # names the pen's or the mouse's present stroke
-        self._drag: Callable[[str, str], None] | None = None
+        self._drag: Callable[[Spot | None, str], None] | None = None
         self._solving = threading.Event()  # set to abandon the latest solve
 
     def on_mount(self) -> None:
@@ -73,7 +65,7 @@ class PaintingScreen(DrawnScreen):
         self.shown = replace(self.shown, corner=(viewport.top, viewport.left))
         self.redraw()
 
-    def _within(self, row: int, column: int) -> Cell:
+    def _within(self, row: int, column: int) -> Position:
         height, breadth = editing.shape_of(self.draft.current)
         return max(0, min(row, height - 1)), max(0, min(column, breadth - 1))
 
@@ -89,7 +81,7 @@ class PaintingScreen(DrawnScreen):
         self.draft.apply(described)
         self.look()
 
-    def _paint(self, cells: list[Cell], brush: Brush, stroke: object = None) -> None:
+    def _paint(self, cells: list[Position], brush: Brush, stroke: object = None) -> None:
         self.draft.apply(editing.paint(self.draft.current, cells, brush), stroke)
         self.look(cursor=cells[-1])
 
@@ -189,20 +181,20 @@ class PaintingScreen(DrawnScreen):
 
     # Mouse
 
-    def _spot(self, event: events.MouseEvent) -> tuple[str, str]:
+    def _spot(self, event: events.MouseEvent) -> tuple[Spot | None, str]:
         canvas = self.canvas or self.draw(*self.size)
-        return canvas.hit(event.screen_x, event.screen_y) or ("", "")
+        return canvas.hit(event.screen_x, event.screen_y) or (None, "")
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         """The left button paints or adds wind, and another clears or takes wind away."""
         (kind, name), left = self._spot(event), event.button == LEFT_BUTTON
         self._drag = None
         self.look(notice=None, pen_down=False)
-        if kind == Spot.CELL:
+        if kind is Spot.CELL:
             row, column = map(int, name.split())
             self.shown = replace(self.shown, cursor=(row, column))
             self._drag = partial(self._drag_brush, self.shown.brush if left else BRUSHES["x"])
-        elif kind == Spot.WIND:
+        elif kind is Spot.WIND:
             self.shown = replace(self.shown, cursor=(self.shown.cursor[0], int(name)))
             strength = editing.wind_at(self.draft.current, int(name)) + (1 if left else -1)
             self._drag = partial(self._drag_wind, strength)
@@ -217,22 +209,22 @@ class PaintingScreen(DrawnScreen):
     def on_mouse_up(self) -> None:
         self._drag = None
 
-    def _drag_brush(self, brush: Brush, kind: str, name: str) -> None:
-        if kind == Spot.CELL:
+    def _drag_brush(self, brush: Brush, kind: Spot | None, name: str) -> None:
+        if kind is Spot.CELL:
             row, column = map(int, name.split())
             self._paint(
                 editing.cells_between(self.shown.cursor, (row, column)), brush, self._stroke
             )
 
-    def _drag_wind(self, strength: int, kind: str, name: str) -> None:
+    def _drag_wind(self, strength: int, kind: Spot | None, name: str) -> None:
         if kind in (Spot.CELL, Spot.WIND):
             (row, start), end = self.shown.cursor, int(name.split()[-1])
             columns = range(min(start, end), max(start, end) + 1)
             self.draft.apply(editing.set_wind(self.draft.current, columns, strength), self._stroke)
             self.look(cursor=(row, end))
 
-    def clicked(self, kind: str, name: str) -> None:
-        if kind == Spot.BRUSH:
+    def clicked(self, kind: Spot, name: str) -> None:
+        if kind is Spot.BRUSH:
             self.look(brush=BRUSHES[name])
 
     def on_mouse_scroll_down(self) -> None:

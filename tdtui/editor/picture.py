@@ -4,19 +4,19 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
+from tdsim.exact.routes import RouteEnd
 from tdsim.model.layouts import CellKind, GridLayout
 from tdsim.worlds.description import GridDescription
-from tdtui.editor.changes import Brush, Cell, resolve_brush, reward_of, shape_of, wind_at
+from tdtui.editor.changes import Brush, Position, resolve_brush, reward_of, shape_of, wind_at
 from tdtui.editor.solver import Optimum, is_quick
 from tdtui.simulator.frame import Notice
 from tdtui.simulator.panes.status import draw_notice
-from tdtui.simulator.views.cell import Cell as Face
-from tdtui.simulator.views.cell import CellSize, draw_cell
+from tdtui.simulator.views.cell import Cell, CellSize, draw_cell
 from tdtui.simulator.views.grid import landmark, letter_of
 from tdtui.simulator.views.legend import ramp
 from tdtui.simulator.views.viewport import OVERVIEW, GridShape, Viewport, fit_grid
 from tdtui.terminal.boxes import pane
-from tdtui.terminal.canvas import Canvas, Ink, Line, Rect, clip, pad, width_of, wrap
+from tdtui.terminal.canvas import Canvas, Ink, Line, Rect, Spot, clip, pad, width_of, wrap
 from tdtui.terminal.hints import Hints, draw_keys
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.scale import Scale, round_range
@@ -36,8 +36,8 @@ class EditorPicture:
 
     described: GridDescription
     optimum: Optimum | None = None  # perhaps of an earlier description
-    cursor: Cell = (0, 0)
-    corner: Cell = (0, 0)  # the first cell in sight
+    cursor: Position = (0, 0)
+    corner: Position = (0, 0)  # the first cell in sight
     brush: Brush = BRUSHES["w"]
     pen_down: bool = False
     close_up: bool = False
@@ -86,7 +86,7 @@ def _signed(reward: float, width: int = 8) -> str:
     return "+" * (reward > 0) + text
 
 
-def _optimal(optimum: Optimum | None, cell: Cell) -> tuple[float, list[str]] | None:
+def _optimal(optimum: Optimum | None, cell: Position) -> tuple[float, list[str]] | None:
     """A cell's value and its best actions."""
     solution = optimum.solution if optimum else None
     if solution and isinstance(layout := solution.world.layout, GridLayout):
@@ -101,16 +101,16 @@ def _value_text(value: float, width: int) -> str:
     return fit(value, width, 0 if value.is_integer() else 3 if abs(value) < 1 else 2)
 
 
-def _face(
+def _cell_for(
     symbol: str, kind: CellKind, optimal: tuple[float, list[str]] | None, ink: Ink, palette: Palette
-) -> Face:
+) -> Cell:
     if kind.wall or kind.terminal or kind.goto:
         return landmark(symbol, kind, palette)
     value, best = optimal or (None, [])
-    face = Face(palette.agent if kind.start else ink, arrows=best, letter=letter_of(symbol, kind))
+    drawn = Cell(palette.agent if kind.start else ink, arrows=best, letter=letter_of(symbol, kind))
     if (reward := reward_of(kind)) is not None:  # it shows what it pays in place of its value
-        value, face = reward, face._replace(ink=palette.chip(palette.bootstrap))
-    return face if value is None else face._replace(text=partial(_value_text, value))
+        value, drawn = reward, drawn._replace(ink=palette.chip(palette.bootstrap))
+    return drawn if value is None else drawn._replace(text=partial(_value_text, value))
 
 
 def _draw_cursor(place: Canvas, palette: Palette) -> None:
@@ -144,19 +144,21 @@ def _draw_map(canvas: Canvas, picture: EditorPicture, viewport: Viewport, palett
         ink = scale.ink(optimal[0]) if optimal else palette.unvisited
         ink = palette.path if (row, column) in route else ink
         draw_cell(
-            inside.part(*place), _face(symbol, grid.kinds[symbol], optimal, ink, palette), palette
+            inside.part(*place),
+            _cell_for(symbol, grid.kinds[symbol], optimal, ink, palette),
+            palette,
         )
-        inside.clickable(place, "cell", f"{row} {column}")
+        inside.clickable(place, Spot.CELL, f"{row} {column}")
         if row == viewport.top:
-            inside.clickable(place._replace(y=0, height=place.y), "wind", str(column))
+            inside.clickable(place._replace(y=0, height=place.y), Spot.WIND, str(column))
         if (row, column) == picture.cursor:
             _draw_cursor(inside.part(*place), palette)
     viewport.draw_names(inside, palette, wind=grid.wind)
 
 
 def _swatch(symbol: str, kind: CellKind, palette: Palette) -> tuple[str, Ink]:
-    face = _face(symbol, kind, None, palette.unvisited, palette)
-    return pad(face.letter or face.text(1) or symbol.strip(".#"), 3, "^"), face.ink
+    drawn = _cell_for(symbol, kind, None, palette.unvisited, palette)
+    return pad(drawn.letter or drawn.text(1) or symbol.strip(".#"), 3, "^"), drawn.ink
 
 
 def _draw_brushes(canvas: Canvas, picture: EditorPicture, palette: Palette) -> None:
@@ -174,7 +176,9 @@ def _draw_brushes(canvas: Canvas, picture: EditorPicture, palette: Palette) -> N
         swatch = _swatch(symbol if chosen or key != "r" else "±", kind, palette)
         line = [(f"{key} ", palette.accent.strong()), swatch, (label, ink)]
         inside.line(0, y, line)
-        inside.clickable(Rect(0, y, inside.width, 1), "brush" if key in BRUSHES else "key", key)
+        inside.clickable(
+            Rect(0, y, inside.width, 1), Spot.BRUSH if key in BRUSHES else Spot.KEY, key
+        )
 
 
 def _draw_rules(canvas: Canvas, picture: EditorPicture, palette: Palette) -> None:
@@ -194,7 +198,7 @@ def _draw_rules(canvas: Canvas, picture: EditorPicture, palette: Palette) -> Non
     for y, (key, label, value) in enumerate(rows):
         end = inside.line(0, y, [(f"{key} ", palette.accent.strong()), (label, palette.dim)])
         inside.right(y, [(clip(value, inside.width - end - 1), palette.text)])
-        inside.clickable(Rect(0, y, inside.width, 1), "key", "plus" if key == "+" else key)
+        inside.clickable(Rect(0, y, inside.width, 1), Spot.KEY, "plus" if key == "+" else key)
 
 
 def describe_cell(picture: EditorPicture, palette: Palette) -> Line:
@@ -218,7 +222,9 @@ def summary(optimum: Optimum) -> str:
         return optimum.problem
     route, grid = optimum.route, optimum.described.grid
     path = "likeliest best path" if grid.slip or (grid.gusts and grid.wind) else "best path"
-    fate = f"takes {plural(len(route.moves), 'step')}" if route.end == "ends" else "never ends"
+    fate = (
+        f"takes {plural(len(route.moves), 'step')}" if route.end is RouteEnd.ENDS else "never ends"
+    )
     return f"The start is worth {num(optimum.solution.start_value)}. The {path} {fate}."
 
 

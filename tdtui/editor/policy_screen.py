@@ -33,6 +33,7 @@ from tdtui.simulator.frame import Learner, Notice, Truth
 from tdtui.simulator.run_screen import RunScreen
 from tdtui.simulator.session import Session
 from tdtui.simulator.views.modes import MODES
+from tdtui.terminal.canvas import Spot
 
 POINTING = {"w": "up", "a": "left", "s": "down", "d": "right"}
 ACTIONS = (
@@ -204,7 +205,7 @@ class PolicyScreen(DrawnScreen):
     def action_redo(self) -> None:
         self._changed(notice=None if self.draft.redo() else Notice("There is nothing to redo."))
 
-    def clicked(self, kind: str, name: str) -> None:
+    def clicked(self, kind: Spot, name: str) -> None:
         if name == self.shown.cursor:
             return self.action_turn()
         self.look(cursor=name)

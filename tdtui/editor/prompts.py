@@ -8,22 +8,22 @@ from tdsim import parsing
 from tdsim.errors import InputError, quoted
 from tdsim.worlds import checks
 from tdsim.worlds.description import GridDescription
-from tdtui.editor.changes import Cell, resize, reward_of, set_reward, shape_of, with_rules
+from tdtui.editor.changes import Position, resize, reward_of, set_reward, shape_of, with_rules
 from tdtui.screens.dialogs import Prompt
 
 
-def _two_numbers(text: str, example: str) -> Cell:
+def _two_numbers(text: str, example: str) -> Position:
     if not (match := re.fullmatch(r"r?(\d{1,9}) *(?:[x×*,c ]|by) *(\d{1,9})", text.lower())):
         raise InputError(f"Type two numbers, such as {example}, not {quoted(text)}.")
     return int(match[1]), int(match[2])
 
 
-def cell() -> Prompt[Cell]:
+def cell() -> Prompt[Position]:
     hint = "A row and a column, counting from 0: r3c7."
     return Prompt("Go to", hint, partial(_two_numbers, example="r3c7"))
 
 
-def reward(now: GridDescription, at: Cell) -> Prompt[GridDescription]:
+def reward(now: GridDescription, at: Position) -> Prompt[GridDescription]:
     def parse(text: str) -> GridDescription:
         return set_reward(now, at, checks.reward("The reward", text) if text else None)
 

@@ -91,7 +91,7 @@ def film_file(
 
 
 def timeline_chart(timelines: list[Timeline]) -> Chart:
-    """The simulator's curve: the error for prediction and planning, and otherwise the return."""
+    """The simulator's curve: the error for prediction and sweeps, and otherwise the return."""
     first, lines = timelines[0].simulation, []
     curves = [timeline.curve.points() for timeline in timelines]
     errors = all(np.isfinite(points.means[:, RMSE]).any() for points in curves)

@@ -78,8 +78,10 @@ class Scene:
         if self.view.cursor is not None:
             with checks.at("inspect"):
                 session.world.state_index(self.view.cursor)
-        if learners[0].planning and (self.returns or self.view.metric not in (None, "rmse")):
-            raise InputError("Planning has no episodes, so it has no returns or lengths to show.")
+        if learners[0].sweeps and (self.returns or self.view.metric not in (None, "rmse")):
+            raise InputError(
+                "Dynamic programming has no episodes, so no returns or lengths to show."
+            )
 
 
 @dataclass(frozen=True, eq=False)

@@ -119,7 +119,7 @@ class LessonScreen(SimulatorScreen):
         own += [(",", "previous")] * (self.index > 0) + [("l", "notes")] * bool(self.lesson.notes)
         own += [("A", "all panes")] * bool(self.view.hidden)
         labels = dict(own) | {key: label for key, label in super().hints() if key not in dict(own)}
-        labels["e"] = "sweep" if self.learner.planning else "episode"
+        labels["e"] = "sweep" if self.learner.sweeps else "episode"
         labels["z"] = "world" if self.view.close_up else "close-up"
         return tuple(labels.items())
 
@@ -134,7 +134,7 @@ class LessonScreen(SimulatorScreen):
     def _loading_picture(self) -> LoadingPicture:
         scene, learners = self.scene, self.frame.learners
         total = scene.episodes or scene.steps
-        unit = "step" if not scene.episodes else "sweep" if learners[0].planning else "episode"
+        unit = "step" if not scene.episodes else "sweep" if learners[0].sweeps else "episode"
         done = [min(total, each.episodes if scene.episodes else each.steps) for each in learners]
         working = total and self.frame.activity is Activity.WORKING
         progress = sum(done) / (total * len(done)) if working else 0.0

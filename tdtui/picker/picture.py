@@ -7,7 +7,7 @@ from tdtui.simulator.frame import View
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.world import draw_world
 from tdtui.terminal.boxes import pane
-from tdtui.terminal.canvas import Canvas, Line, Rect, pad, wrap
+from tdtui.terminal.canvas import Canvas, Line, Rect, Spot, pad, wrap
 from tdtui.terminal.hints import Hints, draw_keys
 from tdtui.terminal.palette import Palette
 
@@ -58,7 +58,7 @@ class PickerPicture:
             inks = palette.text.strong(row.kind is Kind.LESSON), palette.dim
             inks = (palette.chip(palette.accent),) * 2 if here else inks
             inside.line(0, y, [(name, inks[0]), (row.kind.value, inks[1])])
-            inside.clickable(Rect(0, y, inside.width, 1), "entry", str(self.entries.index(row)))
+            inside.clickable(Rect(0, y, inside.width, 1), Spot.ENTRY, str(self.entries.index(row)))
 
 
 def _draw_preview(canvas: Canvas, entry: Entry, palette: Palette) -> None:

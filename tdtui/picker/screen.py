@@ -21,6 +21,7 @@ from tdtui.screens.dialogs import Choice, Prompt
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.run_screen import RunScreen
 from tdtui.simulator.session import Session
+from tdtui.terminal.canvas import Spot
 
 LONGEST_QUERY = 60
 
@@ -99,10 +100,10 @@ class PickerScreen(DrawnScreen):
     def on_mouse_scroll_up(self) -> None:
         self.action_move(-1)
 
-    def clicked(self, kind: str, name: str) -> None:
-        if kind == "entry" and self._listed[int(name)] is self._chosen:
+    def clicked(self, kind: Spot, name: str) -> None:
+        if kind is Spot.ENTRY and self._listed[int(name)] is self._chosen:
             self.action_choose()
-        elif kind == "entry":
+        elif kind is Spot.ENTRY:
             self._go_to(int(name))
 
     # Searching

@@ -16,7 +16,7 @@ from tdtui.screens.action import Action
 from tdtui.screens.leaving import Then, UnsavedWork, confirm_leaving
 from tdtui.screens.picture import Picture
 from tdtui.terminal.ansi import difference, segments
-from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.canvas import Canvas, Spot
 from tdtui.terminal.palette import Palette
 
 if TYPE_CHECKING:
@@ -100,8 +100,6 @@ class DrawnScreen(Screen[Any]):
         else:
             view.canvas = None
             view.refresh()
-            if not in_front and self.is_current:  # it shows through a dialog
-                app.screen.refresh()
         app.publish()
 
     # Other threads
@@ -135,12 +133,12 @@ class DrawnScreen(Screen[Any]):
 
     def on_click(self, event: events.Click) -> None:
         spot = self.canvas and self.canvas.hit(event.screen_x, event.screen_y)
-        if spot and spot[0] == "key":
+        if spot and spot[0] == Spot.KEY:
             self.app.simulate_key(KEY_NAMES.get(spot[1], spot[1]))
         elif spot:
             self.clicked(*spot)
 
-    def clicked(self, kind: str, name: str) -> None:
+    def clicked(self, kind: Spot, name: str) -> None:
         """Something that `Canvas.clickable` marked has been clicked."""
 
     def available_actions(self) -> list[Action]:

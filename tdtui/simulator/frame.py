@@ -12,6 +12,7 @@ from tdsim.history.timeline import Footprint, History
 from tdsim.methods.explanation import Task
 from tdsim.model.world import World
 from tdsim.records import Step, Update
+from tdsim.runtime.driver import Engine
 from tdsim.runtime.tables import Tables
 from tdsim.settings.values import Settings
 
@@ -49,7 +50,8 @@ class Learner:
         return self.steps - self.passes
 
     @property
-    def planning(self) -> bool:
+    def sweeps(self) -> bool:
+        """Whether it does dynamic programming, and so has no agent or episodes."""
         return self.settings.method.task is Task.DYNAMIC_PROGRAMMING
 
     @cached_property
@@ -92,7 +94,7 @@ class Frame:
     activity: Activity = Activity.PAUSED
     speed: int | None = 30  # steps a second; None is flat out
     rate: float = 0.0  # steps a second, as measured
-    engine: str = "interpreted"
+    engine: Engine = Engine.INTERPRETED
     notice: Notice | None = None
 
 

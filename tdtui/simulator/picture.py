@@ -23,7 +23,7 @@ from tdtui.simulator.panes.update import which_update
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.world import draw_world, explain_world, world_shape
 from tdtui.terminal.boxes import first_that_fits, heading
-from tdtui.terminal.canvas import Canvas, Line, Rect, width_of, wrap
+from tdtui.terminal.canvas import Canvas, Line, Rect, Spot, width_of, wrap
 from tdtui.terminal.hints import draw_keys
 from tdtui.terminal.palette import Palette
 
@@ -139,7 +139,8 @@ def _draw_two(canvas: Canvas, subjects: Sequence[Subject]) -> Places:
         else:
             _draw_places(inside, places, subject, name)
         canvas.hotspots[spots:] = [
-            (rect, (f"state {index}", what[1])) for rect, what in canvas.hotspots[spots:]
+            (rect, ((Spot.LEFT_STATE, Spot.RIGHT_STATE)[index], what[1]))
+            for rect, what in canvas.hotspots[spots:]
         ]
         if index == view.focus:
             found = {
@@ -156,7 +157,7 @@ def _draw_body(canvas: Canvas, frame: Frame, view: View, palette: Palette) -> No
     subject = subjects[min(view.focus, len(subjects) - 1)]
     for name in (WORLD, *PANES):
         if name in places:
-            canvas.clickable(places[name]._replace(height=1), "explain", name)
+            canvas.clickable(places[name]._replace(height=1), Spot.PANE_TITLE, name)
     if view.cursor and WORLD in places:
         place = inspector_place(canvas.width, canvas.height, places[WORLD])
         draw_inspector(canvas.part(*place), subject.learner, view.cursor, palette)

@@ -23,8 +23,8 @@ def show_in_full(screen: RunScreen) -> None:
 
 def show_returns(screen: RunScreen) -> None:
     learner = screen.learner
-    if learner.planning:
-        return screen.tell("Planning samples no returns, so there are none to compare.")
+    if learner.sweeps:
+        return screen.tell("Dynamic programming samples no returns, so there are none to compare.")
     subject = pages.subject_of(learner, screen.view)
     if subject is None:
         return screen.tell("That state is terminal, so it has no return.")

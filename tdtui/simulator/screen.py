@@ -20,6 +20,7 @@ from tdtui.simulator.run_screen import RunScreen
 from tdtui.simulator.session import Session
 from tdtui.simulator.views.marks import state_in_focus
 from tdtui.simulator.views.modes import modes_of
+from tdtui.terminal.canvas import Spot
 from tdtui.terminal.hints import Hints
 from tdtui.terminal.symbols import arrow
 
@@ -94,8 +95,10 @@ class SimulatorScreen(RunScreen):
             return self.look(watch=watch, cursor=None, panes=None)
         if self.view.watch:
             return self.look(watch=(), panes=None)
-        if self.learner.planning:
-            return self.tell("Planning has no episodes, so only its error can be plotted.")
+        if self.learner.sweeps:
+            return self.tell(
+                "Dynamic programming has no episodes, so only its error can be plotted."
+            )
         names = list(METRICS)
         index = names.index(metric_of(self.frame.learners, self.view).name)
         self.look(metric=names[(index + 1) % len(names)])
@@ -103,7 +106,7 @@ class SimulatorScreen(RunScreen):
     def action_explain(self) -> None:
         """The panes on the screen one after another, and then none."""
         spots = self.canvas.hotspots if self.canvas else []
-        names = [None, *(name for _, (kind, name) in spots if kind == "explain")]
+        names = [None, *(name for _, (kind, name) in spots if kind is Spot.PANE_TITLE)]
         place = names.index(self.view.explained) if self.view.explained in names else 0
         self.look(explained=names[(place + 1) % len(names)])
 
@@ -174,10 +177,10 @@ class SimulatorScreen(RunScreen):
             driving=False,
         )
 
-    def clicked(self, kind: str, name: str) -> None:
-        if kind == "explain":
+    def clicked(self, kind: Spot, name: str) -> None:
+        if kind is Spot.PANE_TITLE:
             return self.look(explained=None if name == self.view.explained else name)
-        self.look(cursor=name, driving=False, focus=int(kind == "state 1"))
+        self.look(cursor=name, driving=False, focus=int(kind is Spot.RIGHT_STATE))
 
     def action_until_change(self) -> None:
         focus, state = self.view.focus, state_in_focus(self.learner, self.view)
@@ -185,8 +188,10 @@ class SimulatorScreen(RunScreen):
         self.playback.do(lambda session: session.until_change(focus, state), pause=True)
 
     def action_drive(self) -> None:
-        if self.learner.planning:
-            return self.tell("Planning sweeps the states, so there is no agent to drive.")
+        if self.learner.sweeps:
+            return self.tell(
+                "Dynamic programming sweeps the states, so there is no agent to drive."
+            )
         if self.learner.settings.experience is not None or self.learner.settings.batch:
             return self.tell("The agent cannot be driven through given steps, or in batches.")
         self.playback.pause()

@@ -9,7 +9,7 @@ from functools import lru_cache
 from tdsim.errors import NoExactValuesError
 from tdsim.exact import horizon
 from tdsim.exact.bellman import endless_states
-from tdsim.exact.routes import shortest_route
+from tdsim.exact.routes import RouteEnd, shortest_route
 from tdsim.exact.solution import Solution, exact_solution
 from tdsim.model.world import World
 from tdsim.settings.policies import GREEDY, PolicySpec
@@ -33,7 +33,9 @@ def truth_of(world: World, target: PolicySpec, gamma: float, max_steps: int) -> 
         with contextlib.suppress(NoExactValuesError):
             best = exact_solution(world, GREEDY, gamma)
             route = shortest_route(world, best.best)
-            truth = truth._replace(best_length=len(route.moves) if route.end == "ends" else None)
+            truth = truth._replace(
+                best_length=len(route.moves) if route.end is RouteEnd.ENDS else None
+            )
             value, length = _best_within(best, max_steps)
             truth = truth._replace(best_return=value, mean_length=length)
     return truth

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -105,6 +106,21 @@ def wrap_line(pieces: Sequence[Line], width: int, indent: Line = ()) -> list[Lin
     return list(lines)
 
 
+class Spot(StrEnum):
+    """What a part of the screen is, for the mouse. A name says which one."""
+
+    KEY = "key"
+    STATE = "state"
+    LEFT_STATE = "state 0"  # of the first of two learners
+    RIGHT_STATE = "state 1"
+    PANE_TITLE = "explain"
+    CELL = "cell"
+    WIND = "wind"
+    BRUSH = "brush"
+    ENTRY = "entry"
+    STUDENT = "student"
+
+
 class Canvas:
     """A rectangle of a screen. Whatever is drawn on it stays inside it."""
 
@@ -115,7 +131,7 @@ class Canvas:
         self.width, self.height = width, height
         self.chars = [[" "] * width for _ in range(height)]
         self.inks = [[ink] * width for _ in range(height)]
-        self.hotspots: list[tuple[Rect, tuple[str, str]]] = []
+        self.hotspots: list[tuple[Rect, tuple[Spot, str]]] = []
 
     def part(self, x: int, y: int, width: int, height: int) -> "Canvas":
         part = Canvas.__new__(Canvas)
@@ -198,10 +214,10 @@ class Canvas:
                 i._replace(bg=new) if i.bg == old else i for i in inks
             ]
 
-    def clickable(self, rect: Rect, kind: str, name: str) -> None:
+    def clickable(self, rect: Rect, kind: Spot, name: str) -> None:
         self.hotspots.append((rect._replace(x=self.x + rect.x, y=self.y + rect.y), (kind, name)))
 
-    def hit(self, x: int, y: int) -> tuple[str, str] | None:
+    def hit(self, x: int, y: int) -> tuple[Spot, str] | None:
         return next((what for rect, what in reversed(self.hotspots) if rect.contains(x, y)), None)
 
     @property

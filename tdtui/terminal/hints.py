@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tdtui.terminal.canvas import Canvas, Rect, width_of
+from tdtui.terminal.canvas import Canvas, Rect, Spot, width_of
 from tdtui.terminal.palette import Palette
 
 Hints = tuple[tuple[str, str], ...]  # each key, as people call it, and what it does
@@ -18,5 +18,5 @@ def draw_keys(canvas: Canvas, keys: Sequence[tuple[str, str]], palette: Palette)
     x = 1
     for key, label in keys:
         end = canvas.line(x, 0, [(key, palette.accent.strong()), (f" {label}", palette.dim)])
-        canvas.clickable(Rect(x, 0, end - x, 1), "key", key)
+        canvas.clickable(Rect(x, 0, end - x, 1), Spot.KEY, key)
         x = end + 2

@@ -87,15 +87,20 @@ def test_without_llvm_the_simulator_runs_on_and_says_so_once():
 
 
 @posix_only
-def test_an_ascii_terminal_gets_only_ascii():
+@pytest.mark.parametrize(("encoding", "options"), [("ascii", []), ("utf-8", ["--ascii"])])
+def test_an_ascii_terminal_gets_only_ascii(encoding, options):
     from benchmarks.terminal import Terminal
 
-    with Terminal([*TDTUI, "windy", "--at", "900"], env={"PYTHONIOENCODING": "ascii"}) as terminal:
+    command = [*TDTUI, "windy", "--at", "900", *options]
+    with Terminal(command, env={"PYTHONIOENCODING": encoding}) as terminal:
         terminal.wait_for("step 900")
         terminal.type("s")
         terminal.wait_for("Settings")
         assert terminal.output.isascii()
         assert b"\\u" not in terminal.output
+
+
+def test_a_table_for_an_ascii_stream_is_transliterated():
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     table = subprocess.run(
         [*TDTUI, "solve", "cliff"], env=environment, capture_output=True, text=True

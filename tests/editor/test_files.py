@@ -58,3 +58,11 @@ def test_a_plain_map_is_never_written_over(tmp_path, name):
 def test_what_cannot_be_edited_is_refused(name, dialect, message):
     with pytest.raises(InputError, match=message):
         open_for_editing(name, dialect)
+
+
+def test_saving_notices_a_change_by_another_program(tmp_path):
+    (path := tmp_path / "mine.toml").write_text('map = "S.G"')
+    _, file = open_for_editing("mine.toml")
+    assert file.loss() is None
+    path.write_text('map = "S..G"')
+    assert "changed by another program" in file.loss()

@@ -142,7 +142,7 @@ def test_steps_count_on_from_the_episodes(tmp_path):
         (SCENE + 'hide = ["wrld"]', "Did you mean 'world'"),
         (SCENE + 'panes = ["target"]', "Did you mean 'targets'"),
         (SCENE + 'question = "yes"', "true or false"),
-        (SCENE + 'returns = true\nsettings.algo = "value-iteration"', "Planning has no"),
+        (SCENE + 'returns = true\nsettings.algo = "value-iteration"', "has no episodes"),
         (SCENE + '[worlds.grid]\nmap = "..G"', "[worlds.grid]: The map has no start"),
         (SCENE + '[worlds.spare]\nmap = "S?G"', "[worlds.spare]"),
     ],

@@ -37,6 +37,7 @@ def test_the_view_keeps_to_what_the_run_still_has():
     traces = start(algo="sarsa-lambda")
     assert screen_after(traces, "space space space ] space").view.update == 0
     assert screen_after(start(versus="q-learning"), "tab m backspace enter").view.focus == 0
+    assert screen_after(start(versus="td"), "tab o / =teleport enter").view.focus == 0
     walled = "i right right W right right w enter"  # the cell under the cursor becomes a wall
     assert screen_after(start(), walled).view.cursor is None
 

@@ -92,7 +92,7 @@ def test_every_screen_is_whole_and_plain(world, algo):
         finish(session.step(steps))
         learner = session.learners()[0]
         text = canvas_of(session, (80, 24)).text
-        assert all(t in text for t in (PLANNING_TITLES if learner.planning else LEARNING_TITLES))
+        assert all(t in text for t in (PLANNING_TITLES if learner.sweeps else LEARNING_TITLES))
         assert "←" in text, "the rule is there"
         view = {
             "mode": dice.choice(modes_of([learner])),
@@ -114,5 +114,5 @@ def test_every_screen_is_whole_and_plain(world, algo):
             assert not CUT_NUMBER.search(shown)
             assert "?" not in to_ascii(shown.replace("?", ""))
         assert pages.full_lines(learner, View(**view), 76, DARK)
-    if not learner.planning and (subject := pages.subject_of(learner, View())):
+    if not learner.sweeps and (subject := pages.subject_of(learner, View())):
         assert pages.estimator_lines(compare_returns(learner.tables, *subject), 76, DARK)

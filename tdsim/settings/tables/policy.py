@@ -26,13 +26,13 @@ _COLUMNS = {
     "greedy": ("policy", "best", "best action", "best actions"),
     "value": (),
 }
-_LAYOUT = sources.Layout(Wanted(_COLUMNS, ("state",), others=True), "probability", ("policy",))
+_KIND = sources.TableKind(Wanted(_COLUMNS, ("state",), others=True), "probability", ("policy",))
 
 
 def read_policy_table(label: str, source: object, world: World) -> Data:
     with sources.named(source, label):
-        form = sources.load(source, world, _LAYOUT)
-        if isinstance(form, sources.Text):
+        form = sources.load(source, world, _KIND)
+        if isinstance(form, sources.Lines):
             weights = read_arrows(form.lines, world)
         elif isinstance(form, Sheet):
             weights = _from_sheet(form, world)

@@ -27,13 +27,13 @@ LARGEST_FILE = 100_000_000  # bytes
 NO_FILE = "given table"  # the name of one that came from Python, or from inside a lesson
 
 
-class Text(NamedTuple):
+class Lines(NamedTuple):
     """Lines that are no table of numbers. They may be a map of arrows."""
 
     lines: list[str]
 
 
-class Layout(NamedTuple):
+class TableKind(NamedTuple):
     """How one kind of table is written."""
 
     wanted: Wanted
@@ -48,7 +48,7 @@ class _Entries(Sheet):
         return f"under {quoted(self.text('state', row))}"
 
 
-Form = NDArray[Any] | Sheet | Text
+Form = NDArray[Any] | Sheet | Lines
 
 
 def name_of(source: object) -> str:
@@ -66,16 +66,16 @@ def named(source: object, label: str) -> Iterator[None]:
         raise InputError(f"{label if name == NO_FILE else name}: {message}") from None
 
 
-def load(source: object, world: World, layout: Layout) -> Form:
+def load(source: object, world: World, kind: TableKind) -> Form:
     """Only a `Path` is opened. Text is the table itself."""
     if isinstance(source, os.PathLike):
-        return _from_file(Path(source), world, layout)
+        return _from_file(Path(source), world, kind)
     if isinstance(source, str):
-        return _from_text(source, world, layout, NO_FILE)
-    return _from_object(source, world, layout, NO_FILE)
+        return _from_text(source, world, kind, NO_FILE)
+    return _from_object(source, world, kind, NO_FILE)
 
 
-def _from_file(path: Path, world: World, layout: Layout) -> Form:
+def _from_file(path: Path, world: World, kind: TableKind) -> Form:
     name, suffix = shown_name(path), path.suffix.lower()
     if suffix in (".pkl", ".pickle", ".npz", ".pt"):
         raise InputError(f"A {suffix} file is not read. Save the table with numpy.save, or as CSV.")
@@ -87,9 +87,9 @@ def _from_file(path: Path, world: World, layout: Layout) -> Form:
     with open_text(path) as file:
         text = file.read()
     if suffix != ".json":
-        return _from_text(text, world, layout, name)
+        return _from_text(text, world, kind, name)
     try:
-        return _from_object(json.loads(text), world, layout, name)
+        return _from_object(json.loads(text), world, kind, name)
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"This is not JSON: {error}.") from None
 
@@ -106,66 +106,64 @@ def _from_npy(path: Path) -> NDArray[Any]:
         ) from None
 
 
-def _from_object(source: Any, world: World, layout: Layout, name: str) -> Form:
+def _from_object(source: Any, world: World, kind: TableKind, name: str) -> Form:
     if hasattr(source, "columns"):
-        if _is_long([*source.index.names, *source.columns], layout):
-            return read_sheet(source, layout.wanted, name)
+        if _is_long([*source.index.names, *source.columns], kind):
+            return read_sheet(source, kind.wanted, name)
         rows = source.astype(object).where(source.notna(), "").to_numpy().tolist()
-        return _from_block(
-            wide.Block([*source.columns], [*source.index], rows), world, layout, name
-        )
+        return _from_block(wide.Block([*source.columns], [*source.index], rows), world, kind, name)
     if hasattr(source, "to_dict"):  # a pandas Series
         source = source.to_dict()
     if isinstance(source, Mapping):
-        for key in layout.json_keys:
+        for key in kind.json_keys:
             if isinstance(source.get(key), Mapping) and key not in world.numbers:
-                return _from_object(source[key], world, layout, name)
+                return _from_object(source[key], world, kind, name)
         if "state" not in source or "state" in world.numbers:
-            return _from_nested(source, world, layout, name)
-        return read_sheet(source, layout.wanted, name)
+            return _from_nested(source, world, kind, name)
+        return read_sheet(source, kind.wanted, name)
     if isinstance(source, Sequence) and source and isinstance(source[0], Mapping):
-        if _is_long(list(source[0]), layout):
-            return read_sheet(source, layout.wanted, name)
-        return _from_nested(dict(zip(world.states, source, strict=False)), world, layout, name)
+        if _is_long(list(source[0]), kind):
+            return read_sheet(source, kind.wanted, name)
+        return _from_nested(dict(zip(world.states, source, strict=False)), world, kind, name)
     try:
         array = np.asarray(source)
     except ValueError:
         raise InputError("Its rows must be of one length.") from None
     if array.ndim == 0:
-        kind = quoted(type(source).__name__)
-        raise InputError(f"It must be a path, an array, a dict or a DataFrame, not {kind}.")
+        found = quoted(type(source).__name__)
+        raise InputError(f"It must be a path, an array, a dict or a DataFrame, not {found}.")
     if array.ndim == 1 and array.dtype.kind == "U" and len(array) != len(world.states):
-        return Text(array.tolist())
+        return Lines(array.tolist())
     return array
 
 
-def _from_nested(table: Mapping[Any, Any], world: World, layout: Layout, name: str) -> Sheet:
-    sheet = read_sheet(columns_of(table, world, layout.number), layout.wanted, name)
+def _from_nested(table: Mapping[Any, Any], world: World, kind: TableKind, name: str) -> Sheet:
+    sheet = read_sheet(columns_of(table, world, kind.number), kind.wanted, name)
     return _Entries(name, sheet.columns, sheet.lines)
 
 
-def _is_long(headings: Sequence[object], layout: Layout) -> bool:
+def _is_long(headings: Sequence[object], kind: TableKind) -> bool:
     """Whether a row is one entry, rather than all of a state's actions."""
-    found = layout.wanted.matches(headings)
+    found = kind.wanted.matches(headings)
     return "state" in found and len(found) > 1
 
 
-def _from_text(text: str, world: World, layout: Layout, name: str) -> Form:
+def _from_text(text: str, world: World, kind: TableKind, name: str) -> Form:
     lines = text.splitlines()
-    header = find_header(lines[:HEADER_LINES], layout.wanted)
+    header = find_header(lines[:HEADER_LINES], kind.wanted)
     headings = header[2] if header else []
-    names_states = "state" in layout.wanted.matches(headings)
-    if text.lstrip().startswith("{") or _is_long(headings, layout):
-        return sheet_from_text(io.StringIO(text), layout.wanted, name)
+    names_states = "state" in kind.wanted.matches(headings)
+    if text.lstrip().startswith("{") or _is_long(headings, kind):
+        return sheet_from_text(io.StringIO(text), kind.wanted, name)
     state, action, *_ = [*re.split(r"[,;\t]", text.lstrip().partition("\n")[0]), ""]
     if not names_states and state in world.numbers and action.strip().isalpha():
-        headless = replace(layout.wanted, without_header=("state", "action", layout.number))
+        headless = replace(kind.wanted, without_header=("state", "action", kind.number))
         return sheet_from_text(io.StringIO(text), headless, name)
     has_arrows = re.search("[↑→↓←]", text) and not names_states and map_of_states(world) is not None
     block = None if has_arrows else wide.block_in(lines, world)
-    return Text(lines) if block is None else _from_block(block, world, layout, name)
+    return Lines(lines) if block is None else _from_block(block, world, kind, name)
 
 
-def _from_block(block: wide.Block, world: World, layout: Layout, name: str) -> Form:
+def _from_block(block: wide.Block, world: World, kind: TableKind, name: str) -> Form:
     contents = wide.contents_of(block, world)
-    return _from_nested(contents, world, layout, name) if isinstance(contents, dict) else contents
+    return _from_nested(contents, world, kind, name) if isinstance(contents, dict) else contents

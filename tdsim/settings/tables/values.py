@@ -16,13 +16,13 @@ _COLUMNS = {
     "action": ("a",),
     "value": ("q", "v", "values", "q value", "q(s,a)", "v(s)", "estimate"),
 }
-_LAYOUT = sources.Layout(Wanted(_COLUMNS, ("state", "value")), "value", ("q", "values"))
+_KIND = sources.TableKind(Wanted(_COLUMNS, ("state", "value")), "value", ("q", "values"))
 
 
 def read_values(label: str, source: object, world: World) -> Data:
     with sources.named(source, label):
-        form = sources.load(source, world, _LAYOUT)
-        if isinstance(form, sources.Text):
+        form = sources.load(source, world, _KIND)
+        if isinstance(form, sources.Lines):
             raise InputError(
                 "This is not a table of values. Give the columns state,action,value, or a row of "
                 "numbers for each state."

@@ -34,7 +34,7 @@ from tdtui.screens.dialogs import Choice, Reply
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.simulator.screen import SimulatorScreen
 from tdtui.simulator.session import Session
-from tdtui.terminal.canvas import Canvas, Line, Rect, width_of
+from tdtui.terminal.canvas import Canvas, Line, Rect, Spot, width_of
 from tdtui.terminal.hints import Hints, draw_keys
 
 STATUS_SECONDS = 1.0  # between reports of how far a running copy has got
@@ -229,7 +229,7 @@ class CopyApp(BandedApp):
         note = (f" {' '.join(state) or 'This is your own copy.'}", palette.dim)
         menu = [("@", palette.accent.strong()), (" class", palette.dim)]
         draw_band(row, [([*label, note], menu), (label, menu), (self._label(0), menu)], palette)
-        row.clickable(Rect(row.width - width_of(menu) - 1, 0, width_of(menu), 1), "key", "@")
+        row.clickable(Rect(row.width - width_of(menu) - 1, 0, width_of(menu), 1), Spot.KEY, "@")
 
 
 def run_copy(connection: socket.socket, meter: Meter) -> None:

@@ -11,7 +11,7 @@ from tdtui.classroom.state import Attendee, Presence, RoomState
 from tdtui.screens.drawn import DrawnScreen
 from tdtui.screens.picture import Picture
 from tdtui.terminal.boxes import pane
-from tdtui.terminal.canvas import Canvas, Line, Rect, pad, width_of
+from tdtui.terminal.canvas import Canvas, Line, Rect, Spot, pad, width_of
 from tdtui.terminal.hints import Hints, draw_keys
 from tdtui.terminal.palette import Palette
 
@@ -75,7 +75,7 @@ class RoomPicture:
         names = max((width_of(each.name) for each in students), default=0)
         for y, student in enumerate(students[top:last]):
             inside.line(0, y, _row(student, names, top + y == self.chosen, palette))
-            inside.clickable(Rect(0, y, inside.width, 1), "student", str(student.number))
+            inside.clickable(Rect(0, y, inside.width, 1), Spot.STUDENT, str(student.number))
         if not students:
             inside.put(0, 0, "Nobody has joined yet.", palette.dim)
         draw_keys(canvas.part(0, height - 1, width, 1), self.hints, palette)
@@ -130,7 +130,7 @@ class RoomScreen(DrawnScreen):
             self._number = students[max(0, min(index + distance, len(students) - 1))].number
             self.redraw()
 
-    def clicked(self, kind: str, name: str) -> None:
+    def clicked(self, kind: Spot, name: str) -> None:
         self._number = int(name)
         self.redraw()
 

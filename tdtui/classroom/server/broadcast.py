@@ -15,7 +15,7 @@ from tdtui.questions.picture import QuestionPicture
 from tdtui.screens.page import PagePicture
 from tdtui.screens.picture import Picture
 from tdtui.terminal.ansi import difference
-from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.canvas import Canvas, Spot
 from tdtui.terminal.palette import Palette
 
 FRAME_SECONDS = 1 / 11
@@ -158,7 +158,7 @@ class Broadcast:
                 self._report(f"fault: cannot draw at {width}x{height}: {error!r}")
                 canvas = _Waiting().draw(palette, width, height)
             scrolls = isinstance(picture, QuestionPicture | PagePicture) and any(
-                what == ("key", SCROLL_HINT[0]) for _, what in canvas.hotspots
+                what == (Spot.KEY, SCROLL_HINT[0]) for _, what in canvas.hotspots
             )
             self._drawings[key] = Drawing(canvas.part(0, 0, width, height - 1), scrolls)
         return self._drawings[key]

@@ -60,12 +60,12 @@ def draw_diagram(canvas: Canvas, subject: Subject) -> None:
         PASS.draw(canvas.part((canvas.width - width) // 2, 0, width, canvas.height), subject)
     elif step and step.backup:
         draw_fan(canvas, subject, step, step.backup)
-    elif step or not subject.learner.planning:
+    elif step or not subject.learner.sweeps:
         draw_chain(canvas, subject)
 
 
 def explain_diagram(subject: Subject) -> list[Gloss]:
-    if subject.learner.planning:
+    if subject.learner.sweeps:
         return explain_backup(subject)
     if subject.step and subject.step.batch:
         return PASS.explain(subject)
@@ -102,7 +102,7 @@ def _key(subject: Subject) -> list[str]:
         ]
     if explanation.family is Family.TREE or "V̄" in explanation.target:
         return ["under a state: an action's chance under π × its estimate", "chance × estimate"]
-    uncertain = subject.learner.planning and not subject.learner.world.deterministic
+    uncertain = subject.learner.sweeps and not subject.learner.world.deterministic
     return ["q = Σ p × (r + γ V), where p is an outcome's chance"] * uncertain
 
 

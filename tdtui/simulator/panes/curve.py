@@ -52,7 +52,7 @@ def _lately(learner: Learner, metric: Metric) -> tuple[float, int]:
 
 
 def _unit(learner: Learner) -> str:
-    return "sweep" if learner.planning else "episode"
+    return "sweep" if learner.sweeps else "episode"
 
 
 def _why_empty(learner: Learner, metric: Metric) -> str | None:
@@ -100,7 +100,7 @@ def _draw(canvas: Canvas, subject: Subject) -> None:
     if reason and metric.needs_exact:
         figures = wordings(palette.dim, reason) * (canvas.height < LEAST_CHART)
     # Policy iteration's error may rise while it evaluates a poor policy.
-    optimal = first.planning and first.settings.target.follows_q
+    optimal = first.sweeps and first.settings.target.follows_q
     inside = titled(canvas, subject, "Error vs optimal" if optimal else metric.title, figures)
     if canvas.height < LEAST_CHART:
         return

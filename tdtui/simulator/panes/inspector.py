@@ -31,7 +31,7 @@ def _actions(learner: Learner, state: int, width: int, palette: Palette) -> list
     }
     if tables.double:
         columns = {"Q₁": tables.double[0][state], "Q₂": tables.double[1][state], "π": columns["π"]}
-    if not learner.settings.on_policy and not learner.planning:
+    if not learner.settings.on_policy and not learner.sweeps:
         columns["b"] = tables.policy_at(here, behavior=True)[0]
     columns["exact"] = solution.q[state] if solution else np.full(len(actions), np.nan)
     names = min(max(map(width_of, actions)), max(1, width - 5 * len(columns) - 2))
@@ -118,7 +118,7 @@ def inspector_place(width: int, height: int, world: Rect) -> Rect:
 def draw_inspector(canvas: Canvas, learner: Learner, name: str, palette: Palette) -> None:
     canvas.clear(palette.text)
     visits = learner.tables.visits.item(learner.world.state_index(name))
-    aside = [[(plural(visits, "backup" if learner.planning else "visit"), palette.text)]]
+    aside = [[(plural(visits, "backup" if learner.sweeps else "visit"), palette.text)]]
     exact = learner.truth.solution
     footer = [[(f"exact: {exact.label}", palette.dim)]] if exact else []
     inside = pane(canvas, palette, [(f" {name} ", palette.cursor)], aside=aside, footer=footer)

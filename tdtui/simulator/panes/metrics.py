@@ -55,7 +55,7 @@ METRICS = {
 
 def metric_of(learners: Sequence[Learner], view: View) -> Metric:
     """The one that was chosen, or else the one that suits the run."""
-    if any(learner.planning for learner in learners):
+    if any(learner.sweeps for learner in learners):
         return METRICS["rmse"]
     if view.metric:
         return METRICS[view.metric]

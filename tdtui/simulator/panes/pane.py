@@ -51,4 +51,4 @@ def wordings(ink: Ink, *texts: str) -> list[Line]:
 
 def learns_from_steps(subject: Subject) -> bool:
     """One at a time, and not in sweeps or passes."""
-    return not (subject.learner.planning or subject.learner.settings.batch)
+    return not (subject.learner.sweeps or subject.learner.settings.batch)

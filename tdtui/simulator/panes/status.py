@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tdsim.methods.catalogue import SETTINGS
 from tdsim.runtime.comparison import differences
+from tdsim.runtime.driver import Engine
 from tdsim.settings.values import Settings
 from tdtui.simulator.frame import Activity, Caption, Frame, Learner, Notice, View
 from tdtui.terminal.canvas import Canvas, Line, Span, width_of, wrap
@@ -57,7 +58,7 @@ def position(learner: Learner) -> tuple[str, str]:
     episode, t = (step.episode, step.t + 1) if step else (learner.episodes + 1, 0)
     shown = f"{episode:,}" if episode < 10**6 else count(episode)
     time = f"pass {step.batch.number:,}" if step and step.batch else f"t {t:,}"
-    return f"{'sweep' if learner.planning else 'episode'} {shown}", time
+    return f"{'sweep' if learner.sweeps else 'episode'} {shown}", time
 
 
 class Field(NamedTuple):
@@ -105,7 +106,7 @@ def _status(frame: Frame, view: View, roomy: bool, palette: Palette) -> Line:
     if frame.activity is Activity.WORKING:
         return [(" working ", palette.chip(palette.accent))]
     text = f" ▶ {count(frame.rate)}/s " if frame.speed is None and frame.rate else f" ▶ {speed} "
-    engine = "" if frame.engine == "interpreted" else frame.engine + " "
+    engine = "" if frame.engine is Engine.INTERPRETED else frame.engine + " "
     return [(engine, palette.dim), (text, palette.chip(palette.accent))]
 
 

@@ -12,7 +12,7 @@ CONDITIONS = ("Σα infinite?", "Σα² finite?")
 def _usual(subject: Subject) -> bool:
     """Where step sizes are the subject: a schedule was asked for, or two learners differ in α."""
     settings = subject.learner.settings
-    alphas = [learner.settings.alpha for learner in subject.everyone if not learner.planning]
+    alphas = [learner.settings.alpha for learner in subject.everyone if not learner.sweeps]
     changing = "alpha" in settings.given and settings.alpha.at(1) != settings.alpha.at(2)
     return learns_from_steps(subject) and (changing or len(set(map(str, alphas))) > 1)
 

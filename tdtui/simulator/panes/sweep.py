@@ -110,7 +110,7 @@ def _explain_sweep(subject: Subject) -> list[Gloss]:
 
 
 def _plans(subject: Subject) -> bool:
-    return subject.learner.planning
+    return subject.learner.sweeps
 
 
 def _backup_need(subject: Subject) -> Need:

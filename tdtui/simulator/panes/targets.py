@@ -19,8 +19,8 @@ ROW = "{:16}{:>7}{:>8}{:>9} "  # a label, the mean, the bias and the variance
 @lru_cache(maxsize=4)
 def _compared(learner: Learner) -> Comparison | str:
     """Or else the reason why not."""
-    if learner.planning:
-        return "Planning samples no returns."
+    if learner.sweeps:
+        return "Dynamic programming samples no returns."
     if len(learner.world.table.reward) * learner.settings.n > MOST_WORK:
         return TOO_MUCH
     about = subject_of(learner, View())

@@ -92,7 +92,7 @@ def explain_update(subject: Subject) -> list[Gloss]:
     ]
     if update is None:
         return glosses + [Gloss(why_no_update(subject.step, subject.settings))] * (
-            not subject.learner.planning
+            not subject.learner.sweeps
         )
     name = entry(update.state, update.action, update.table)
     what = f"taking {arrow(update.action)} in {update.state}" if update.action else update.state

@@ -13,7 +13,7 @@ from tdtui.simulator.views.contents import Contents
 from tdtui.simulator.views.drawing import COMFORTABLE, WITH_NUMBERS, Fit, Notes, in_part, in_sight
 from tdtui.simulator.views.grid import draw_cells
 from tdtui.simulator.views.modes import MODES, mode_for
-from tdtui.terminal.canvas import Canvas, Ink, Line, Rect, clip, pad, width_of
+from tdtui.terminal.canvas import Canvas, Ink, Line, Rect, Spot, clip, pad, width_of
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.scale import round_range
 from tdtui.terminal.symbols import BARS, arrow, num, signed
@@ -128,7 +128,7 @@ class BarsDrawing:
         places = {}
         for state, width in zip(shown, widths, strict=True):
             places[state] = Rect(x, rows + 1, width, cell_rows)
-            canvas.clickable(Rect(x, 0, width, canvas.height), "state", world.states[state])
+            canvas.clickable(Rect(x, 0, width, canvas.height), Spot.STATE, world.states[state])
             x += width
         signs = self._draw_bars(
             canvas.part(0, 0, canvas.width, rows), contents, places, cells, margin

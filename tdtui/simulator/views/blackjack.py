@@ -9,7 +9,7 @@ from tdtui.simulator.views.grid import draw_cells
 from tdtui.simulator.views.legend import ramp
 from tdtui.simulator.views.modes import has_fixed_policy
 from tdtui.simulator.views.viewport import GridFit, GridShape, Viewport, fit_grid
-from tdtui.terminal.canvas import Canvas
+from tdtui.terminal.canvas import Canvas, Spot
 
 SHAPE = GridShape(
     len(BlackjackLayout.TOTALS), len(BlackjackLayout.DEALER_CARDS), whole=True, margin=2
@@ -81,7 +81,7 @@ class BlackjackDrawing:
                 if by_action and len(cell.arrows) == 1 and cell.ink in contents.scale.inks:
                     cell = cell._replace(ink=inks[cell.arrows[0]])
                 cells[spot] = cell._replace(arrows=[LETTERS[action] for action in cell.arrows])
-                half.clickable(spot, "state", world.states[states.item(row, column)])
+                half.clickable(spot, Spot.STATE, world.states[states.item(row, column)])
             viewport.draw_names(half, palette, names)
             draw_cells(half, cells, palette)
         step, hands = contents.subject.step, [contents.agent]

@@ -7,7 +7,7 @@ import numpy as np
 from tdtui.simulator.views.contents import Contents
 from tdtui.simulator.views.drawing import COMFORTABLE, Fit, Notes
 from tdtui.simulator.views.marks import Role
-from tdtui.terminal.canvas import Canvas, Rect
+from tdtui.terminal.canvas import Canvas, Rect, Spot
 from tdtui.terminal.chart import Axis, Series, axis_around, draw_chart
 from tdtui.terminal.symbols import num
 
@@ -22,7 +22,7 @@ def _draw_marks(strip: Canvas, contents: Contents, goal: int) -> None:
         return round(world.numbers[state] / goal * (strip.width - 1))
 
     for state in world.states:
-        strip.clickable(Rect(column(state), -strip.height, 1, strip.height + 1), "state", state)
+        strip.clickable(Rect(column(state), -strip.height, 1, strip.height + 1), Spot.STATE, state)
     marks = [marks[0] for state, marks in contents.marks.items() if state in world.numbers]
     for mark in reversed(marks):
         strip.put(

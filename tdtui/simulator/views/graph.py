@@ -8,7 +8,7 @@ from tdtui.simulator.views.contents import Contents
 from tdtui.simulator.views.drawing import COMFORTABLE, Fit, Notes
 from tdtui.simulator.views.graph_plan import JOINTS, Box, Plan, plan_graph
 from tdtui.simulator.views.modes import MODES
-from tdtui.terminal.canvas import Canvas, pad
+from tdtui.terminal.canvas import Canvas, Spot, pad
 from tdtui.terminal.palette import Palette
 
 NUMBER = 7  # columns for an action's value
@@ -67,7 +67,7 @@ class GraphDrawing:
         tables = [contents.cells(states, mode, entries=True) for mode in modes]
         for state, box in plan.boxes.items():
             name, place = world.states[state], canvas.part(*box.rect)
-            canvas.clickable(box.rect, "state", name)
+            canvas.clickable(box.rect, Spot.STATE, name)
             if world.terminal[state]:
                 sign = (" ● ", palette.agent) if name == contents.agent else (" ■ ", palette.dim)
                 ink = palette.cursor if name == contents.cursor else palette.dim

@@ -12,7 +12,7 @@ from tdtui.simulator.views.contents import Contents
 from tdtui.simulator.views.drawing import Fit, Notes
 from tdtui.simulator.views.legend import ramp
 from tdtui.simulator.views.viewport import GridShape, Viewport, fit_grid
-from tdtui.terminal.canvas import Canvas, Line, Rect
+from tdtui.terminal.canvas import Canvas, Line, Rect, Spot
 from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import signed
 
@@ -149,7 +149,7 @@ class GridDrawing:
                 cell = cell._replace(letter=letter_of(symbol, kind))
             cells[place] = cell
             if name:
-                canvas.clickable(place, "state", name)
+                canvas.clickable(place, Spot.STATE, name)
         viewport.draw_names(canvas, palette, wind=layout.wind)
         draw_cells(canvas, cells, palette)
         signs: list[Line] = [[("▲ wind" + " ±1" * layout.gusts, palette.accent)]] * self.shape.windy

@@ -58,7 +58,7 @@ class Mark(NamedTuple):
 def agent_of(learner: Learner) -> str | None:
     """At the end of an episode it stays where it ended, until the next step."""
     step = learner.last
-    if learner.planning or (step and step.batch):
+    if learner.sweeps or (step and step.batch):
         return None
     ended = step is not None and (step.terminated or step.truncated) and step.backup is None
     return step.next_state if step and ended else learner.state

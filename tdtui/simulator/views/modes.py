@@ -219,7 +219,7 @@ MODES = {
             _chances, lambda _, __, palette: Scale(0.0, 1.0, palette.heat), per_action=True,
         ),
         Mode(
-            "visits", lambda learner: "backups" if learner.planning else "visits",
+            "visits", lambda learner: "backups" if learner.sweeps else "visits",
             "how often the learner has been there", _visits, _visit_scale, write=_write_count,
         ),
         Mode(

@@ -7,7 +7,7 @@ import numpy as np
 from tdtui.simulator.views.cell import Cell, fixed
 from tdtui.simulator.views.contents import Contents
 from tdtui.simulator.views.drawing import Fit, Notes, in_part, in_sight
-from tdtui.terminal.canvas import Canvas, Rect, pad, width_of
+from tdtui.terminal.canvas import Canvas, Rect, Spot, pad, width_of
 
 VALUE = 9  # columns
 MERIT = 4.0  # any true picture of the world is better
@@ -51,7 +51,7 @@ class TableDrawing:
 
         for y, state in enumerate(states, 1):
             name = world.states[state]
-            canvas.clickable(Rect(0, y, canvas.width, 1), "state", name)
+            canvas.clickable(Rect(0, y, canvas.width, 1), Spot.STATE, name)
             cell = cells.get(state) or contents.with_agent(Cell(palette.wall, fixed("end")), name)
             sign = (" ● ", palette.agent) if cell.agent else (f" {cell.sign:1} ", palette.text)
             label = pad(name, names - 4) + " ", palette.text.strong(cell.marked)

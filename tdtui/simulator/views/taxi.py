@@ -11,7 +11,7 @@ from tdtui.simulator.views.legend import ramp
 from tdtui.simulator.views.marks import Role
 from tdtui.simulator.views.viewport import GridShape, Viewport, fit_grid
 from tdtui.terminal.boxes import first_that_fits
-from tdtui.terminal.canvas import Canvas, Ink
+from tdtui.terminal.canvas import Canvas, Ink, Spot
 from tdtui.terminal.palette import Palette
 
 SHAPE = GridShape(*TaxiLayout.SHAPE, whole=True)
@@ -59,7 +59,7 @@ class TaxiDrawing:
             cell = cell._replace(arrows=[SHORT.get(action, action) for action in cell.arrows])
             at_stop = any((row, column) == (r, c) for _, r, c in layout.STOPS)
             cells[place] = cell._replace(note=(), sign="") if at_stop else cell
-            canvas.clickable(place, "state", world.states[states.item(row, column)])
+            canvas.clickable(place, Spot.STATE, world.states[states.item(row, column)])
         viewport.draw_names(canvas, palette)
         draw_cells(canvas, cells, palette)
 

@@ -64,7 +64,7 @@ def world_shape(subject: Subject) -> WorldShape:
             for drawing in world_shape(replace(subject, view=replace(view, mode=name))).drawings
             for stacked in (False, True)
         )
-        return WorldShape(tuple(pairs), 1 if learner.planning else 2)
+        return WorldShape(tuple(pairs), 1 if learner.sweeps else 2)
     table = TableDrawing(len(world.states))
     drawings: tuple[Drawing, ...] = (table,)
     if isinstance(layout, GridLayout):
@@ -86,7 +86,7 @@ def world_shape(subject: Subject) -> WorldShape:
         drawings = (GraphDrawing(world, ("q1", "q2") if both else columns), table)
     if learner.tables.previous is not None and mode.name == "values":
         drawings = (TwoArrays(drawings[0]), *drawings)
-    one_line = learner.planning or "update" in view.hidden
+    one_line = learner.sweeps or "update" in view.hidden
     return WorldShape(drawings, 1 if one_line else 2)
 
 
@@ -107,7 +107,7 @@ def _add_right(canvas: Canvas, y: int, used: int, wanted: list[Line]) -> None:
 
 def _draw_legend(canvas: Canvas, contents: Contents, said: Notes) -> None:
     notes = [*filter(None, said.signs)]
-    if contents.subject.learner.planning:
+    if contents.subject.learner.sweeps:
         notes.insert(0, [("no agent", contents.palette.dim)])
     subject, roles = contents.subject, role_lines(contents)
     rows = [roles]
