@@ -8,6 +8,7 @@ Each layer builds on those above it:
     iteration        the best policy
     ties, arrival    which actions are best
     bellman, horizon the same for a world, without and with a step limit
+    softmax          a policy that follows its own values
     solution         what users are given
 
 SciPy takes longer to import than a small world takes to solve, so only large worlds load it.

@@ -78,8 +78,7 @@ def _steps_needed(world: World, gamma: float, problem: Problem) -> int:
     kinds = (table.reward[used & table.ends], table.reward[used & ~table.ends])
     varied = any(len(rewards) and np.ptp(rewards) > 0 for rewards in kinds)
     affordable = (WORK if varied else WORK_IF_CONSTANT) / (np.count_nonzero(used) + CALL)
-    certain = process.deterministic and problem.exploring is None
-    if gamma**affordable > VISIBLE or (certain and not varied):
+    if gamma**affordable > VISIBLE or (problem.certain and not varied):
         return 0
     may_end = any_action(pairs & any_outcome(world, table.ends))
     depth = steps_from_start(world, world.available).max() + process.steps_to(may_end, pairs).max()

@@ -55,7 +55,7 @@ class _Bar:
 def optimise(problem: Problem, choice: IntArray) -> Optimum:
     """The best choice, to within rounding of the largest value. The first must have values."""
     process, choice, discounted = problem.process, choice.copy(), problem.process.ends.all()
-    bold = _slow_to_evaluate(process)
+    bold = _slow_to_evaluate(problem)
     # Without discounting, a small Bellman error proves nothing unless the policy is known to end.
     if bold and discounted and (problem.steps is None or problem.steps.max() < DEEPEST):
         swept = sweep(problem, choice, _pessimistic(problem, choice), GAIN, bold=True, scaled=False)
@@ -100,14 +100,14 @@ def optimise_finely(problem: Problem, choice: IntArray) -> Optimum:
         with np.errstate(over="ignore", invalid="ignore"):  # values may outgrow their units
             swept = sweep(scaled, choice, backup, bar.least / 4, bold=False, scaled=True)
         units_hold = (abs(swept.v) <= 100 * gross) & (abs(swept.v) >= abs(v) / 10)
-        if swept.settled and units_hold.all() and _slow_to_evaluate(scaled.process) and discounted:
+        if swept.settled and units_hold.all() and _slow_to_evaluate(scaled) and discounted:
             return Optimum(
                 choice, swept.v, np.maximum(gross, abs(swept.v)), scaled.process, exponents
             )
 
 
-def _slow_to_evaluate(process: Process) -> bool:
-    return not (process.moves.small or process.deterministic)
+def _slow_to_evaluate(problem: Problem) -> bool:
+    return not (problem.process.moves.small or problem.certain)
 
 
 def _try_to_evaluate(problem: Problem, choice: IntArray) -> Values | None:

@@ -39,6 +39,11 @@ class Problem:
         )
 
     @property
+    def certain(self) -> bool:
+        """Whether a choice settles what the next state is."""
+        return self.process.deterministic and self.exploring is None
+
+    @property
     def possible(self) -> BoolArray:
         """The pairs that may be taken, by choice or by exploring."""
         return self.allowed if self.exploring is None else self.allowed | (self.exploring > 0)

@@ -14,6 +14,7 @@ from tdsim.exact import bellman, horizon, policies, presentation
 from tdsim.exact.bound import error_bound
 from tdsim.exact.evaluation import evaluate
 from tdsim.exact.process import process_of
+from tdsim.exact.softmax import own_softmax
 from tdsim.frames import data_frame
 from tdsim.model.world import BoolArray, FloatArray, World
 from tdsim.parsing import plain, whole_number
@@ -123,18 +124,6 @@ class Solution:
             )
 
 
-def _softmax_policy(world: World, gamma: float, temperature: float) -> FloatArray:
-    """A policy that is the softmax of its own action values."""
-    pi = policies.softmax(world, policies.best_soft_q(world, gamma, 0.0), temperature)
-    for _ in range(min(1000, max(50, 10**6 // len(world.states)))):
-        q = bellman.action_values(world, bellman.policy_values(world, pi, gamma), gamma)
-        wanted = policies.softmax(world, q, temperature)
-        if abs(wanted - pi).max() < 1e-11:
-            return wanted
-        pi = (pi + wanted) / 2
-    raise NoExactValuesError(f"softmax:{plain(temperature)} did not settle on one set of values.")
-
-
 _Key = tuple[World, PolicySpec, float]
 _in_use: WeakValueDictionary[_Key, Solution] = WeakValueDictionary()
 _under_way: WeakValueDictionary[_Key, threading.Lock] = WeakValueDictionary()
@@ -161,7 +150,7 @@ def _solved(world: World, target: PolicySpec, gamma: float) -> Solution:
         label = f"best ε-soft values, ε = {plain(epsilon)}" if epsilon else "optimal values"
         return Solution(world, gamma, label, v, pi, epsilon, best)
     if target.kind is PolicyKind.SOFTMAX:
-        pi = _softmax_policy(world, gamma, target.temperature)
+        pi = own_softmax(world, gamma, target.temperature)
     else:
         pi = policies.fixed_policy(world, target, gamma)
     v = bellman.policy_values(world, pi, gamma)

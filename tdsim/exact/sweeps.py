@@ -35,7 +35,7 @@ def sweep(
     sweeper = _InGroups(problem, groups, bold) if groups else _AllAtOnce(problem, bold)
     news, lowest = np.arange(process.states), np.inf
     for _ in range(ROUNDS):
-        if not process.deterministic or problem.exploring is not None:
+        if not problem.certain:
             v = sweeper.run(choice, v, len(news))
         largest = abs(v).max()
         if not largest < 1e200:

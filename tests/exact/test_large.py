@@ -86,3 +86,15 @@ def test_small_worlds_are_solved_without_scipy():
         "        assert 'scipy' not in sys.modules, name"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("size", "gamma", "temperature"), [(150, 1, 0.5), (25, 0.9, 2)])
+def test_a_large_softmax_policy_is_the_softmax_of_its_own_values(size, gamma, temperature):
+    solution = tdsim.solve("grid", size=size, target=f"softmax:{temperature}", gamma=gamma)
+    v = solution.v.reshape(size, size)
+    around = np.pad(v, 1, mode="edge")  # a move into the wall stays put
+    q = gamma * np.stack([around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]])
+    weights = np.exp((q - q.max(axis=0)) / temperature)
+    backed_up = -1 + (weights * q).sum(axis=0) / weights.sum(axis=0)
+    assert abs(backed_up - v).ravel()[:-1].max() < 1e-9
+    assert v[-1, -1] == 0
