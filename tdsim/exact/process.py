@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -173,7 +174,10 @@ def process_of(world: World, gamma: float) -> Process:
     table, shape = world.table, world.action_ids.shape
     values = gamma * table.probability
     values[table.ends] = 0
-    moves = Matrix(world.first_outcome, table.next_state, values, shape[0])
+    # Sweeps wait for memory, and these take half as much.
+    starts: Any = world.first_outcome.astype(np.int32)
+    columns: Any = table.next_state.astype(np.int32)
+    moves = Matrix(starts, columns, values, shape[0])
     paid = table.probability * table.reward
     reward = moves.row_sums(paid).reshape(shape)
     one_sign = paid.min() >= 0 or paid.max() <= 0

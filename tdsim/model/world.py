@@ -109,7 +109,7 @@ class World:
 
     @cached_property
     def first_outcome(self) -> IntArray:
-        return np.searchsorted(self.table.pair, np.arange(self.action_ids.size + 1))
+        return np.append(0, np.bincount(self.table.pair, minlength=self.action_ids.size).cumsum())
 
     @cached_property
     def numbers(self) -> dict[str, int]:
