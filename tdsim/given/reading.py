@@ -54,7 +54,9 @@ class Log(NamedTuple):
 
 
 def read_steps(source: object) -> Steps:
-    """From a path, a DataFrame, a dict of columns or a list of dicts."""
+    """From a path, a DataFrame, a dict of columns, or a list of dicts or of episodes as text."""
+    if isinstance(source, list | tuple) and source and all(isinstance(x, str) for x in source):
+        return steps_from_string("\n".join(source))
     if not isinstance(source, str | os.PathLike):
         return read_log(source).steps
     with open_text(source) as text:
@@ -90,7 +92,7 @@ def steps_from_text(text: TextIO, source: str) -> Steps:
 
 def _is_table(head: Sequence[str]) -> bool:
     """States may be called S, A and R too, but an episode has rewards in it."""
-    if any(line.lstrip().startswith(("{", "[")) for line in head):
+    if any(re.match(r"\s*(\{|\[\s*(\{|$))", line) for line in head):
         return True
     header = find_header(head, STEP_COLUMNS)
     if header is None or any(map(is_reward, header[2])):

@@ -40,9 +40,12 @@ def is_one_episode(text: str) -> bool:
 
 
 def _read_experience(_: str, value: Any, world: World) -> Steps:
+    from tdsim.given.blackjack import as_in_the_book, has_gymnasiums_hands
     from tdsim.given.fitting import fitted
 
     steps = as_steps(value)
+    if has_gymnasiums_hands(steps, world):
+        steps = as_in_the_book(steps)
     fitted(steps, world)
     return steps
 

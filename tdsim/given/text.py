@@ -22,6 +22,8 @@ _REWARD = re.compile(r"'?[-−+]?(?:[0-9]+[.,]?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]
 _MARKS = re.compile("[,;\t]")
 _NO_EPISODE = re.compile(r"[\s,;]*(?:$|#|```|sep=)")
 _PAIR = re.compile(r"\( *([0-9]+) *, *([0-9]+) *\)")
+_HAND = re.compile(r"\( *([0-9]+) *, *([0-9]+) *, *([01]|True|False) *\)")  # as in Blackjack
+_IN_BRACKETS = re.compile(r"\s*[(\[⟨]((?:[^()\[\]]|\([^()]*\))*)[)\]⟩][\s,;.]*")
 
 
 def is_reward(cell: str) -> bool:
@@ -32,7 +34,9 @@ def _split(line: str) -> list[str]:
     if label := _LABEL.match(line):
         line = line[label.end() :]
     if "(" in line:
-        line = _PAIR.sub(r'"(\1, \2)"', line)
+        line = _HAND.sub(r'"(\1, \2, \3)"', _PAIR.sub(r'"(\1, \2)"', line))
+    if inner := _IN_BRACKETS.fullmatch(line):
+        line = inner[1]
     separator = ";" if ";" in line else "\t" if "\t" in line else "," if "," in line else " "
     if '"' in line:
         found = next(csv.reader([line.strip()], delimiter=separator, skipinitialspace=True), [])
@@ -48,7 +52,8 @@ def _is_title(line: str, following: str) -> bool:
     parts = _MARKS.split(line.strip().rstrip(",;"))
     if len(parts) == 1:  # spaces part an episode's cells only if they do so in the next line too
         return bool(_MARKS.search(following)) or not any(map(is_reward, _split(parts[0])))
-    return not any(map(is_reward, parts)) and any(" " in part.strip() for part in parts)
+    has_reward = any(map(is_reward, [*parts, *_split(line)]))
+    return not has_reward and any(" " in part.strip() for part in parts)
 
 
 def _lines(text: Iterable[str]) -> Iterator[Line]:
@@ -80,9 +85,11 @@ def _stride(sample: Sequence[Line]) -> int:
 def sheet_of_episodes(text: Iterable[str], source: str) -> Sheet:
     """The same steps as a table."""
     try:
-        return _sheet(_lines(text), source)
+        sheet = _sheet(_lines(text), source)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+    sheet.convert("reward", _check_reward, bool)
+    return sheet
 
 
 def _sheet(lines: Iterator[Line], source: str) -> Sheet:
@@ -120,12 +127,13 @@ def _sheet(lines: Iterator[Line], source: str) -> Sheet:
     if waiting:
         store()
     columns = {name: builder.finished() for name, builder in builders.items()}
-    sheet = Sheet(source, columns, np.repeat(np.array(numbers, np.int32), lengths), separator=";")
-    sheet.convert("reward", _check_reward, bool)
-    return sheet
+    return Sheet(source, columns, np.repeat(np.array(numbers, np.int32), lengths), separator=";")
 
 
 def _check_reward(text: str) -> bool:
     if not is_reward(text):
-        raise InputError(f"{quoted(cells.name(text))} stands where a reward belongs. {FORM}")
+        raise InputError(
+            f"{quoted(cells.name(text))} stands where a reward belongs. {FORM} For another order, "
+            "write a step to a line, under a header such as state,action,next_state,reward."
+        )
     return True

@@ -1,5 +1,6 @@
 """Where a world's states lie, for whoever draws it. Learning never looks at this."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -205,6 +206,8 @@ class BlackjackLayout:
 
     TOTALS: ClassVar = range(12, 22)
     DEALER_CARDS: ClassVar = range(1, 11)
+    GYMNASIUM_SHAPE: ClassVar = (32, 11, 2)  # total, dealer's card, usable ace
+    _TUPLE: ClassVar = re.compile(r"[(\[](\d\d?), *([1-9]|10), *(0|1|false|true)[)\]]", re.I)
 
     @cached_property
     def states(self) -> tuple[Hand | Ending, ...]:
@@ -227,6 +230,12 @@ class BlackjackLayout:
 
     def state_names(self) -> tuple[str, ...]:
         return tuple(map(self.name, self.states))
+
+    @classmethod
+    def gymnasiums_hand(cls, text: str) -> Hand | None:
+        """From (total, dealer's card, usable ace). It may be a hand that the book leaves out."""
+        hand = cls._TUPLE.fullmatch(text)
+        return Hand(int(hand[1]), hand[3].lower() in ("1", "true"), int(hand[2])) if hand else None
 
 
 class Ride(NamedTuple):

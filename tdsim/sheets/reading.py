@@ -107,7 +107,7 @@ def read_sheet(source: object, wanted: Wanted, what: str = "The table") -> Sheet
         if isinstance(source, Mapping) or hasattr(source, "columns"):
             _read_columns(source, wanted, builder)
         elif isinstance(source, Iterable):
-            rows = enumerate(source, 1)
+            rows = enumerate((x._asdict() if hasattr(x, "_asdict") else x for x in source), 1)
             _read_records(iter(lambda: list(islice(rows, CHUNK)), []), wanted, builder, "row")
         else:
             kind = quoted(type(source).__name__)
@@ -251,7 +251,11 @@ def _read_records(
     for chunk in filter(None, chunks):
         for line, record in chunk:
             if type(record) is not dict and not isinstance(record, Mapping):
-                raise InputError(f"{unit} {line}: It must have named fields, not {quoted(record)}.")
+                hint = f" Name them, as in pd.DataFrame(rows, columns={list(wanted.required)})."
+                raise InputError(
+                    f"{unit} {line}: It must have named fields, not {quoted(record)}."
+                    + hint * (unit == "row")
+                )
         if wanted.expand:
             chunk = [(line, row) for line, record in chunk for row in wanted.expand(record)]
         lines, records = zip(*chunk, strict=True)

@@ -1,11 +1,13 @@
 """The process that given steps imply: each outcome is as likely as it was frequent."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tdsim.errors import quoted
 from tdsim.given import steps as form
 from tdsim.given.naming import spelled_alike
 from tdsim.given.settings import OBSERVED, as_steps
@@ -19,7 +21,9 @@ from tdsim.worlds.tabular import check_size
 
 END, ONLY_ACTION = "end", "go"  # for steps that name none
 FEW_REWARDS = 6  # of one transition; more are summed up by their mean and standard deviation
+SHORTEST_LIMIT = 5  # steps; shorter episodes are often equally long by chance
 DEFAULTS = {"algo": "td", "gamma": 1.0, "behavior": OBSERVED}
+_STRAY_BRACKET = re.compile(r"[(\[][^)\]]*|[^(\[]*[)\]]")
 
 
 class _Seen(NamedTuple):
@@ -51,6 +55,7 @@ def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
         named = checks.names("actions", steps.action_names, MAX_ACTIONS)
         if len(steps.state_names) * len(named) > 10 * MAX_PAIRS:
             check_size(len(steps.state_names), len(named))
+    _refuse_stray_brackets(steps)
     if named:
         steps.refuse(steps.column("action") == NONE, lambda _: "action is empty.")
     action_names = tuple(dict.fromkeys([*everywhere, *named])) if named else (ONLY_ACTION,)
@@ -92,13 +97,29 @@ def implied_world(steps: Steps, everywhere: Sequence[str] = ()) -> World:
     )
     start = np.bincount(seen.states[seen.starts], minlength=len(taken)) / seen.starts.sum()
     names = seen.names
+    notes = (*_notes(steps, names, action_names, taken, offered), *_time_limit(steps, seen))
     del seen, actions, tried  # a world takes several times its own size to make
     name = checks.printable(PureWindowsPath(steps).name)[:80]
     return World(
         name, name, names, action_names, action_ids, start, table, DEFAULTS,
         description="The process that the given steps imply.",
-        notes=tuple(_notes(steps, names, action_names, taken, offered)),
+        notes=notes,
     )  # fmt: skip
+
+
+def _refuse_stray_brackets(steps: Steps) -> None:
+    """In (A, right, 0, B), the states would be taken to be "(A" and "B)"."""
+    names = steps.state_names
+    stray = np.array([*(bool(_STRAY_BRACKET.fullmatch(name)) for name in names), False])
+    here, there = steps.column("state"), steps.column("next_state")
+    steps.refuse(
+        stray[here] | stray[there],
+        lambda step: (
+            f"The state {quoted(names[here[step] if stray[here[step]] else there[step]])} has a "
+            "stray bracket. Write the steps without brackets around them, and put a name that has "
+            "commas in quotation marks."
+        ),
+    )
 
 
 def _seen(steps: Steps) -> _Seen:
@@ -168,4 +189,19 @@ def _notes(
         yield (
             f"A state offers only the actions that the steps take in it, so {states[state]} has "
             f"no {actions[action]}. If it should have, name a world as well."
+        )
+
+
+def _time_limit(steps: Steps, seen: _Seen) -> Iterator[str]:
+    """A program's `done` is often `terminated or truncated`, and only a world could tell."""
+    firsts = np.flatnonzero(seen.starts)
+    lengths = np.diff(firsts, append=steps.size)
+    lasts = (firsts + lengths - 1)[lengths == lengths.max()]
+    said_done = steps.column("ending")[lasts] == form.DONE
+    doubtful = said_done & np.isin(seen.next_states[lasts], seen.states)
+    if lengths.max() >= SHORTEST_LIMIT and doubtful.sum() > 1:
+        yield (
+            f"done is read as terminated, but {len(lasts):,} episodes stop after exactly "
+            f"{lengths.max():,} steps. If that is a time limit, add a column truncated, or name "
+            "the world."
         )

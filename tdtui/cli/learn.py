@@ -102,6 +102,11 @@ def _play(
         cut_off += simulation._runner.advance(*left).truncated
     if cut_off:
         note(cut_off_note(cut_off, settings))
+    if simulation.finished and simulation.t and (settings.method.keeps_episode or settings.n > 1):
+        note(
+            "The steps stop in the middle of an episode, so the updates that wait for later "
+            "rewards were not made. If it ends there, say so in a column terminated."
+        )
     if simulation._runner.is_passing:
         note("The batch passes have not converged: each counts as a step. Give --episodes instead.")
 

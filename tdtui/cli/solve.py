@@ -12,6 +12,7 @@ from tdsim import solving
 from tdsim.errors import NoExactValuesError
 from tdsim.exact import presentation
 from tdsim.exact.solution import Solution
+from tdsim.model.layouts import GridLayout
 from tdsim.runtime.given import is_implied
 from tdtui.cli.options import (
     format_option,
@@ -55,6 +56,8 @@ def solve(
         print_csv(columns, results.rows_of(columns))
     elif printed:
         _print_table(solution, show)
+        if options["target"] and isinstance(world.layout, GridLayout):
+            note("The arrows are greedy on these values. They need not be the policy's own.")
     if undefined := int(np.isnan(solution.v).sum()):
         note(f"From {plural(undefined, 'state')} the policy never ends, or may not: no value.")
     elif solution.gamma == 1 and solution.never_ends:

@@ -202,3 +202,15 @@ def test_a_saved_run_that_would_index_out_of_bounds_is_refused(name):
     finish(session.step(7))
     with pytest.raises(InputError, match="damaged"):
         Session.from_bytes(altered(session, lambda _, arrays: arrays[name].fill(77)), "run")
+
+
+def test_learn_says_when_updates_are_still_waiting(file, capsys):
+    steps = file("state,reward,next_state\nA,1,B\nB,2,A\n")
+    for algo, waits in (("mc", True), ("td", False)):
+        run_command(["learn", "--experience", str(steps), "--algo", algo])
+        assert ("middle of an episode" in capsys.readouterr().err) == waits
+
+
+def test_solve_says_whose_arrows_it_draws(capsys):
+    run_command(["solve", "grid", "--size", "3", "--target", "random"])
+    assert "arrows are greedy" in capsys.readouterr().err

@@ -51,6 +51,10 @@ def rooms():
         "Week 3 quiz\n# by hand\n"
         + "Episode 1: hall, east, -1, lab, exit, +8, out\n\nhall east -1 lab exit 8 out\n"
         + "hall;east;-1,0;stairs;exit;-4;out;;\n",
+        "Episode 1: (hall, east, -1, lab, exit, 8, out)\n[hall, east, -1, lab, exit, 8, out],\n"
+        + "(hall east -1 stairs exit -4 out)\n",
+        '"hall"," east"," -1"," lab"," exit"," 8"," out"\n' * 2
+        + "hall, east, -1, stairs, exit, -4, out\n",
     ],
 )
 def test_every_form_gives_the_same_steps(file, text):
@@ -59,6 +63,10 @@ def test_every_form_gives_the_same_steps(file, text):
 
 def test_steps_from_python():
     assert understood(rooms()) == understood(rooms().to_dict("records")) == ROOM_STEPS
+    assert understood(rooms().itertuples()) == ROOM_STEPS
+    assert understood(["Episode 1: (B, 1)", "B, 0"]) == ["B go 1 end.", "B go 0 end."]
+    with pytest.raises(InputError, match=r"row 1: .*Name them, as in pd.DataFrame"):
+        read_steps([("A", "right", 1, "B")])
 
 
 def test_the_books_form_needs_no_actions_and_no_terminal_state(file):
@@ -83,6 +91,21 @@ def test_done_is_a_cut_off_where_it_is_a_time_limit(file):
     text = f"{HEAD},done\n" + "C,left,0,B,0\nB,right,0,C,1\n" * 2 + "A,left,0,left-end,1\n"
     steps = ["C left 0 B", "B right 0 C/"] * 2 + ["A left 0 left-end."]
     assert understood(file(text), "random-walk") == steps
+
+
+def test_with_no_world_a_note_says_that_done_looks_like_a_time_limit(file):
+    def notes(end):
+        episode = "A,x,0,A,0\n" * 5 + f"A,x,0,{end},1\n"
+        return " ".join(implied_world(read_steps(file(f"{HEAD},done\n" + episode * 3))).notes)
+
+    assert "3 episodes stop after exactly 6 steps" in notes("A")
+    assert not notes("T")
+
+
+def test_a_message_names_the_file_once(file):
+    with pytest.raises(InputError) as raised:
+        read_steps(file("A, B, C, D"))
+    assert str(raised.value).count("steps.csv") == 1
 
 
 def test_a_step_with_several_updates_has_several_rows(file):
@@ -120,6 +143,9 @@ def test_the_implied_world_says_what_the_steps_leave_open(file):
         (None, "A, 0, B, 0\nB, 1\nA, 0, B\n", "line 3: 'B' has no reward"),
         (None, "A, 0, B, 0\nB, 1\nA, B, 0, 1\n", "line 3: 'B' stands where a reward belongs"),
         (None, "A, B, 0, 1\nA, 0, B, 0\nB, 1\n", "line 1: 'B' stands where a reward belongs"),
+        (None, "(s1, a1, 0, s2)\n(s2, a2, 1, s3)\n", "line 1: .*give it a header"),
+        (None, "s,a,r,s'\n(s1, a1, 0, s2)\n(s2, a2, 1, s3)\n", "line 2: .*stray bracket"),
+        (None, "B, east, C, -1\nC, exit, x, 10\n", "line 1: .*For another order"),
         (None, "nothing here\n", "There are no steps"),
         ("cliff", f"{HEAD}\nr3c0,up,-1,r2c0\nr2c0,up,-1,r9c0", "line 3: Unknown state 'r9c0'"),
         ("cliff", f"{HEAD}\nr3c0,upp,-1,r2c0", "line 2: Unknown action .*Did you mean 'up'"),

@@ -17,7 +17,6 @@ EVERY_OTHER = "*"  # as a state: all those that have no row of their own
 NOWHERE, OTHERS = -1, -2
 
 _CELL = re.compile(r"[(\[r]?(\d{1,9}) *[,c] *(\d{1,9})[)\]]?", re.I)
-_HAND = re.compile(r"[(\[](\d\d?), *([1-9]|10), *(0|1|false|true)[)\]]", re.I)  # as in Gymnasium
 
 
 def state_number(world: World, text: str) -> int:
@@ -31,9 +30,8 @@ def state_number(world: World, text: str) -> int:
         row, column = int(cell[1]), int(cell[2])
         if row < layout.shape[0] and column < layout.shape[1]:
             return world.numbers.get(f"r{row}c{column}", NOWHERE)
-    if isinstance(layout, BlackjackLayout) and (hand := _HAND.fullmatch(text)):
-        held = Hand(int(hand[1]), hand[3].lower() in ("1", "true"), int(hand[2]))
-        return world.numbers.get(layout.name(held), NOWHERE)
+    if isinstance(layout, BlackjackLayout) and (hand := layout.gymnasiums_hand(text)):
+        return world.numbers.get(layout.name(hand), NOWHERE)
     name = cells.name(text)
     return world.numbers[name.lower()] if name.lower() in world.numbers else world.state_index(name)
 
@@ -108,9 +106,22 @@ def by_state(array: NDArray[Any], world: World) -> NDArray[Any]:
                 if array.shape == (*cells_shape, *last):
                     return np.asarray(array.reshape(height, breadth, *last)[tuple(layout.cells.T)])
         shapes += f"; or by row and column, ({height}, {breadth}, {width}) or ({height}, {breadth})"
+    if isinstance(layout, BlackjackLayout):
+        if array.shape in (layout.GYMNASIUM_SHAPE, (*layout.GYMNASIUM_SHAPE, width)):
+            return _by_hand(array, layout)
+        shapes += f"; or as Gymnasium's hands, {(*layout.GYMNASIUM_SHAPE, width)}"
     if array.ndim == 2 and 1 in array.shape and array.size in (count, _cell_count(world)):
         return by_state(array.ravel(), world)
     raise InputError(f"Its shape is {array.shape}, and this world needs {shapes}.")
+
+
+def _by_hand(array: NDArray[Any], layout: BlackjackLayout) -> NDArray[Any]:
+    """A natural can only stick, and an ending has no entry, so both are left as zeros."""
+    rows = np.zeros((len(layout.states), *array.shape[3:]), array.dtype)
+    for state, hand in enumerate(layout.states):
+        if isinstance(hand, Hand) and not hand.natural:
+            rows[state] = array[hand.total, hand.dealer_card, int(hand.usable_ace)]
+    return rows
 
 
 def _cell_count(world: World) -> int:
