@@ -2,17 +2,18 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
 from tdsim.checking.diagnosis import Diagnosis, Fault, diagnose, first_fault
-from tdsim.checking.finding import Finding, paragraph, settings_line
+from tdsim.checking.finding import ALPHA_BY_EPISODE, Finding, paragraph, settings_line
 from tdsim.checking.log import Claims, Fitting, read_log
 from tdsim.checking.log_evidence import LogEvidence, Slack
 from tdsim.checking.replay import Replay, habits_for, refuse_unfollowable
 from tdsim.checking.ties import tie_remark
 from tdsim.errors import InputError
+from tdsim.given.blackjack import has_gymnasiums_hands
 from tdsim.given.fitting import fitted
 from tdsim.given.steps import Steps
 from tdsim.kernel.part import NONE
@@ -25,6 +26,7 @@ from tdsim.worlds.implied import implied_world
 
 USUAL_ACTIONS = 9  # a short log may lack some of a world's actions, up to so many in all
 SHORT = 2000  # steps
+COARSE = 0.01  # a rounding of one decimal is more, and one of two is less
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,10 @@ def check_log(source: object, world: World | None, given: Mapping[str, Any]) -> 
     given = {name: value for name, value in given.items() if value is not None}
     refuse_unfollowable({"algo": world.defaults.get("algo", "td") if world else "td"} | given)
     claims = Claims.of(read_log(source))
+    if world and has_gymnasiums_hands(claims.log.steps, world):
+        # The program's table has hands that this world lacks, so the log's own names must serve.
+        given = {**world.defaults, **given}
+        world = None
     best: Diagnosis | None = None
     is_complete = False  # a long log has had a row for every update, up to its fault
     for evidence, start in _readings(claims, world, given):
@@ -169,12 +175,27 @@ def _layouts(log: Fitting, settings: Settings) -> Iterator[LogEvidence]:
 
 
 def _remarks(log: Fitting, start: Replay) -> list[str]:
-    return list(filter(None, [tie_remark(start, map(log.step, range(len(log))))]))
+    alpha = ALPHA_BY_EPISODE * start.student.habits.alpha_by_episode
+    return list(filter(None, [alpha, tie_remark(start, map(log.step, range(len(log))))]))
+
+
+def _coarse_rounding(evidence: LogEvidence, start: Replay) -> Iterator[str]:
+    """A wrong program may write only short numbers such as 0.5, which then look rounded."""
+    if evidence.log.claims.finest_rounding < COARSE:
+        return
+    exact = replace(evidence, carried=True, slack=Slack(0.0), next_actions={})
+    fault = first_fault(exact, start.copy(), SHORT)
+    if fault and fault.mismatches and (first := fault.mismatches[0]).got is not None:
+        yield (
+            f"Line {first.line} is right only if it is rounded: it has {first.got:g} for "
+            f"{first.expected:g}. So few digits can hide a mistake. If your program does not "
+            "round, this is the first wrong update."
+        )
 
 
 def _right(evidence: LogEvidence, start: Replay, stop: int, other: Diagnosis | None) -> Verdict:
     log, claims = evidence.log, evidence.log.claims
-    remarks = _remarks(log, start)
+    remarks = [*_coarse_rounding(evidence, start), *_remarks(log, start)]
     if stop < len(log):
         remarks.append(f"The values diverge on {claims.log.steps.place(stop)}, so the check stops.")
     if evidence.incomplete and other:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from tdsim.checking.mistakes import MISTAKES
+from tdsim.checking.mistakes import MISTAKES, IntegerTable
 from tdsim.checking.replay import Replay
 from tdsim.checking.student import Student
 from tdsim.kernel.agent import ValueTooLargeError
@@ -108,7 +108,9 @@ def diagnose(evidence: Evidence, start: Replay, fault: Fault) -> Diagnosis:
                     break
     best = max((each[:2] for each in suspects), default=None)
     likeliest = dict.fromkeys(each for each in suspects if each[:2] == best)
-    return Diagnosis(evidence, fault, before, list(likeliest))
+    # Where another mistake explains as much, it also explains why the numbers are whole.
+    ordered = sorted(likeliest, key=lambda each: each.mistake is IntegerTable)
+    return Diagnosis(evidence, fault, before, ordered)
 
 
 def _reach(evidence: Evidence, replay: Replay, fault: Fault) -> int:

@@ -11,10 +11,14 @@ from tdsim.checking.mistakes import slips
 from tdsim.checking.student import Student
 from tdsim.checking.working import Notation
 from tdsim.kernel.part import NONE
-from tdsim.records import Step, Update
+from tdsim.records import Step, TermKind, Update
 from tdsim.settings.values import Settings
 
 WIDTH = 78
+ALPHA_BY_EPISODE = (
+    "Your α changes with each episode, and was checked so. In the simulator it changes with each "
+    "update of an entry, so the numbers there will differ."
+)
 
 
 def paragraph(text: str) -> str:
@@ -120,6 +124,21 @@ class Finding:
             return
         slack = self.rounding + NOISE * (1 + abs(got))
         yield from (label for label, value in slips(update) if abs(value - got) <= slack)
+        for decimals in range(1, 7):
+            if got == round(update.new, decimals):
+                yield f"rounded it to {decimals} decimal{'s' * (decimals > 1)}"
+                return
+        gain = update.alpha * update.rho * (1 if update.trace is None else update.trace)
+        for term in update.terms:
+            if term.kind is TermKind.MAX_VALUE and term.row:
+                instead = term.row.index(max(term.row)) - term.value
+                if abs(update.new + gain * term.weight * instead - got) <= slack:
+                    yield "used argmax, which is an action's number, in place of max"
+                    return
+        if self.step and self.step.terminated and len(update.terms) == 1 and gain > 100 * slack:
+            reward = round(update.target + (got - update.new) / gain)
+            if abs(update.new + gain * (reward - update.target) - got) <= slack:
+                yield f"used a reward of {reward} in place of {update.target:g}"
         if (change := update.new - update.old) and not update.correction:
             alpha = round(update.alpha * (got - update.old) / change, 2)
             is_sharp = abs(change) * 0.001 > slack * update.alpha  # or some α would always fit

@@ -26,6 +26,7 @@ from tdsim.kernel.experience import GOES_ON, TERMINATED, TRUNCATED, Experience
 from tdsim.kernel.part import NONE, shared
 from tdsim.kernel.policies import EpsilonGreedy
 from tdsim.kernel.run import Run
+from tdsim.kernel.schedules import Constant, Power
 from tdsim.kernel.score import EpisodeLog, Score
 from tdsim.methods.catalogue import METHODS
 from tdsim.methods.explanation import Family, Task
@@ -117,7 +118,9 @@ def habits_for(settings: Settings) -> list[Habits]:
     if reads_pi and greedy in (settings.target.kind, settings.behavior.kind):
         ties += [(True, True), (True, False)][: 1 + explanation.uses_ratios]
     orders, moments = [False, True][: 1 + settings.method.keeps_episode], [False, True][: 1 + cuts]
-    return [Habits(*tie, order, moment) for tie, order, moment in product(ties, orders, moments)]
+    # Not 1/n, which gives a mean only if n counts the entry's own updates.
+    clocks = [False, True][: 1 + (settings.alpha.varies and not isinstance(settings.alpha, Power))]
+    return [Habits(*tie, *rest) for tie, *rest in product(ties, orders, moments, clocks)]
 
 
 class Replay:
@@ -185,7 +188,7 @@ class Replay:
     def with_habits(self, habits: Habits) -> Self:
         twin = self.copy()
         student, settings = twin.student, self.settings
-        student.habits, student.row_ahead = habits, ()
+        student.habits, student.row_ahead, student.alpha = habits, (), settings.alpha
         for name, first in zip(("target", "behavior"), habits, strict=False):
             policy = getattr(student, name)
             if getattr(settings, name).kind is PolicyKind.EPSILON_GREEDY:
@@ -242,6 +245,8 @@ class Replay:
         student = self.student
         student.told, student.listener, student.time = told, listener, NOW
         self.run.experience.told = told  # type: ignore[attr-defined]
+        if student.habits.alpha_by_episode:
+            student.alpha = Constant(value=self.settings.alpha.at(student.episodes + 1))
         ahead = student.habits.judges_ahead and told.ending == GOES_ON
         row = student.row(told.next_state) if ahead else ()
         if student.steps == self.recorded_step:

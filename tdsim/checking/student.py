@@ -48,6 +48,7 @@ class Habits(NamedTuple):
     behavior_takes_first: bool = False
     backwards: bool = False  # an episode's updates are made in the opposite order
     judges_ahead: bool = False  # whether A′ is greedy is decided before the update
+    alpha_by_episode: bool = False  # the n of α's schedule counts episodes, as in many courses
 
 
 def take(agent: Agent, k: int, action: int, b: float) -> None:

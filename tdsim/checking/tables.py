@@ -1,7 +1,7 @@
 """A program's own table, however it is kept, read as one flat array."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from typing import Any
 
@@ -32,8 +32,11 @@ class Numbering:
         self.is_single, self._what = isinstance(space, spaces.Discrete), what
         self._known: dict[Any, int] = {}
 
+    def members(self) -> Iterable[Any]:
+        return self.ranges[0] if self.is_single else product(*self.ranges)
+
     def names(self) -> tuple[str, ...]:
-        return tuple(map(str, self.ranges[0] if self.is_single else product(*self.ranges)))
+        return tuple(map(str, self.members()))
 
     def of(self, member: Any) -> int:
         try:
@@ -68,6 +71,11 @@ def reader_of(
     if isinstance(table, Mapping):
         return _DictReader(table, states, actions)
     if isinstance(table, list):
+        if len(table) > 1 and table[0] is table[1] and hasattr(table[0], "__len__"):
+            raise InputError(
+                "The table's rows are all one list, as [[0] * 4] * 48 makes them, so an update "
+                "would change every state. Write [[0.0] * 4 for _ in range(48)], or use np.zeros."
+            )
         return lambda: _fitted(np.array(table, float), states, actions).ravel()
     if not isinstance(table, np.ndarray) or table.dtype.kind not in "fiu" or table.itemsize > 8:
         kind = quoted(getattr(table, "dtype", type(table).__name__))
@@ -111,19 +119,37 @@ class _DictReader:
         self.table, self.states, self.actions = table, states, actions
         self.blank = np.zeros((states.size, actions.size if actions else 1))
         if default := getattr(table, "default_factory", None):
-            row = default()
-            self.blank[:] = (
-                getattr(row, "default_factory", float)() if isinstance(row, Mapping) else row
-            )
+            self.blank[:] = _values_of(row := default())
+            if (self.blank[0] != _values_of(default())).any():
+                self._fill(by_pair=bool(actions) and not hasattr(row, "__len__"))
+
+    def _fill(self, *, by_pair: bool) -> None:
+        """Random initial values must be drawn now, or they would be taken for updates."""
+        for state in self.states.members():
+            for action in self.actions.members() if self.actions else (None,):
+                if isinstance(row := self.table[(state, action) if by_pair else state], Mapping):
+                    row[action]
 
     def __call__(self) -> Flat:
         flat, states, actions = self.blank.copy(), self.states, self.actions
-        for key, row in self.table.items():
-            if actions and isinstance(row, Mapping):
-                for action, value in row.items():
-                    flat[states.of(key), actions.of(action)] = value
-            elif actions and not hasattr(row, "__len__"):
-                flat[states.of(key[0]), actions.of(key[1])] = row
-            else:
-                flat[states.of(key)] = row
+        try:
+            for key, row in self.table.items():
+                if actions and isinstance(row, Mapping):
+                    for action, value in row.items():
+                        flat[states.of(key), actions.of(action)] = value
+                elif actions and not hasattr(row, "__len__"):
+                    flat[states.of(key[0]), actions.of(key[1])] = row
+                else:
+                    flat[states.of(key)] = row
+        except (ValueError, TypeError, IndexError):
+            what = "a number for each action" if actions else "one number"
+            raise InputError(
+                f"The table's entry {key!r:.60} cannot be read. Each key must be an observation "
+                f"just as the environment gives it, such as {states.names()[0]}, with {what}."
+            ) from None
         return flat.ravel()
+
+
+def _values_of(row: Any) -> Any:
+    """Those of a new row, which may itself be a defaultdict."""
+    return getattr(row, "default_factory", float)() if isinstance(row, Mapping) else row

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tdsim.checking.diagnosis import NOISE, Diagnosis, diagnose, first_fault
-from tdsim.checking.finding import Finding, paragraph, settings_line
+from tdsim.checking.finding import ALPHA_BY_EPISODE, Finding, paragraph, settings_line
 from tdsim.checking.history import History
 from tdsim.checking.looks import Looks
 from tdsim.checking.mistakes import IntegerTable
@@ -196,7 +196,8 @@ class Watcher:
 
     def remarks(self) -> list[str]:
         self._store_steps()
-        return list(filter(None, [tie_remark(self.start, self._history.transitions())]))
+        alpha = ALPHA_BY_EPISODE * self.replay.student.habits.alpha_by_episode
+        return list(filter(None, [alpha, tie_remark(self.start, self._history.transitions())]))
 
     # When the table is not as expected
 
