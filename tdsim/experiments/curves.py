@@ -43,11 +43,11 @@ class Curves:
     values: Mapping[str, FloatArray] = field(default_factory=dict)  # of the watched states
     values_se: Mapping[str, FloatArray] = field(default_factory=dict)
     world_title: str = ""
+    last_episodes: IntArray | None = None  # of each group, from 1, if the episodes are pooled
 
     def __repr__(self) -> str:
-        return (
-            f"<Curves: {self.settings.title}, {self.runs:,} runs of {len(self.length):,} episodes>"
-        )
+        episodes = len(self.length) if self.last_episodes is None else self.last_episodes[-1]
+        return f"<Curves: {self.settings.title}, {self.runs:,} runs of {episodes:,} episodes>"
 
     @property
     def columns(self) -> dict[str, FloatArray]:
@@ -155,4 +155,5 @@ class Tally:
             note,
             dict(zip(self._watched, mean[COLUMNS:], strict=True)),
             dict(zip(self._watched, error[COLUMNS:], strict=True)),
+            last_episodes=None if isinstance(self._pool, int) else np.cumsum(self._pool),
         )

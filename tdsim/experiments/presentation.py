@@ -7,11 +7,19 @@ import numpy as np
 
 from tdsim.learned import told_apart
 from tdsim.methods.explanation import Task
-from tdsim.pictures.learning_curves import chosen_measure, curve_chart, episode_line
-from tdsim.pictures.panels import Chart
+from tdsim.model.world import IntArray
+from tdsim.pictures.learning_curves import chosen_measure, curve_chart
+from tdsim.pictures.panels import Chart, Line
 
 if TYPE_CHECKING:
     from tdsim.experiments.curves import Curves
+
+
+def _episodes(curves: "Curves") -> dict[str, IntArray]:
+    """Each point's episode or, if they are pooled, its first and last."""
+    if (lasts := curves.last_episodes) is None:
+        return {"episode": np.arange(1, len(curves.length) + 1)}
+    return {"first_episode": np.append(0, lasts[:-1]) + 1, "last_episode": lasts}
 
 
 def columns(results: Sequence["Curves"], swept: Sequence[str] = ()) -> dict[str, Any]:
@@ -21,7 +29,7 @@ def columns(results: Sequence["Curves"], swept: Sequence[str] = ()) -> dict[str,
     table: dict[str, Any] = {
         name: [each.get(name) for each in settings for _ in range(episodes)] for name in swept
     }
-    table["episode"] = np.tile(np.arange(1, episodes + 1), len(results))
+    table |= {name: np.tile(each, len(results)) for name, each in _episodes(results[0]).items()}
     for name in {name: None for each in results for name in each.columns}:
         table[name] = np.concatenate([each.columns.get(name, missing) for each in results])
     return table
@@ -33,9 +41,9 @@ def chart(results: Sequence["Curves"], show: str | None = None) -> Chart:
     measure = chosen_measure(show, dict.fromkeys(measured))
     shared, labels = told_apart([each.settings for each in results])
     lines = [
-        episode_line(
+        Line(
             label,
-            1,
+            np.mean(list(_episodes(each).values()), axis=0),
             each.columns[measure],
             each.columns[f"{measure}_se"] if each.runs > 1 else None,
         )
@@ -47,4 +55,7 @@ def chart(results: Sequence["Curves"], show: str | None = None) -> Chart:
     notes += [f"{cut_off:,} episode{'s' * (cut_off > 1)} cut off."] * (cut_off > 0)
     plans = all(each.settings.method.task is Task.DYNAMIC_PROGRAMMING for each in results)
     unit = "sweep" if plans else "episode"
-    return curve_chart(first.world_title, " ".join(notes).strip(), lines, measure, unit)
+    pooled = first.last_episodes is not None
+    notes += [f"Each point is the mean of a group of {unit}s, at its middle."] * pooled
+    caption = " ".join(notes).strip()
+    return curve_chart(first.world_title, caption, lines, measure, unit, in_groups=not pooled)

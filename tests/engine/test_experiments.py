@@ -180,3 +180,11 @@ def test_pooled_groups_are_the_means_of_the_whole_curve(room, monkeypatch):
     assert pooled.length == approx([g.mean() for g in np.split(whole.length, [1, 7, 8, 30])])
     assert pooled.length_se[[0, 2]] == approx(whole.length_se[[0, 7]])
     assert pooled.steps == whole.steps
+
+
+def test_pooled_groups_are_labelled_with_their_episodes():
+    curves = tdsim.experiment("chain", size=2, episodes=60, pooled=[10, 50])
+    spans = curves.to_frame()[["first_episode", "last_episode"]]
+    assert spans.to_numpy().tolist() == [[1, 10], [11, 50], [51, 60]]
+    assert curves.plot().lines[0].get_xdata().tolist() == [5.5, 30.5, 55.5]
+    assert "of 60 episodes" in repr(curves)
