@@ -13,6 +13,8 @@ from tdsim.methods.explanation import Task
 from tdsim.model.world import BoolArray, FloatArray, IntArray, World
 from tdsim.runtime.assembly import method_of
 
+OUTCOMES_AT_A_TIME = 1 << 17  # which bounds the memory of a look ahead
+
 
 @dataclass(frozen=True, eq=False)
 class Tables:
@@ -52,6 +54,10 @@ class Tables:
         pairs = (states[:, None] * world.width + np.arange(world.width)).ravel()
         firsts = world.first_outcome[pairs]
         sizes = world.first_outcome[pairs + 1] - firsts
+        if len(states) > 1 and sizes.sum() > OUTCOMES_AT_A_TIME:
+            halves = map(self._lookahead, np.array_split(states, 2))
+            q, size = map(np.concatenate, zip(*halves, strict=True))
+            return q, size
         offsets = np.cumsum(sizes) - sizes
         rows = np.arange(sizes.sum()) + np.repeat(firsts - offsets, sizes)
         reward = table.reward[rows]

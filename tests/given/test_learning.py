@@ -214,3 +214,10 @@ def test_learn_says_when_updates_are_still_waiting(file, capsys):
 def test_solve_says_whose_arrows_it_draws(capsys):
     run_command(["solve", "grid", "--size", "3", "--target", "random"])
     assert "arrows are greedy" in capsys.readouterr().err
+
+
+def test_a_look_ahead_in_pieces_is_the_whole_one(monkeypatch):
+    monkeypatch.setattr("tdsim.runtime.tables.OUTCOMES_AT_A_TIME", 1)
+    simulation = Simulation(experience=ROOMS, alpha=0.5)
+    simulation.run()
+    assert simulation.q[:3, 0] == pytest.approx([-1 + 2 / 3 * 6 + 1 / 3 * -2, 8, -4])
