@@ -217,6 +217,8 @@ def _wrong(diagnosis: Diagnosis, start: Replay, given: Mapping[str, Any]) -> Ver
     lines = sheet.lines[claims.rows]
     checked = int(lines.searchsorted(wrong.line))
     here = min(checked, len(lines) - 1)
+    written = sheet.columns["new"].texts.tolist()
+    diagnosis.settle_ties(has_integers=not any("." in text or "," in text for text in written))
     found = Finding.of(diagnosis, claims.rounding[here], log.step(item).next_action == NONE)
     if settings.explanation.extra_updates and (item or not found.update or found.update.planned):
         raise InputError(

@@ -86,6 +86,10 @@ class Diagnosis:
         """Of several readings of one program, the one that explains the most is shown."""
         return self.reach, self.fault.item, -len(self.fault.mismatches)
 
+    def settle_ties(self, *, has_integers: bool) -> None:
+        """The kind of the program's numbers says whether to blame its table first, or last."""
+        self.suspects.sort(key=lambda each: (each.mistake is IntegerTable) != has_integers)
+
     def recorded(self) -> Replay:
         """After the fault, with the record of the step that went wrong."""
         replay = self.before.copy()
@@ -108,9 +112,7 @@ def diagnose(evidence: Evidence, start: Replay, fault: Fault) -> Diagnosis:
                     break
     best = max((each[:2] for each in suspects), default=None)
     likeliest = dict.fromkeys(each for each in suspects if each[:2] == best)
-    # Where another mistake explains as much, it also explains why the numbers are whole.
-    ordered = sorted(likeliest, key=lambda each: each.mistake is IntegerTable)
-    return Diagnosis(evidence, fault, before, ordered)
+    return Diagnosis(evidence, fault, before, list(likeliest))
 
 
 def _reach(evidence: Evidence, replay: Replay, fault: Fault) -> int:

@@ -12,7 +12,6 @@ from tdsim.checking.diagnosis import NOISE, Diagnosis, diagnose, first_fault
 from tdsim.checking.finding import ALPHA_BY_EPISODE, Finding, paragraph, settings_line
 from tdsim.checking.history import History
 from tdsim.checking.looks import Looks
-from tdsim.checking.mistakes import IntegerTable
 from tdsim.checking.quick import LARGEST, Quick
 from tdsim.checking.replay import Replay, habits_for
 from tdsim.checking.student import Transition
@@ -231,8 +230,7 @@ class Watcher:
         self._history.opens_at = diagnosis.fault.mismatches[0].step + 1
         history = self.history()
         diagnosis.before.world = history.world  # for its names
-        is_whole = self.kind.kind != "f"
-        diagnosis.suspects.sort(key=lambda each: (each.mistake is IntegerTable) != is_whole)
+        diagnosis.settle_ties(has_integers=self.kind.kind != "f")
         found = Finding.of(diagnosis, guessed_action=True)
         causes = list(found.causes())
         if self.idle_episodes == IDLE_EPISODES and not self.has_changed:

@@ -89,3 +89,5 @@ def test_whole_returns_are_not_blamed_on_the_table():
     rows = log(("A", 0, "B", 0, -1.0), ("B", -1, "T", 1, -1.0))
     verdict = check_log(rows, None, {"algo": "mc", "alpha": "1/n", "gamma": 0.9})
     assert verdict.finding.mistake == "no-discount"
+    rows = log(("B", 1, "T", 1, 0))
+    assert check_log(rows, None, {"alpha": 0.5}).finding.mistake == "integer-table"
