@@ -14,7 +14,6 @@ import tdtui
 from tdtui.classroom.copies.messages import HEADER, Ending, FromCopy, ToCopy, packed
 from tdtui.classroom.limits import LARGEST_PARKED, Limits
 
-FORK_SERVER = "tdtui.classroom.copies.forkserver"
 MOST_UNREAD = 2**16  # bytes of keys that a busy copy may have waiting
 
 
