@@ -93,11 +93,11 @@ def _plateaus(world: World, gamma: float, chain: Process, v: FloatArray) -> Floa
     """The plateau nearest to each value, as a reward for every step or, at γ = 1, as a total."""
     share, leak = (1 - gamma) or 1, chain.leak[:, 0]
     flat = (leak > 0) & (abs(chain.reward[:, 0] - leak * v) <= NEAR * leak * abs(v))
-    levels = np.unique(np.append(chain.reward[flat, 0] / leak[flat] * share, 0.0))
+    levels = _distinct(np.append(chain.reward[flat, 0] / leak[flat] * share, 0.0))
     if len(levels) > 1:
         # A level that is one of the rewards must be exactly that, to cancel exactly.
-        rewards = _nearest(np.unique(world.table.reward), levels)
-        levels = np.unique(np.where(abs(rewards - levels) <= 1e-12 * abs(levels), rewards, levels))
+        rewards = _nearest(_distinct(world.table.reward), levels)
+        levels = _distinct(np.where(abs(rewards - levels) <= 1e-12 * abs(levels), rewards, levels))
         levels = levels[np.diff(levels, prepend=-np.inf) > 1e-12 * abs(levels)]
     return _nearest(levels, v * share)
 
@@ -148,3 +148,8 @@ def _look_closer(
     error = TIE * (fine.process.gross + fine.process.ahead(fine.gross))
     v = np.ldexp(fine.v, np.asarray(fine.exponents, dtype=np.int32))
     return states, v, within(fine.process.q(fine.v), error, problem.allowed)
+
+
+def _distinct(values: FloatArray) -> FloatArray:
+    """In order. Asked for no counts, `unique` takes 10 ms to import masked arrays."""
+    return np.unique(values, return_counts=True)[0]

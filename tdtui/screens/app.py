@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import locale
 import os
 import signal
@@ -72,6 +73,8 @@ class ScreenApp(App[None]):
 
     def launch(self, *, headless: bool = False) -> int:
         """Runs until the user quits or a signal ends it, and gives the exit status."""
+        gc.freeze()  # what has been imported need never be searched for garbage
+        gc.set_threshold(50_000)  # a larger one would make the pauses long enough to notice
         sys.setswitchinterval(0.001)  # so that keys get their turn while the engine interprets
         for name in ENDING_SIGNALS:
             number = getattr(signal, name, None)

@@ -141,6 +141,11 @@ def _finite(values: FloatArray) -> FloatArray:
     return np.asarray(values[np.isfinite(values)])
 
 
+def _middle_size(values: FloatArray) -> float:
+    """Near enough the median. NumPy's own imports masked arrays, which delays the first frame."""
+    return float(np.sort(abs(values))[len(values) // 2]) if len(values) else 0.0
+
+
 def _value_scale(mode: Mode, learner: Learner, palette: Palette) -> Scale:
     """It covers every value. Where the exact ones are near it covers them too, and holds still."""
     states, tables = _sample(learner), learner.tables
@@ -152,16 +157,14 @@ def _value_scale(mode: Mode, learner: Learner, palette: Palette) -> Scale:
         seen = states[tables.touched_at(states)]
         values = _finite(tables.q_at(seen) if mode.per_action else tables.v_at(seen))
     typical = exact if len(exact) else values
-    reward = float(
-        np.median(abs(learner.world.table.reward[:: 1 + len(learner.world.states) // 50]))
-    )
+    reward = _middle_size(learner.world.table.reward[:: 1 + len(learner.world.states) // 50])
     far = abs(exact).max(initial=0) > max(150 * max(reward, 0.1), 3 * abs(values).max(initial=0))
     # A random policy's thousands of steps would wash out estimates that are still small. So
     # would any exact values the small differences between one state's actions.
     if far or (mode.per_action and mode.estimates):
         exact, typical = np.zeros(0), values
     low, high = round_range(np.concatenate([values, exact]), fine=bool(len(exact)))
-    crowded = len(typical) and np.median(abs(typical)) < (high - low) / 8
+    crowded = len(typical) and _middle_size(typical) < (high - low) / 8
     return Scale(low, high, palette.heat, (high - low) / 50 if crowded else 0.0)
 
 
