@@ -33,18 +33,11 @@ def with_shared_defaults(world: World, compared: Sequence[Mapping[str, Any]]) ->
     return shared
 
 
-def compared_pair(
-    world: World, first: Mapping[str, Any], spec: str, folder: Path | None = None
-) -> list[Given]:
-    """The settings of two learners. `spec` is the second's method and overrides: "sarsa n=4".
-
-    It may name files only if there is a `folder` to look in.
-    """
-    words, settings = spec.split(), resolve(world, first)
-    if not words:
+def read_versus(spec: str) -> Given:
+    """A second learner's method and overrides, from text such as "sarsa n=4"."""
+    if not (words := spec.split()):
         raise InputError('Name a method to compare with, such as q-learning or "sarsa n=4".')
-    second = usable_by(settings.algo if "=" in words[0] else words.pop(0), settings.given)
-    overrides: Given = {}
+    overrides: Given = {} if "=" in words[0] else {"algo": words.pop(0)}
     for word in words:
         name, equals, value = word.partition("=")
         if equals:
@@ -53,7 +46,22 @@ def compared_pair(
             overrides[last] += f" {word}"  # a file's name may have spaces
         else:
             raise InputError(f"After the method come settings such as n=4, not {quoted(word)}.")
-    overrides = with_paths(overrides, folder)
+    return overrides
+
+
+def compared_pair(
+    world: World,
+    first: Mapping[str, Any],
+    spec: str | Mapping[str, Any],
+    folder: Path | None = None,
+) -> list[Given]:
+    """The settings of two learners. `spec` is what `read_versus` takes, or what it gives.
+
+    It may name files only if there is a `folder` to look in.
+    """
+    settings = resolve(world, first)
+    overrides = with_paths(read_versus(spec) if isinstance(spec, str) else spec, folder)
+    second = usable_by(overrides.pop("algo", settings.algo), settings.given)
     for name, excluded in (("epsilon", "behavior"), ("behavior", "epsilon")):
         if name in overrides:
             second.pop(excluded, None)

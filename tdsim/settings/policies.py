@@ -14,6 +14,7 @@ from tdsim.settings.schedules import read_schedule
 from tdsim.settings.tables.stored import fitted
 
 NEVER = Constant(value=0.0)
+ONE_ROW_MAP = re.compile(r"[↑→↓←^<>]|^[URDLSG#*. ]{2,}$")
 
 
 class PolicyKind(StrEnum):
@@ -71,6 +72,8 @@ def read_policy(name: str, value: object, world: World) -> PolicySpec:
         raise not_from_here(name, text)
     if "=" in text:
         return _weights(name, text, actions)
+    if ONE_ROW_MAP.search(text):
+        return _table(name, text, world)
     kind, colon, parameter = (part.strip() for part in text.lower().partition(":"))
     if not colon and (named := {"random": RANDOM, "greedy": GREEDY, "optimal": OPTIMAL}.get(kind)):
         return named

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from tdsim.model.layouts import GridLayout
+from tdsim.model.layouts import BlackjackLayout, GridLayout
 from tdsim.model.world import FloatArray, World
 from tdsim.pictures.notation import format_for
 from tdsim.pictures.value_table import ValueTable
@@ -43,6 +43,8 @@ def as_latex(table: ValueTable, show: str | None) -> str:
     if _is_map(table, show):
         values = table.v[np.isfinite(table.v) & ~table.world.terminal]
         return latex_map(comment, _map(table, format_for(values), _true_arrow))
+    if isinstance(table.world.layout, BlackjackLayout) and show != "q":
+        return "\n".join(latex_map(comment * ace, _hands(table, ace)) for ace in (True, False))
     return latex_list(comment, *_list(table, num, show))
 
 
@@ -61,6 +63,20 @@ def _map(table: ValueTable, text: Notation, symbol: Callable[[str], str]) -> lis
         cells = zip(names, states, symbols, strict=True)
         rows.append([f"r{row}", *(text(table.v[s]) if n in policy else c for n, s, c in cells)])
         rows.append(["", *("".join(map(symbol, policy.get(name, ()))) for name in names)])
+    return rows
+
+
+def _hands(table: ValueTable, usable_ace: bool) -> list[Row]:
+    """One of the book's tables: the player's total by the dealer's card."""
+    layout = BlackjackLayout()
+    rows: list[Row] = [["soft" if usable_ace else "hard", "A", *map(str, layout.DEALER_CARDS[1:])]]
+    for total, states in zip(
+        layout.TOTALS[::-1], layout.table(usable_ace)[::-1].tolist(), strict=True
+    ):
+        rows.append([str(total), *(f"{table.v[s]:z.2f}".replace("-", "−") for s in states)])
+        rows.append(
+            ["", *("·" if table.undecided[s] else " ".join(table.actions_at(s)) for s in states)]
+        )
     return rows
 
 

@@ -9,7 +9,7 @@ from tdsim.checking.by_hand import WrongNumber
 from tdsim.checking.working import Notation, subscript
 from tdsim.exact.policies import fixed_policy
 from tdsim.methods.explanation import Family, Task
-from tdsim.model.layouts import CellKind, GridLayout
+from tdsim.model.layouts import BlackjackLayout, CellKind, GamblerLayout, GridLayout
 from tdsim.model.world import World
 from tdsim.parsing import plain
 from tdsim.settings.policies import PolicyKind, PolicySpec
@@ -75,6 +75,13 @@ class Pages:
     def _world(self) -> Iterator[Block]:
         layout = self.world.layout
         yield f"{printable(self.world.title)}. {printable(self.world.description)}".strip()
+        if isinstance(layout, BlackjackLayout):
+            yield (
+                "In the state hard16v6 the player has 16 and the dealer shows a 6. A soft hand "
+                "has an ace that counts as 11."
+            )
+        if isinstance(layout, GamblerLayout):
+            yield "A state is the gambler's capital, and an action is the stake."
         if not isinstance(layout, GridLayout):
             return
         yield "The state r2c3 is the cell in row 2 and column 3, counted from 0 at the top left."

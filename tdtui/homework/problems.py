@@ -184,6 +184,8 @@ class Problems:
                 "The answers have to be rounded. For shorter arithmetic, try fewer --steps, or "
                 "settings such as --alpha 0.5, --gamma 0.5, --lambda 0.5 or --epsilon 0.4."
             )
+        if self.settings.alpha.at(1) == 1 and self.settings.correction != "weighted":
+            yield "With α = 1 at first, an answer is often just its target. Try --alpha 0.5."
         if self.settings.gamma == 1:
             yield "With γ = 1, leaving γ out is no mistake. To ask about it too, try --gamma 0.5."
 
@@ -202,7 +204,10 @@ class Problems:
                 WrongNumber(values[place], each.student.label, each.student.name)
                 for each, values in draft.wrong
             ]
-            wrong += (WrongNumber(value, label) for label, value in slips(latest[state, action]))
+            update, first = latest[state, action], draft.start.values[entry]
+            which = " in its last update" * (update.old != first)
+            wrong += (WrongNumber(value, label + which) for label, value in slips(update))
+            wrong += [WrongNumber(first, "gave the starting value")] * bool(which)
             wrong = [each for each in wrong if abs(each.value - answer) > APART]
             blanks.append(Blank(state, action, answer, list(dict.fromkeys(wrong))))
         last = draft.steps[-1]

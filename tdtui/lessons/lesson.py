@@ -32,7 +32,7 @@ class Scene:
     text: str
     world: Callable[[], World]  # built when first needed, and only once
     settings: Mapping[str, Any]
-    versus: str | None
+    versus: Mapping[str, Any] | None  # where a second learner differs from the first
     values: tuple[Assignment, ...]
     episodes: int  # played before the scene opens
     steps: int  # and then these

@@ -14,8 +14,10 @@ from tdsim.given.settings import as_steps
 from tdsim.history.timeline import Assignment
 from tdsim.methods.catalogue import SETTINGS
 from tdsim.model.world import World
+from tdsim.runtime.comparison import Given, compared_pair, read_versus
 from tdsim.runtime.settings import canonical_name, resolve, with_paths
 from tdsim.settings.data import Data
+from tdsim.settings.values import Settings
 from tdsim.worlds import checks
 from tdsim.worlds.defaults import plain_defaults
 from tdsim.worlds.formats.document import world_from_table
@@ -175,12 +177,13 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld, folder: Path) -> Scen
         raise InputError("A scene can have only one of figure and returns.")
     speeds = [str(speed) for speed in SPEEDS if speed]
     world, keys = _world_and_keys(keys, find_world, options, folder)
+    settings = _settings(keys, world, folder)
     return Scene(
         title=_line("title", keys.get("title"), LONGEST_TITLE),
         text=_caption(keys.get("text")),
         world=world,
-        settings=_settings(keys, world, folder),
-        versus=checks.text("versus", keys["versus"]) if "versus" in keys else None,
+        settings=settings,
+        versus=_versus(keys["versus"], settings, world, folder) if "versus" in keys else None,
         values=tuple(_values(keys.get("values", {}))),
         episodes=parsing.whole_number("episodes", keys.get("episodes", 0), 0, FURTHEST),
         steps=parsing.whole_number("steps", keys.get("steps", 0), 0, FURTHEST),
@@ -194,20 +197,39 @@ def _scene(keys: Mapping[str, Any], find_world: FindWorld, folder: Path) -> Scen
     )
 
 
-def _settings(keys: Mapping[str, Any], world: Callable[[], World], folder: Path) -> dict[str, Any]:
+def _with_tables(
+    given: Mapping[str, Any], folder: Path, resolved: Callable[[Given], Settings]
+) -> Given:
     """A table or a file is read now, so that the scene can travel to a student's copy."""
+    tables = {
+        name: value
+        for name, value in with_paths(given, folder).items()
+        if SETTINGS[canonical_name(name)].names_file
+        and (isinstance(value, Path | Mapping | list | Data) or "\n" in str(value))
+    }
+    settings = plain_defaults({name: given[name] for name in given if name not in tables})
+    if tables:
+        read = resolved(settings | tables).given
+        settings |= {name: read[name] for name in map(canonical_name, tables)}
+    return settings
+
+
+def _versus(given: object, first: Given, world: Callable[[], World], folder: Path) -> Given:
+    with checks.at("versus"):
+        own = (
+            given
+            if isinstance(given, Mapping)
+            else read_versus(checks.text("The second learner", given))
+        )
+        return _with_tables(
+            own, folder, lambda own: resolve(world(), compared_pair(world(), first, own)[1])
+        )
+
+
+def _settings(keys: Mapping[str, Any], world: Callable[[], World], folder: Path) -> dict[str, Any]:
     with checks.at("settings"):
         given = checks.table("settings", keys.get("settings", {}))
-        tables = {
-            name: value
-            for name, value in with_paths(given, folder).items()
-            if SETTINGS[canonical_name(name)].names_file
-            and (isinstance(value, Path | Mapping | list | Data) or "\n" in str(value))
-        }
-        settings = plain_defaults({name: given[name] for name in given if name not in tables})
-        if tables:
-            read = resolve(world(), settings | tables).given
-            settings |= {name: read[name] for name in map(canonical_name, tables)}
+        settings = _with_tables(given, folder, lambda given: resolve(world(), given))
     beside = plain_defaults({key: keys[key] for key in ("seed", "actions") if key in keys})
     if twice := sorted(beside.keys() & settings.keys()):
         raise InputError(f"{twice[0]} is given both in settings and beside them.")
@@ -242,7 +264,8 @@ def _panes(given: object) -> tuple[str, ...]:
 
 def _hidden(given: object) -> tuple[str, ...]:
     names = checks.sequence("hide", given)
-    return tuple(parsing.choice("part to hide", name, ("world", "update")) for name in names)
+    parts = ("world", "update", "rule")
+    return tuple(parsing.choice("part to hide", name, parts) for name in names)
 
 
 def _watched(given: object) -> tuple[str, str | None]:

@@ -14,11 +14,12 @@ from tdtui.simulator.panes.pane import Need
 from tdtui.simulator.views.world import WorldShape
 from tdtui.terminal.canvas import Rect
 
-WORLD, UPDATE, DIAGRAM = "world", "update", "diagram"
+WORLD, UPDATE, RULE, DIAGRAM = "world", "update", "rule", "diagram"
 GUTTER, COLUMN, WIDE_COLUMN, WIDEST_COLUMN = 2, 24, 32, 60
 CHART = 30  # a pane that can use this many rows is a chart, and can make do with few
 SPLITS_TRIED = 4  # for each number of columns, which bounds the search
 BLANK_COST = 5.0  # of a screen that is all blank
+RULE_MERIT = 0.8  # less than a world loses with smaller cells
 TITLE_MERIT = 2.5  # of a pane being there at all, if only as its title
 
 Needs = tuple[tuple[str, Need], ...]
@@ -30,6 +31,7 @@ class Request(NamedTuple):
     needs: Needs
     update: bool = True  # whether it is shown
     titles_matter: bool = True  # a pane that cannot be whole should still have a line
+    rule: bool = False  # one row for the rule in symbols, where the update is hidden
 
 
 class Arrangement(NamedTuple):
@@ -138,6 +140,8 @@ def _bottoms(request: Request, width: int, height: int) -> Iterator[tuple[int, P
     """Bands for the update, with the diagram beside it if there is room. They start at row 0."""
     if not request.update:
         yield 0, {}
+        if request.rule:
+            yield 1, {RULE: Rect(0, 0, width, 1)}
         return
     for rows in (1, 2, 3, 4) if request.world else (2, 3, 4, 7, 11):
         yield rows, {UPDATE: Rect(0, 0, width, rows)}
@@ -161,7 +165,7 @@ def _without(needs: Needs, names: Sequence[str] | Places) -> Needs:
 
 def _beside(request: Request, width: int, height: int) -> Iterator[Places]:
     """The world on the left and a column of panes on the right, over a band for the update."""
-    world, needs, _, titles = request
+    world, needs, _, titles, _ = request
     if world is None:
         return
     for rows, bottom in _bottoms(request, width, height):
@@ -187,7 +191,7 @@ def _beside(request: Request, width: int, height: int) -> Iterator[Places]:
 
 def _beneath(request: Request, width: int, height: int) -> Iterator[Places]:
     """The world across the top, then the update, then columns of panes."""
-    world, needs, _, titles = request
+    world, needs, _, titles, _ = request
     tops = {world.fit(width, rows).height for rows in range(3, height + 1)} if world else {0}
     for top in sorted(tops | {max(1, height - request.update)} if world else tops):
         for rows, band in _bottoms(request, width, height):
@@ -215,6 +219,7 @@ def arrange(request: Request, width: int, height: int) -> Arrangement:
         if request.world:
             fit = request.world.fit(*places[WORLD][2:])
             total, drawn[WORLD] = total + fit.merit, Rect(0, 0, fit.width, fit.height)
+        total += RULE_MERIT * (RULE in places)
         if update := places.get(UPDATE):
             total += _update_merit(update.height, width)
             if update.height == 4 and width >= 64:
@@ -242,7 +247,7 @@ def arrange_pair(request: Request, shared: Needs, width: int, height: int, title
     options, least = [], 3 if request.world else 0
     below = {0, len(shared), 6, 8, 10, height // 4, height // 3, height // 2}
     if not request.world:
-        below |= {height - title_rows - rows for rows in (0, 2, 3, 4)}
+        below |= {height - title_rows - rows for rows in (0, 1, 2, 3, 4)}
     for rows in below if shared else {0}:
         top, half = height - rows, (width - GUTTER) // 2
         gap = int(rows >= 8 and top > 3)

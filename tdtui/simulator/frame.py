@@ -111,7 +111,7 @@ class View:
     mode: str = "values"  # one of `views.modes.MODES`
     metric: str | None = None  # one of `panes.metrics.METRICS`, or None for the one that suits
     panes: tuple[str, ...] | None = None  # of `panes.catalogue.PANES`, or None for the usual ones
-    hidden: tuple[str, ...] = ()  # "world" or "update", which are otherwise always there
+    hidden: tuple[str, ...] = ()  # "world", "update", or the "rule" that stands in for the update
     watch: tuple[tuple[str, str | None], ...] = ()  # states and actions whose estimates are plotted
     close_up: bool = False
     explained: str | None = None  # "world" or a pane, to be put in plain words

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from tdtui.simulator.arrangement import UPDATE, WORLD, Needs, Request, arrange, arrange_pair
+from tdtui.simulator.arrangement import RULE, UPDATE, WORLD, Needs, Request, arrange, arrange_pair
 from tdtui.simulator.close_up.page import draw_close_up
 from tdtui.simulator.frame import Frame, View
 from tdtui.simulator.panes.catalogue import PANES
-from tdtui.simulator.panes.equation import symbols_line
+from tdtui.simulator.panes.equation import general_rule, symbols_line
 from tdtui.simulator.panes.estimates import ESTIMATES
 from tdtui.simulator.panes.explanation import draw_explanation
 from tdtui.simulator.panes.inspector import draw_inspector, inspector_place
@@ -60,6 +60,7 @@ def _request(subjects: Sequence[Subject]) -> Request:
         _needs(subjects, shared=None if alone else False),
         UPDATE not in view.hidden,
         alone or view.panes is not None,
+        RULE not in view.hidden,
     )
 
 
@@ -69,6 +70,8 @@ def _draw_places(
     for pane, place in places.items():
         if pane == WORLD:
             draw_world(canvas.part(*place), subject, name)
+        elif pane == RULE:
+            canvas.part(*place).line(0, 0, general_rule(subject, place.width))
         else:
             PANES[pane].draw(canvas.part(*place), subject)
 

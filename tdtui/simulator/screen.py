@@ -41,6 +41,8 @@ class SimulatorScreen(RunScreen):
 
     def hints(self) -> Hints:
         hints: Hints = INSPECTING_HINTS if self.view.cursor else USUAL_HINTS
+        if self.learner.sweeps:
+            hints = tuple((key, label.replace("episode", "sweep")) for key, label in hints)
         if self.view.explained:
             hints = EXPLAINING_HINTS
         if self.view.driving:

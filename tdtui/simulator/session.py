@@ -60,7 +60,7 @@ class Session:
         cls,
         world: World,
         settings: Mapping[str, Any],
-        versus: str | None = None,
+        versus: str | Mapping[str, Any] | None = None,
         world_words: Sequence[str] = (),
         folder: Path | None = None,
     ) -> Self:

@@ -219,8 +219,11 @@ def draw_chart(
     """
     height = canvas.height - 1 - full
 
+    def dot_of(value: float) -> int:
+        return round((1 - float(y_axis.share(value))) * (height * 4 - 1))
+
     def row_of(value: float) -> int:
-        return round((1 - float(y_axis.share(value))) * (height * 4 - 1)) // 4
+        return dot_of(value) // 4
 
     y_ticks = y_ticks or y_axis.ticks(max(2, (height + 3) // 2 if full else height // 3 + 2))
     y_ticks = y_ticks if len(y_ticks) > 1 else y_axis[:2]  # one label would give no scale
@@ -245,7 +248,8 @@ def draw_chart(
             if full:
                 canvas.put(column, height, "┬", palette.border)
     if level is not None:
-        plot.put(0, row_of(level), "┄" * plot.width, palette.border)
+        dot = chr(0x2800 + DOT_BITS.item(dot_of(level) % 4, 0))  # so a curve can lie right on it
+        plot.put(0, row_of(level), dot * plot.width, palette.dim)
     for event in events:
         x = round(float(x_axis.share(event).clip(0, 1)) * (plot.width - 1))
         for y in range(height):

@@ -224,3 +224,19 @@ def test_nothing_is_replaced_unasked(make):
 def test_bad_input(words, roster, message, make, tmp_path):
     assert message in make(words, roster, status=2)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_key_says_which_update_a_slip_was_in(make):
+    """With traces, the first state is updated at every step."""
+    folder = make("random-walk-19 --algo td-lambda")
+    sheet, key = ((folder / name).read_text("utf-8") for name in ("1.md", "1.key.md"))
+    first = table_under("The steps", sheet)[0]["state"]
+    start = table_under("The starting table", sheet)[0][first]
+    listed = key.partition(f"V({first}):")[2].partition("Question")[0]
+    assert re.search(rf"(?m)^- {start}: .*gave the starting value", listed)
+    assert not re.search("(?m)left it unchanged(,|$)", listed)
+
+
+def test_a_sheet_on_blackjack_explains_its_states_and_warns_of_dull_answers(make, capsys):
+    assert "the player has 16" in (make("blackjack") / "1.md").read_text("utf-8")
+    assert "Try --alpha 0.5" in capsys.readouterr().err

@@ -148,7 +148,7 @@ def _(s):
 
 @claims_of("td-prediction", 5)
 def _(s):
-    s.shows("every-visit")
+    s.shows("every-visit", "V(B) 0.55")
     visited = {step.state for step in s.history(1)}
     s.claims("raised every state", all(s.right.values[state] > 0.5 for state in visited))
     s.says("B, whose {}", s.replayed(1).values["B"], given="B" in visited)

@@ -1,5 +1,6 @@
 """Instructors' own lesson files, good and bad, and the command that opens them."""
 
+import pickle
 import re
 from pathlib import Path
 
@@ -8,11 +9,13 @@ from click.testing import CliRunner
 
 from tdsim.errors import InputError
 from tdsim.exact.routes import greedy_route
+from tdtui.classroom.copies.place import Place, saved_copy
 from tdtui.cli.lesson import lesson as command
 from tdtui.lessons import lesson_after, lesson_names, load_lesson
 from tdtui.lessons.lesson import Click
 from tdtui.lessons.reader import LESSON_KEYS, SCENE_KEYS
 from tdtui.questions.lookahead import next_update
+from tdtui.simulator.frame import View
 from tdtui.simulator.panes.catalogue import PANES
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
@@ -168,3 +171,20 @@ def test_the_command_lists_and_checks(tmp_path):
     wordy = written(tmp_path, SCENE.replace("Watch.", "Watch. " * 40))
     assert "takes 4 lines" in CliRunner().invoke(command, [str(wordy), "--check"]).stderr
     assert "scene" in str(CliRunner().invoke(command, ["sarsa", "--scene", "9"]).exception)
+
+
+@pytest.mark.parametrize(
+    "versus",
+    ['"behavior=way in.txt"', '{ behavior = "way in.txt" }', '{ behavior = "< < < < <" }'],
+)
+def test_a_second_learner_may_have_a_file_or_a_map_of_its_own(tmp_path, versus):
+    (way := tmp_path / "way in.txt").write_text("← ← ← ← ←")
+    text = SCENE.replace("grid", "random-walk") + "episodes = 1\n"
+    text += f'settings = {{ behavior = "RRRRR" }}\nversus = {versus}'
+    lesson = load_lesson(written(tmp_path, text))
+    way.unlink()  # it has been read
+    copied = saved_copy(opened(lesson.scenes[0]), Place(View(), 30, lesson)).place
+    assert tmp_path.name.encode() not in copied
+    right, left = opened(pickle.loads(copied).lesson.scenes[0]).learners()
+    assert [each.last.next_state for each in (right, left)] == ["right-end", "left-end"]
+    assert right.steps == left.steps == 3

@@ -98,6 +98,15 @@ def test_a_grid_in_latex(tdtui):
     )
 
 
+def test_blackjack_in_latex_is_the_books_two_tables(tdtui):
+    tdtui("solve blackjack --out a.tex")
+    soft, hard = Path("a.tex").read_text("utf-8").split("hard & A & 2")
+    # Figure 5.2: on 18, a usable ace hits against A, 9 and 10. A hard 12 sticks against 4 to 6.
+    assert f" & hit{' & stick' * 7} & hit & hit " in soft.partition("\n18 & ")[2].split("\n")[1]
+    assert f"{' & hit' * 3}{' & stick' * 3}{' & hit' * 4} " in hard.partition("\n12 & ")[2]
+    assert "\n21 & 0.64 & " in hard
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_latex_compiles_whatever_the_names(tdtui):
     names = [r"\input{x}", "a_b&c%#^~$", "[1]*", "état 状 α"]
@@ -105,7 +114,7 @@ def test_latex_compiles_whatever_the_names(tdtui):
         rows = ([name, name, 1, "end", True] for name in names)
         csv.writer(file).writerows([["state", "action", "reward", "next_state", "done"], *rows])
     commands = ["learn --experience steps.csv --algo sarsa", "solve windy-king-stay", CHAINS]
-    commands += ["solve blackjack --show q", "run cliff --runs 2"]
+    commands += ["solve blackjack --show q", "solve blackjack", "run cliff --runs 2"]
     for number, command in enumerate(commands):
         tdtui(f"{command} --out t{number}.tex")
     body = "\n\n".join(f"\\input{{t{number}}}" for number in range(len(commands)))

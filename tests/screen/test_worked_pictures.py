@@ -92,7 +92,15 @@ def test_compared_learners_show_their_numbers_and_whole_worlds():
     [
         (
             {"algo": "mc", "versus": "visits=every"},
-            ["Monte Carlo  first", "Monte Carlo, every-visit"],
+            ["Monte Carlo, first-visit", "Monte Carlo, every-visit"],
+        ),
+        (
+            {"algo": "td-lambda", "versus": "traces=dutch"},
+            ["TD(λ), accumulating", "TD(λ), true online"],
+        ),
+        (
+            {"algo": "td", "target": "right=1", "versus": "correction=control-variate"},
+            ["TD(0), ordinary", "TD(0), control variate"],
         ),
         ({"algo": "td", "versus": "alpha=0.2"}, ["TD(0)  α 0.1", "TD(0)  α 0.2"]),
         ({"algo": "dyna-q", "versus": "q-learning"}, ["Dyna-Q  planning 5", "Q-learning"]),

@@ -47,7 +47,12 @@ def _portable(lesson: Lesson) -> Lesson | str:
         for world in {scene.world() for scene in lesson.scenes}
     }
     scenes = tuple(
-        replace(scene, world=public[scene.world()], settings=_without_folders(scene.settings))
+        replace(
+            scene,
+            world=public[scene.world()],
+            settings=_without_folders(scene.settings),
+            versus=scene.versus and _without_folders(scene.versus),
+        )
         for scene in lesson.scenes
     )
     return replace(lesson, name="lesson.toml", scenes=scenes, own_worlds=())

@@ -82,8 +82,10 @@ def draw_card(
 
     height = min(len(rows) + 2, canvas.height)
     x, y = (canvas.width - width) // 2, (canvas.height - height) // 2
-    for inks_of_row in canvas.inks[: canvas.height]:  # the stage fades behind the card
-        inks_of_row[:] = [palette.border] * canvas.width
+    for chars, inks in zip(canvas.chars[: canvas.height], canvas.inks, strict=False):
+        # The stage fades behind the card. Large digits are partly background, and would break up.
+        chars[:] = [" " if char in ("▄", "▀") else char for char in chars]
+        inks[:] = [palette.border] * canvas.width
     canvas.part(x - 2, y, width + 4, height).fill(palette.text)
     key, dim = palette.accent.strong(), palette.dim
     footer = [

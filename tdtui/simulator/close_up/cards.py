@@ -17,13 +17,18 @@ def _fill_with(canvas: Canvas, lines: list[tuple[str, bool]], ink: Ink) -> None:
         canvas.centre(y, [(clip(text, canvas.width), ink.strong(bold))])
 
 
+def action_prefix(action: str) -> str:
+    """To stand before its value. An action that is itself a number needs a colon."""
+    return f"{arrow(action)}{':' * action[-1:].isdigit()} "
+
+
 def draw_card(canvas: Canvas, node: Node, palette: Palette) -> None:
     mark = node.mark
     ink = mark.role.ink(palette) if mark else palette.passed if node.live else palette.unvisited
     ink = palette.wall if node.terminal else palette.agent if node.agent and not mark else ink
     lines = [node.state]
     if mark and mark.value is not None:
-        prefix = f"{arrow(mark.actions[0])} " if len(mark.actions) == 1 and not mark.row else ""
+        prefix = action_prefix(mark.actions[0]) if len(mark.actions) == 1 and not mark.row else ""
         number = brief(mark.value, canvas.width)
         lines.append(prefix * (width_of(prefix + number) <= canvas.width - 2) + number)
     lines += [mark.role.label] if mark else ["the end"] * node.terminal

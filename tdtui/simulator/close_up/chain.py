@@ -6,8 +6,8 @@ States are cards, in the colours that they have in the world. As in the book, �
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tdtui.simulator.close_up.cards import draw_card, draw_tiles
-from tdtui.simulator.close_up.nodes import TOTAL, Leaf, Node, nodes_of
+from tdtui.simulator.close_up.cards import action_prefix, draw_card, draw_tiles
+from tdtui.simulator.close_up.nodes import MEAN, TOTAL, Leaf, Node, nodes_of
 from tdtui.simulator.subject import Subject
 from tdtui.simulator.views.cell import CellSize
 from tdtui.simulator.views.compass import is_compass
@@ -49,11 +49,14 @@ def _leaf_line(leaf: Leaf, terse: bool, last: bool, palette: Palette) -> Line:
     fork = ("╰" if last else "├") + ("─ " if leaf.control else "● ") * (not terse)
     weight, value, used = "", brief(leaf.value, 5 if terse else 6), palette.read
     if leaf.weight is not None:
-        weight = brief(leaf.weight, 4 + (leaf.weight < 0)) + ("×" if terse else " × ")
+        digits = 5 if leaf.control and not terse else 4
+        weight = brief(leaf.weight, digits + (leaf.weight < 0)) + ("×" if terse else " × ")
         used = (palette.ratio if leaf.control else palette.bootstrap).strong()
+    # A symbol stands beside its own number, or V would seem to be the weight.
+    is_symbol = leaf.control or leaf.label == MEAN
     return [
         (fork, palette.dim),
-        (f"{arrow(leaf.label)} {weight}", ink),
+        (f"{weight}{leaf.label} " if is_symbol else action_prefix(leaf.label) + weight, ink),
         (value, used if leaf.used else ink),
         (f" {leaf.note}" * bool(leaf.note), palette.dim),
     ]
@@ -68,7 +71,9 @@ def _leaf_columns(node: Node, style: Style, rows: int, palette: Palette) -> list
         leaves = [leaf for leaf in leaves if leaf.label != TOTAL]
         leaves = sorted(leaves, key=lambda leaf: (not leaf.used, -abs(leaf.weight or 0)))
         lines = [_leaf_line(leaf, style.terse, False, palette) for leaf in leaves[: rows - 1]]
-        return [[*lines, [(f"╰ {len(leaves) - rows + 1} more", palette.dim)]]]
+        alone = "max of {}" if leaves[0].note == "max" else "{} terms"
+        rest = ("{} more" if lines else alone).format(len(leaves) - rows + 1)
+        return [[*lines, [(f"╰ {rest}", palette.dim)]]]
     columns = [leaves[i : i + rows] for i in range(0, len(leaves), max(1, rows))]
     ends = [c[-2] if c[-1].label == TOTAL and len(c) > 1 else c[-1] for c in columns]
     return [

@@ -1,11 +1,13 @@
 """The states of a sampled update, in order, each with what the update took from it."""
 
+import math
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from tdsim.methods.explanation import Family
 from tdsim.records import Ratio, Step, Term, TermKind, Update
 from tdtui.simulator.panes.terms import reads_estimate
 from tdtui.simulator.subject import Subject
@@ -13,6 +15,7 @@ from tdtui.simulator.views.legend import mishap
 from tdtui.simulator.views.marks import Mark, Role, agent_of, read, written
 from tdtui.terminal.symbols import sub
 
+MEAN = "V̄"
 TOTAL = ""  # the label of the leaf that sums up those before it
 
 
@@ -81,7 +84,7 @@ def _leaves(subject: Subject, term: Term, node: Node, reach: float) -> list[Leaf
         return [Leaf(subject.letter, term.value, term.weight, bool(term.weight), control=True)]
     world = subject.learner.world
     if term.kind == TermKind.MEAN_VALUE and node.reward is not None:
-        return [Leaf("V̄", term.value, term.weight, bool(term.weight))]
+        return [Leaf(MEAN, term.value, term.weight, bool(term.weight))]
     actions = world.actions(term.state) if term.state in world.numbers else ()
     parts = zip(actions, term.row, term.shares, strict=False)
     if term.kind == TermKind.MEAN_VALUE:
@@ -90,12 +93,24 @@ def _leaves(subject: Subject, term: Term, node: Node, reach: float) -> list[Leaf
     return [Leaf(action, q, None, share > 0, note * (share > 0)) for action, q, share in parts]
 
 
+def ratios_of(subject: Subject, update: Update) -> tuple[Ratio, ...]:
+    """A whole return's record has only its first factor. Later updates may have all the others."""
+    if subject.explanation.family is not Family.WHOLE_RETURN or not update.ratios:
+        return update.ratios
+    since = update.ratios[0].time
+    later = {r.time: r for u in subject.learner.updates for r in u.ratios if r.time >= since}
+    ratios = tuple(later[time] for time in sorted(later))
+    whole = subject.step is not None and len(ratios) == subject.step.t + 1 - since
+    agree = math.isclose(math.prod(ratio.rho for ratio in ratios), update.rho)
+    return ratios if whole and agree else update.ratios
+
+
 def _annotate(subject: Subject, nodes: list[Node], step: Step, update: Update) -> None:
     at, world = {node.time: node for node in nodes if not node.skipped}, subject.learner.world
     nodes[0].mark = written(Role.UPDATED, update)
     if update.trace is not None and update is not subject.learner.update(0):
         nodes[0].mark = written(Role.TRACED, subject.learner.updates[0])
-    for ratio in update.ratios:
+    for ratio in ratios_of(subject, update):
         if ratio.time in at:
             at[ratio.time].ratio = ratio
     for time, weight in update.branches:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tdsim.methods.explanation import Family, Rule
 from tdsim.records import Backup, Step, Term, Update
-from tdtui.simulator.close_up.nodes import is_plain_tree, nodes_of
+from tdtui.simulator.close_up.nodes import is_plain_tree, nodes_of, ratios_of
 from tdtui.simulator.panes.batch import MEAN_TARGET, mean_rows
 from tdtui.simulator.panes.sweep import takes_best
 from tdtui.simulator.panes.td_error import error_text
@@ -26,7 +26,7 @@ def _added(terms: list[Line], palette: Palette, sign: str = "+") -> list[Line]:
 
 
 def _product(term: Term, first: bool, palette: Palette) -> Line:
-    weight = "" if term.weight == 1 else f"{(num if first else operand)(term.weight, 3)}·"
+    weight = "" if term.weight == 1 else f"{(num if first else operand)(term.weight)}·"
     value = (num if first and not weight else operand)(term.value)
     return [(weight, palette.text), (value, term_ink(term, palette))]
 
@@ -151,10 +151,10 @@ def target_lines(subject: Subject, width: int, rows: int) -> list[Line]:
 
 def _ratio_line(subject: Subject, step: Step, update: Update, width: int) -> list[Line]:
     palette, ink = subject.palette, subject.palette.ratio
-    factors: list[Line] = [[(num(ratio.rho), ink)] for ratio in update.ratios]
-    if subject.explanation.family is Family.WHOLE_RETURN and (update.time or 0) < step.t:
-        # The record of a whole episode's ratio has only its first factor.
-        rest = (update.rho / ratio.rho for ratio in update.ratios[:1] if ratio.rho)
+    ratios = ratios_of(subject, update)
+    factors: list[Line] = [[(num(ratio.rho), ink)] for ratio in ratios]
+    if subject.explanation.family is Family.WHOLE_RETURN:
+        rest = (update.rho / r.rho for r in ratios[-1:] if r.rho and r.time < step.t)
         factors += [[(num(rho), ink), (" (later steps)", palette.dim)] for rho in rest]
     products = [_added(factors, palette, "×")] * (len(factors) > 1)
     result = num(update.rho), ink.strong()

@@ -32,6 +32,8 @@ def _points(learner: Learner, metric: Metric, most: int) -> tuple[FloatArray, Fl
     weights = np.bincount(bins, curve.sizes)
     used = weights > 0
     mean_x, mean_y = (np.bincount(bins, curve.sizes * z)[used] / weights[used] for z in (x, y))
+    if metric.needs_exact:  # its title gives the very last error, so the curve must end there
+        mean_x[-1], mean_y[-1] = x[-1], y[-1]
     return mean_x, mean_y
 
 
@@ -133,7 +135,7 @@ def _explain(subject: Subject) -> list[Gloss]:
         glosses.append(Gloss(f"The exact values are the {learner.truth.solution.label}."))
     if (best := _optimum(learner, metric)) is not None:
         glosses.append(
-            Gloss(f"What the optimal policy gets on average: {num(best)}.", "┄┄", palette.dim)
+            Gloss(f"What the optimal policy gets on average: {num(best)}.", "··", palette.dim)
         )
     if learner.episodes and (lately := _lately(learner, metric))[1] > 1:
         glosses.append(

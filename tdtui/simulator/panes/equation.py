@@ -1,5 +1,6 @@
 """The update rule in symbols, with this step's numbers lined up beneath them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -17,6 +18,7 @@ from tdtui.simulator.panes.terms import (
     why_no_update,
 )
 from tdtui.simulator.subject import Subject
+from tdtui.terminal.boxes import first_that_fits
 from tdtui.terminal.canvas import Ink, Line, pad, width_of
 from tdtui.terminal.symbols import arrow, digits_apart, entry, num, operand, sub, telling_apart
 
@@ -127,6 +129,31 @@ def symbols_line(subject: Subject, width: int) -> Line:
         if width_of(line := _symbols(pieces)) <= width:
             break
     return line
+
+
+def definition_of(subject: Subject, symbols: Line) -> Line:
+    """What G or δ stands for, if the rule leaves that unsaid."""
+    explanation, used = subject.explanation, [text.strip() for text, _ in symbols]
+    if explanation.rule is Rule.TRACE:
+        return [(f"δ = {explanation.target} − {subject.letter}", subject.palette.accent)]
+    if subject.settings.batch:
+        return [(f"{MEAN_TARGET} = mean of {explanation.target}", subject.palette.accent)]
+    named = any(text.startswith("G") for text in used)
+    return [(f"G = {explanation.target}", subject.palette.accent)] * named
+
+
+def general_rule(subject: Subject, width: int) -> Line:
+    """The method's rule in one row, as it is for any step and not only for the one on show."""
+    if subject.explanation.rule is not Rule.TRACE:  # whose symbols come from an update
+        subject = replace(subject, learner=replace(subject.learner, last=None))
+    full = _symbols(rule_pieces(subject, written_out=True))
+    short = [(re.sub(r"^( ?[VQ])\((S|S,A|s|s,a)\)$", r"\1", text), ink) for text, ink in full]
+    meaning = definition_of(subject, full)
+    gap = [("   " * bool(meaning), subject.palette.text)]
+    target = meaning or [(f"G = {subject.explanation.target}", subject.palette.accent)]
+    return first_that_fits(
+        [[*full, *gap, *meaning], [*short, *gap, *meaning], target, short], width
+    )
 
 
 def improved_actions(backup: Backup) -> str:

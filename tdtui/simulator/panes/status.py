@@ -15,6 +15,7 @@ from tdtui.terminal.symbols import count, num, policy_text
 LETTERS = {setting.label: setting.letter for setting in SETTINGS.values() if setting.letter}
 KINDS = {setting.label for setting in SETTINGS.values() if setting.metavar == "KIND"}
 POLICIES = {"behavior": "b", "target": "π"}
+IN_TITLES = {"first": "first-visit", "every": "every-visit", "dutch": "true online"}
 NARROW = 64  # columns; below that the header takes two rows
 
 
@@ -42,12 +43,13 @@ def learner_names(learners: Sequence[Learner]) -> list[str]:
         letters = (*LETTERS, "planning")
         only_own = [label for label in letters if label in values and label not in other.as_dict()]
         said = ["n"] * (own.n == 1 or f"{own.n}-step" in title) if own.n != other.n else []
-        texts, variant = [title], own.explanation.variant.replace("-", " ")
+        texts, variant = [title], own.explanation.variant.replace("control v", "control-v")
         for label in (label for label in (*differing, *only_own) if label not in said):
             if label not in KINDS:
                 texts.append(_setting(label, values[label]))
-            elif str(values[label]).replace("-", " ") not in variant:
-                texts.append(str(values[label]))  # a word such as "ordinary" speaks for itself
+            elif (word := IN_TITLES.get(str(values[label]), str(values[label]))) not in variant:
+                implied = ", off-policy" * (label == "correction")
+                texts[0] = f"{texts[0].removesuffix(implied)}, {word}"
         names.append("  ".join(texts))
     return names
 

@@ -2,8 +2,8 @@
 
 from tdsim.methods.explanation import Rule
 from tdtui.simulator.close_up.change import LINE_ROWS, draw_large_change, draw_number_line
-from tdtui.simulator.panes.batch import MEAN_TARGET, explain_pass
-from tdtui.simulator.panes.equation import direction, equation_lines
+from tdtui.simulator.panes.batch import explain_pass
+from tdtui.simulator.panes.equation import definition_of, direction, equation_lines
 from tdtui.simulator.panes.pane import Gloss, Need, Pane
 from tdtui.simulator.panes.returns import about_target
 from tdtui.simulator.panes.terms import target_name, why_no_update
@@ -25,17 +25,6 @@ def equation_number(subject: Subject) -> str:
     return "4.9" if improving else subject.explanation.equation
 
 
-def _definition(subject: Subject, symbols: Line) -> Line:
-    """What G or δ stands for, if the rule leaves that unsaid."""
-    explanation, used = subject.explanation, [text.strip() for text, _ in symbols]
-    if explanation.rule is Rule.TRACE:
-        return [(f"δ = {explanation.target} − {subject.letter}", subject.palette.accent)]
-    if subject.settings.batch:
-        return [(f"{MEAN_TARGET} = mean of {explanation.target}", subject.palette.accent)]
-    named = any(text.startswith("G") for text in used)
-    return [(f"G = {explanation.target}", subject.palette.accent)] * named
-
-
 def _in_words(subject: Subject) -> list[Line]:
     """What happened to the estimate, in wordings of falling length."""
     update, palette = subject.update, subject.palette
@@ -54,7 +43,7 @@ def _in_words(subject: Subject) -> list[Line]:
 def _draw(canvas: Canvas, subject: Subject) -> None:
     has_title, palette = canvas.height >= 3, subject.palette
     lines = equation_lines(subject, canvas.width, canvas.height - has_title)
-    which, definition = which_update(subject), _definition(subject, lines[0])
+    which, definition = which_update(subject), definition_of(subject, lines[0])
     number = f"({equation_number(subject)})"
     room = canvas.width - width_of("".join(text for text, _ in lines[0]).rstrip()) - 2
     if has_title:

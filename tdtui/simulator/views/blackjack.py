@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tdsim.model.layouts import BlackjackLayout, Ending, Hand
+from tdtui.simulator.views.cell import fixed
 from tdtui.simulator.views.contents import Contents
 from tdtui.simulator.views.drawing import Fit, Notes
 from tdtui.simulator.views.grid import draw_cells
@@ -80,6 +81,10 @@ class BlackjackDrawing:
                 cell = of_states[states.item(row, column)]
                 if by_action and len(cell.arrows) == 1 and cell.ink in contents.scale.inks:
                     cell = cell._replace(ink=inks[cell.arrows[0]])
+                if fitted.cell.width < 4 and cell.marked:  # there is room for a number or a letter
+                    cell = cell._replace(arrows=(), tied=False)
+                elif fitted.cell.width < 4 and cell.ink is palette.unvisited:
+                    cell = cell._replace(text=fixed(""))  # zeros would hide the letters
                 cells[spot] = cell._replace(arrows=[LETTERS[action] for action in cell.arrows])
                 half.clickable(spot, Spot.STATE, world.states[states.item(row, column)])
             viewport.draw_names(half, palette, names)

@@ -88,6 +88,8 @@ def move_lines(subject: Subject) -> list[Line]:
         else ("went" if step.action in MOVES else "chose", palette.text)
     )
     action, place = (f" {arrow(step.action)}", palette.title), f" to {step.next_state}"
+    if step.action not in MOVES:
+        place = f", reached {step.next_state}" * (not step.terminated)
     move = step.state, step.action, step.reward, step.next_state or ""
     cause = "" if learner.world_changed else mishap(learner.world, *move)
     why = [(f", {cause}", palette.accent)] * bool(cause)
