@@ -99,6 +99,9 @@ def _solver() -> Iterator[tuple[str, str]]:
     for name, size, gamma in (("random-walk", 9999, 1), ("grid", 300, 0.5)):
         _, seconds = timed(partial(_solve, tdsim.load_world(name, size), gamma))
         yield f"{name} --size {size}, γ {gamma}", f"{seconds:.2g} s"
+    for target in ("eps:0.1", "softmax:0.5"):
+        _, seconds = timed(partial(tdsim.solve, "grid", target, size=300))
+        yield f"grid --size 300 --target {target}", f"{seconds:.2g} s"
     wind = [0, *[1, 2, 1] * 99, 0, 0]
     gusty = tdsim.world_from_map(_map(300), moves="king-stay", slip=0.2, gusts=True, wind=wind)
     tracemalloc.start()
