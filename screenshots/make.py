@@ -43,12 +43,12 @@ STILLS = {
     "sweep": (LARGE, "small-grid --algo policy-evaluation --order synchronous --at 33", " "),
     "action-values": (LARGE, "four-by-three --algo q-learning", "j300\r  v"),
     "returns": (SMALL, "lesson control-variates --scene 3", "    x"),
-    "lesson": (SMALL, "lesson bootstrapping --scene 2", " "),
-    "walk": (LARGE, "random-walk-19 --n 4 --alpha 0.2 --at 1200", " "),
+    "lesson": (SMALL, "lesson q-learning --scene 1", ""),
+    "walk": (LARGE, "random-walk-19 --n 4 --alpha 0.2 --at 1210", " "),
     "figure": (LARGE, "figure n-step", ""),
 }
 # It opens in the middle of learning, so that its first frame has an update to show.
-FILM = (132, 42), f"{OFF_POLICY} --at 9006"
+FILM = (142, 42), f"{OFF_POLICY} --at 10358"
 # Keys, how many frames to take after them, and the milliseconds for which each is shown.
 RECORDING = [(" ", 1, 3000), *[(" ", 1, 1100)] * 3, ("z", 1, 2500), (" ", 1, 2000), ("z0", 1, 900),
              *[(" ", 1, 600)] * 5, ("r", 12, 120), ("++++", 20, 120), ("r", 1, 300),

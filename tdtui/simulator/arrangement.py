@@ -17,6 +17,7 @@ from tdtui.terminal.canvas import Rect
 WORLD, UPDATE, RULE, DIAGRAM = "world", "update", "rule", "diagram"
 GUTTER, COLUMN, WIDE_COLUMN, WIDEST_COLUMN = 2, 24, 32, 60
 CHART = 30  # a pane that can use this many rows is a chart, and can make do with few
+TALL = 48  # rows; so large a screen never needs a small world, so none is tried
 SPLITS_TRIED = 4  # for each number of columns, which bounds the search
 BLANK_COST = 5.0  # of a screen that is all blank
 RULE_MERIT = 0.8  # less than a world loses with smaller cells
@@ -192,7 +193,8 @@ def _beside(request: Request, width: int, height: int) -> Iterator[Places]:
 def _beneath(request: Request, width: int, height: int) -> Iterator[Places]:
     """The world across the top, then the update, then columns of panes."""
     world, needs, _, titles, _ = request
-    tops = {world.fit(width, rows).height for rows in range(3, height + 1)} if world else {0}
+    least = 3 if height < TALL else height * 2 // 5
+    tops = {world.fit(width, rows).height for rows in range(least, height + 1)} if world else {0}
     for top in sorted(tops | {max(1, height - request.update)} if world else tops):
         for rows, band in _bottoms(request, width, height):
             if (spare := height - top - rows) >= 0:

@@ -33,11 +33,10 @@ def _in_words(subject: Subject) -> list[Line]:
     (old, new), ink = telling_apart(update.old, update.new), palette.estimate
     verb = "stays at " if update.old == update.new else f"{direction(update)} from {old} to "
     change = [(verb, ink), (new, ink.strong())]
-    name = (entry(update.state, update.action, update.table) + " ", ink)
     aim = num(update.target, digits_apart(update.old, update.new))
     why = [(", towards ", palette.text), (aim, palette.accent.strong())]
     why *= update.trace is None and update.new not in (update.old, update.target)
-    return [[name, *change, *why], [*change, *why], change]
+    return [[*change, *why], change]
 
 
 def _draw(canvas: Canvas, subject: Subject) -> None:
