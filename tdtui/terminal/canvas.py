@@ -63,7 +63,7 @@ def _head(text: str, width: int) -> str:
 
 def clip(text: str, width: int) -> str:
     """The text, or as much as fits and an ellipsis. A number is kept whole or left out."""
-    if len(cells(text)) <= width:
+    if len(cells(text)) <= max(0, width):
         return text
     head = _head(text, max(0, width - 1))
     for number in _NUMBER.finditer(text):

@@ -4,7 +4,8 @@ import tdsim
 from tdtui.screens.dialogs import Choice, harmless
 from tdtui.simulator import steering
 from tdtui.simulator.session import Session
-from tests.history.support import finish, start
+from tdtui.terminal.canvas import clip
+from tests.history.support import canvas_of, finish, start
 from tests.screen.support import after, play, press, send, settle, simulator
 
 
@@ -105,3 +106,15 @@ def test_a_guests_picker_has_no_files():
     assert "unsaved" in after(None, "").lower()
     assert "unsaved" not in after(None, "", guest=True).lower()
     assert "lesson" in after(None, "f", guest=True)  # and not a dialog
+
+
+def test_a_backup_with_long_numbers_fits_a_narrow_pane():
+    """From 0.123456 everywhere, the best move gives 0.9 of that, which is 0.1111."""
+    session = start("teleport", "q-learning", algo="value-iteration", init=0.123456)
+    finish(session.step())
+    assert "0.1111" in canvas_of(session, (80, 24)).text
+
+
+def test_bars_with_no_room_for_a_number_are_still_drawn():
+    canvas = canvas_of(start("random-walk-19", "sarsa", algo="q-learning"), (13, 29), mode="beside")
+    assert canvas.text.strip() and clip("", -1) == ""

@@ -193,7 +193,8 @@ def _forms(subject: Subject, update: Update, width: int) -> Iterator[list[Line]]
         for pieces in sums:
             yield [_symbols(pieces), _numbers(pieces)]
         for pieces in sums:
-            yield [_symbols(pieces), _numbers(pieces[1:-2]), change]
+            middle = _numbers(pieces[1:-2])  # empty for a sweep, whose sum is in another pane
+            yield [_symbols(pieces), *[middle] * bool(middle), change]
     yield [symbols, change]
 
 
