@@ -24,7 +24,7 @@ def _(s):
 @claims_of("batch", 3)
 def _(s):
     s.claims("the first pass", (s.last.episode, s.last.batch.number) == (8, 1))
-    s.shows("V(B) falls from 0.8571 to 0.75")
+    s.shows("updated  V(B) 0.75", "falls from 0.8571 to 0.75")
     s.says("V(B) down to {}", s.left.values["B"], given=s.left.values["A"] > 0.8)
     s.space()
     s.says("takes V(A) to {}", s.left.values["A"])
