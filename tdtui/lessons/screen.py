@@ -111,9 +111,10 @@ class LessonScreen(SimulatorScreen):
         if self._scene_session is None or self.in_a_mode:
             return super().hints()
         scene, last = self.scene, self.index + 1 == len(self.lesson.scenes)
-        own = [CLICK_HINTS[click] for click in scene.clicks]
+        # The question comes first, since playing the scene may give its answer away.
+        own = [("G" if scene.figure or scene.returns else "g", "question")] * bool(scene.questions)
+        own += [CLICK_HINTS[click] for click in scene.clicks]
         own += [("g", "figure")] * bool(scene.figure) + [("g", "returns")] * scene.returns
-        own += [("G" if scene.figure or scene.returns else "g", "question")] * bool(scene.questions)
         own += [(".", "next")] * (not last)
         own += [(".", "next lesson")] * bool(last and lesson_after(self.lesson))
         own += [(",", "previous")] * (self.index > 0) + [("l", "notes")] * bool(self.lesson.notes)

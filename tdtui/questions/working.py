@@ -14,6 +14,11 @@ from tdtui.terminal.palette import Palette
 from tdtui.terminal.symbols import arrow, num, operand, sub
 
 
+def _digits(ahead: NextUpdate) -> int:
+    """As many as the answer has, in every number, so that the sums add up as they are written."""
+    return ahead.digits + 1
+
+
 def _product(weight: float, value: float, digits: int) -> str:
     number = operand(value, digits)
     return number if weight == 1 else f"{operand(weight, digits)}·{number}"
@@ -21,7 +26,7 @@ def _product(weight: float, value: float, digits: int) -> str:
 
 def _sum(head: str, parts: list[Span], total: float, digits: int, palette: Palette) -> Line:
     spans = [span for part in parts for span in ((" + ", palette.text), part)][1:]
-    result = (num(total, digits + 1), palette.accent.strong())
+    result = (num(total, digits), palette.accent.strong())
     if [text.strip("()") for text, _ in spans] in ([], [result[0]]):
         return [(f"{head} = ", palette.accent), result]
     return [(f"{head} = ", palette.accent), *spans, (" = ", palette.text), result]
@@ -42,7 +47,7 @@ def action_sums(
 
 
 def _backup(ahead: NextUpdate, actions: Sequence[ActionBackup], palette: Palette) -> list[Line]:
-    digits = ahead.digits
+    digits = _digits(ahead)
     parts = [("the largest q", palette.text)]
     if actions[0].pi is not None:
         parts = [(_product(action.pi or 0, action.q, digits), palette.text) for action in actions]
@@ -57,7 +62,7 @@ def _counted(update: Update) -> list[Term]:
 
 def _unrolled(ahead: NextUpdate, palette: Palette) -> list[Line]:
     """What a recursive target's terms are, since their weights do not say."""
-    digits = ahead.digits
+    digits = _digits(ahead)
     update = ahead.update
     ratios = [
         (f"ρ{sub(r.time)} = {num(r.pi)}/{num(r.b)} = {num(r.rho)}   ", palette.ratio)
@@ -71,13 +76,13 @@ def _unrolled(ahead: NextUpdate, palette: Palette) -> list[Line]:
 
 
 def _sampled(ahead: NextUpdate, palette: Palette) -> list[Line]:
-    digits = ahead.digits
+    digits = _digits(ahead)
     update, explanation = ahead.update, ahead.settings.explanation
     terms = [(_product(t.weight, t.value, digits), term_ink(t, palette)) for t in _counted(update)]
     lines = [_sum("G", terms, update.target, digits, palette)]
     if explanation.after_rewards is None and len(terms) > 2 and ahead.moments:
         lines[:0] = _unrolled(ahead, palette)
-    target = (num(update.target, digits + 1), palette.accent)
+    target = (num(update.target, digits), palette.accent)
     change = [
         ("[", palette.text), target, (" − ", palette.text),
         (operand(update.old, digits) + "]", palette.estimate),
@@ -89,13 +94,13 @@ def _sampled(ahead: NextUpdate, palette: Palette) -> list[Line]:
         lines.append(
             _sum("ρ", [(factors, palette.ratio)] if whole else [], update.rho, digits, palette)
         )
-        change[:0] = [(num(update.rho, digits + 1), palette.ratio), ("·", palette.text)]
+        change[:0] = [(num(update.rho, digits), palette.ratio), ("·", palette.text)]
     if update.trace is not None:
         delta, estimate = ahead.step.td_error or 0.0, ahead.step.estimate or 0.0
         difference = f"{target[0]} − {operand(estimate, digits)}"
         lines.append(_sum("δ", [(difference, palette.text)], delta, digits, palette))
         change = [
-            (operand(delta, digits + 1), palette.accent), ("·", palette.text),
+            (operand(delta, digits), palette.accent), ("·", palette.text),
             (num(update.trace, digits), palette.ratio),
         ]  # fmt: skip
     if update.correction is not None:
@@ -103,7 +108,7 @@ def _sampled(ahead: NextUpdate, palette: Palette) -> list[Line]:
     result = [
         (f"{name_of(ahead)} ← {num(update.old, digits)}", palette.estimate),
         (f" + {num(update.alpha, digits)}·", palette.text), *change, (" = ", palette.text),
-        (num(update.new, digits + 1), palette.estimate.strong()),
+        (num(update.new, digits), palette.estimate.strong()),
     ]  # fmt: skip
     return [*lines, result]
 

@@ -1,8 +1,15 @@
 """What particular scenes must have on show at 80×24."""
 
+import re
+from decimal import Decimal
+from functools import partial
+
 import numpy as np
 import pytest
 
+from tdtui.questions.picture import QuestionPicture
+from tdtui.questions.screen import verdict_lines
+from tdtui.questions.topics import questions_about
 from tdtui.terminal.canvas import Canvas
 from tdtui.terminal.chart import Axis, Series, draw_chart
 from tdtui.terminal.hints import draw_keys
@@ -19,6 +26,7 @@ from tests.lessons.support import Played
         ("q-learning", 4, ["[R + γ Q(S′,A′) − Q]", "[R + γ max Q(S′,·) − Q]"]),
         ("n-step", 5, ["V(S) ← V(S) + α [G − V(S)]", "G = R + γ R′ + … + γⁿ V(Sⁿ)"]),
         ("planning", 5, ["R + κ √τ + γ max Q(S′,·)"]),
+        ("planning", 4, ["X closed", "▎   X"]),
         ("traces", 5, ["α δ z + c"]),
         ("dynamic-programming", 6, ["V(s) ← max Σ p [r + γ V(s′)]"]),
         ("monte-carlo", 1, ["21 ▏1"]),
@@ -29,6 +37,16 @@ from tests.lessons.support import Played
 )
 def test_it_shows(name, number, texts):
     Played(name, number).shows(*texts)
+
+
+def test_the_working_of_a_question_adds_up_as_it_is_written():
+    question = questions_about(Played("q-learning", 2).session.timelines[0], ())[0]
+    page = QuestionPicture(question, partial(verdict_lines, question.key, "1"), revealed=True)
+    text = page.draw(DARK, 80, 24).text
+    reward, ahead, target = map(
+        Decimal, re.search(r"G = \((.+)\) \+ \((.+)\) = (\S+)", text).groups()
+    )
+    assert reward + ahead == target
 
 
 def test_the_rule_can_be_hidden_too():

@@ -129,7 +129,7 @@ def test_a_clicker_also_zooms_walks_runs_and_opens_the_figure(tmp_path):
     screen = LessonScreen(load_lesson(written(tmp_path, text)))
 
     async def script(user):
-        await user.sees("z close-up  ] next update  r run  g figure  G question", "1 of 3")
+        await user.sees("G question  z close-up  ] next update  r run  g figure", "1 of 3")
         start = screen.learner.steps
         await user.press("pagedown pagedown")
         await user.sees("Close-up", "2 of 3")

@@ -23,7 +23,7 @@ SPILLED = 4  # columns that a marked number gets, however narrow its cell
 def landmark(symbol: str, kind: CellKind, palette: Palette) -> Cell:
     """A wall, a goal or a hazard: a cell that has no value."""
     if kind.wall:
-        sign = "" if kind.changes_at is None else symbol[0]
+        sign = symbol[0] if kind.opens_at or kind.closes_at else ""
         return Cell(palette.wall, lambda width: sign or "#" * width * (not palette.wall.bg))
     reward = kind.reward
     bad = (reward or 0) <= -1 or (symbol == "H" and kind.terminal) or (kind.goto and not reward)
