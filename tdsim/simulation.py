@@ -156,9 +156,17 @@ class Simulation(Readout):
 
         With no limit, given steps run to their end, and dynamic programming until it converges.
         """
-        first, pieces = self.episodes + 1, [np.empty((0, COLUMNS))]
-        pieces += (self._runner.advance(*left).rows for left in self._until(steps, episodes))
-        return Episodes(first, np.concatenate(pieces))
+        # One array that is filled as it goes, since joining pieces would take a third of the time.
+        first, rows, count = self.episodes + 1, np.empty((0, COLUMNS)), 0
+        for left in self._until(steps, episodes):
+            piece = self._runner.advance(*left).rows
+            if count + len(piece) > len(rows):
+                room = min(min(left), max(4 * count, 1 << (24 if steps is None else 18)))
+                rows, filled = np.empty((count + room, COLUMNS)), rows[:count]
+                rows[:count] = filled
+            rows[count : count + len(piece)] = piece
+            count += len(piece)
+        return Episodes(first, rows[:count] if 2 * count > len(rows) else rows[:count].copy())
 
     def _until(self, steps: int | None, episodes: int | None) -> Iterator[tuple[int, int]]:
         """The steps and episodes that are left, again and again until it is time to stop."""
