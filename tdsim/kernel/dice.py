@@ -33,7 +33,6 @@ def below(roll: int, count: int) -> int:
 class Dice(Part):
     key: int = 0
     next_roll: int = 0  # for the next action
-    roll_after: int = 0
 
     def seed(self, seed: int, run_index: int) -> None:
         self.key = high_bits(splitmix64(splitmix64(seed, 1), run_index + 1), 1)
@@ -44,12 +43,11 @@ class Dice(Part):
         return high_bits(splitmix64(self.key, step + (purpose << 48)), 1)
 
     def prepare(self, step: int) -> None:
-        self.next_roll, self.roll_after = self.roll(step, ACTION), self.roll(step + 1, ACTION)
+        self.next_roll = self.roll(step, ACTION)
 
     def action_roll(self, step: int) -> int:
-        """Made two steps early: the processor then learns sooner whether the agent explores."""
-        roll = self.next_roll
-        self.next_roll, self.roll_after = self.roll_after, self.roll(step + 2, ACTION)
+        """Made a step early: the processor then learns sooner whether the agent explores."""
+        roll, self.next_roll = self.next_roll, self.roll(step + 1, ACTION)
         return roll
 
     def normal(self, step: int) -> float:
