@@ -189,7 +189,8 @@ class Replay:
         twin = self.copy()
         student, settings = twin.student, self.settings
         student.habits, student.row_ahead, student.alpha = habits, (), settings.alpha
-        for name, first in zip(("target", "behavior"), habits, strict=False):
+        ties = {"target": habits.target_takes_first, "behavior": habits.behavior_takes_first}
+        for name, first in ties.items():
             policy = getattr(student, name)
             if getattr(settings, name).kind is PolicyKind.EPSILON_GREEDY:
                 _as(FirstGreedy if first else EpsilonGreedy, policy)

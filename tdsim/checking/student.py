@@ -45,6 +45,7 @@ class Habits(NamedTuple):
     """Choices that the book leaves open. The defaults are the simulator's."""
 
     target_takes_first: bool = False  # π gives a tie to the first action, as argmax does
+    behavior_takes_first: bool = False
     backwards: bool = False  # an episode's updates are made in the opposite order
     judges_ahead: bool = False  # whether A′ is greedy is decided before the update
     alpha_by_episode: bool = False  # the n of α's schedule counts episodes, as in many courses
