@@ -72,8 +72,6 @@ def read_policy(name: str, value: object, world: World) -> PolicySpec:
         raise not_from_here(name, text)
     if "=" in text:
         return _weights(name, text, actions)
-    if ONE_ROW_MAP.search(text):
-        return _table(name, text, world)
     kind, colon, parameter = (part.strip() for part in text.lower().partition(":"))
     if not colon and (named := {"random": RANDOM, "greedy": GREEDY, "optimal": OPTIMAL}.get(kind)):
         return named
@@ -85,6 +83,8 @@ def read_policy(name: str, value: object, world: World) -> PolicySpec:
     if colon and kind == PolicyKind.SOFTMAX:
         temperature = number(f"The temperature in {name}", parameter, 1e-9, 1e9)
         return PolicySpec(PolicyKind.SOFTMAX, temperature=temperature)
+    if not colon and ONE_ROW_MAP.search(text):
+        return _table(name, text, world)
     example = ",".join(f"{a}={w}" for a, w in zip(actions, (0.3, 0.7), strict=False))
     raise unknown(f"{name} policy", value, (*POLICY_FORMS, example, "FILE.txt"))
 
