@@ -1,7 +1,6 @@
 """Writing a file so that it is never half written, and never replaces one unasked."""
 
 import os
-import secrets
 from pathlib import Path
 
 from tdsim.errors import InputError
@@ -12,7 +11,7 @@ def write_file(path: Path, content: bytes, *, overwrite: bool = False) -> None:
         raise InputError(f"{path} exists already.")
     try:
         target = path.resolve()
-        partial = target.with_name(f".{secrets.token_hex(6)}.part")
+        partial = target.with_name(f".{os.urandom(6).hex()}.part")
         try:
             with partial.open("xb") as file:
                 file.write(content)

@@ -1,6 +1,5 @@
 """A setting whose value is a table: given steps, a policy for each state, or initial values."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from pathlib import PureWindowsPath
@@ -21,6 +20,8 @@ class Data(str):
     _digest: bytes
 
     def __new__(cls, source: str, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        import hashlib  # not at the top, where every start would wait for OpenSSL
+
         data, digest = super().__new__(cls, source), hashlib.sha256()
         for name, array in sorted(arrays.items()):
             digest.update(f"{name} {array.dtype} {array.shape}".encode())

@@ -7,7 +7,6 @@ an ordinary world file. Its owner holds a lock, which tells it from one that has
 import contextlib
 import json
 import os
-import secrets
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,7 +32,7 @@ class RecoveryCopy:
         from filelock import FileLock  # slow to import, and most runs paint nothing
 
         self.path = (
-            path or folder() / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(4)}.toml"
+            path or folder() / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.toml"
         )
         self._lock = FileLock(self.path.with_suffix(".lock"), timeout=0)
 

@@ -37,8 +37,12 @@ def test_a_class_is_asked_twice_and_its_answers_are_exported(open_class, tmp_pat
     stage.press("g", "3 of 3 have answered")
     stage.press("s", r"-1/2 +▆+ +1")
     assert "right" not in stage.text.split("What is")[1] and "gave" not in stage.text
+    ada.expect("Answers are closed")
     ada.press("5\r")  # too late
     stage.press("\x1b", "space step")  # to talk it over at the simulator
+    ada.expect("raise hand")
+    ada.press("h", "lower hand")  # so the late keys have arrived before the next round opens
+    ada.press("h", "raise hand")
     stage.press("g", "Round 2: 0 of 3")
     ada.expect("Round 2")
     ada.press("-.5\r", "Sent")
