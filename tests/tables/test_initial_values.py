@@ -59,8 +59,8 @@ TEXTS = {
     "wide with a title": "My table;;;;\n" + FRAME.to_csv(index_label="State", sep=";", decimal=","),
     "state last": FRAME.assign(state=STATES).to_csv(index=False),
     "no header": FRAME.to_csv(header=False),
-    "a comma after each line": pd.DataFrame(Q).to_csv(
-        index=False, header=False, lineterminator=",\n"
+    "a comma after each line": "".join(
+        f"{line},\n" for line in pd.DataFrame(Q).to_csv(index=False, header=False).splitlines()
     ),
     "named actions only": FRAME.to_csv(index=False),
     "pandas' own labels": pd.DataFrame(Q).to_csv(),
