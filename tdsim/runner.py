@@ -97,16 +97,17 @@ class Runner(Readout):
         """
         if self.finished:
             raise InputError("The given steps have run out.")
-        self._prepare(1, one_step=action is None and next_action is None)
-        if isinstance(run := self._run, BatchRun) and run.passing and not (action or next_action):
+        run, steered = self._run, action is not None or next_action is not None
+        self._prepare(1, one_step=not steered)
+        if self.is_passing and not (action or next_action):
             return self._guarded(record_pass, run, self.world, self.settings, self._compiled_step)
-        if action is None and next_action is None:
-            return self._guarded(record_step, self._run, self.world)
-        script, source = self._script_for(action, next_action), self._run.experience
+        if not steered:
+            return self._guarded(record_step, run, self.world)
+        script, source = self._script_for(action, next_action), run.experience
         assert isinstance(source, Sampled)
         before, usual, source.script = self.capture(), source.script, script
         try:
-            return self._guarded(record_step, self._run, self.world)
+            return self._guarded(record_step, run, self.world)
         except InputError:  # the next state does not offer that action, so the step is taken back
             self.restore(self.world, self.settings, before)
             raise
@@ -135,10 +136,11 @@ class Runner(Readout):
     def trace_lines(self, steps: int = FOR_EVER, episodes: int = FOR_EVER) -> Iterator[list[Line]]:
         """The `as_dict` of each coming step, many at a time, and sooner than `step` gives them."""
         run, last_step, last_episode = self._run, self.steps + steps, self.episodes + episodes
-        tape = Tape.of(run, self.settings.explanation.extra_updates)
+        replays = self.settings.explanation.extra_updates
+        tape = Tape.of(run, replays) if fits_on_tape(run, self.settings) else None
         driver, silent = Driver(self._compiled), run.agent.notes
         while self.steps < last_step and self.episodes < last_episode and not run.is_spent():
-            if not fits_on_tape(run, self.settings):
+            if tape is None:
                 yield [self.step().as_dict()]
                 continue
             self._prepare(min(last_episode - self.episodes, LOG_ROWS))
