@@ -22,6 +22,13 @@ TDTUI = [sys.executable, "-m", "tdtui"]
 JAX_PEER = [sys.executable, "-B", str(PEERS / "peer_jax.py")]
 ROUNDS = 5
 LONGEST_RUN, TRACED = "windy --episodes 10000000", 1_000_000
+# A small process in between, since a child's peak memory starts from its parent's.
+MEASURED = """
+import os, subprocess, sys
+_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+sys.exit(status != 0)
+"""
 WORKLOADS = {
     "W1": ("Windy Sarsa", "windy --algo sarsa --episodes 500000 --runs 120"),
     "W2": ("Cliff Q-learning", "cliff --algo q-learning --episodes 500 --runs 100000"),
@@ -32,7 +39,6 @@ class Cost(NamedTuple):
     steps: int
     cpu: float
     wall: float
-    megabytes: float
 
 
 def whole_process(arguments: str, *, cores: int = 1, cache: str | None = None) -> tuple[str, Cost]:
@@ -46,12 +52,23 @@ def whole_process(arguments: str, *, cores: int = 1, cache: str | None = None) -
         assert status == 0, arguments
         cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - started
         output.seek(0)
-        return output.readline(), Cost(0, cpu, wall, usage.ru_maxrss / 1024)
+        return output.readline(), Cost(0, cpu, wall)
 
 
 def run(arguments: str, *, cores: int = 1) -> Cost:
     heading, cost = whole_process(f"run {arguments}", cores=cores)
     return cost._replace(steps=int(re.findall(r"([\d,]+) steps", heading)[0].replace(",", "")))
+
+
+def time_and_memory(*words: object) -> tuple[float, float]:
+    """The CPU seconds and peak megabytes of one command."""
+    command = [sys.executable, "-c", MEASURED, *TDTUI, *map(str, words)]
+    seconds, peak = subprocess.run(command, capture_output=True, check=True).stdout.split()
+    return float(seconds), int(peak) / 1e6
+
+
+def _megabytes(arguments: str) -> float:
+    return time_and_memory("run", *arguments.split())[1]
 
 
 def _simulation_share() -> float:
@@ -109,9 +126,9 @@ def measure() -> Iterator[tuple[str, str]]:
             ratios = spread(a / b for a, b in zip(ours, theirs, strict=True))
             yield f"{name} against {peer} at {statistics.median(theirs) / 1e6:.0f}M", ratios
     yield "Two cores against one", spread(speed_ups)
-    few, many = (run(f"cliff --episodes 500 --runs {n}").megabytes for n in (10_000, 200_000))
+    few, many = (_megabytes(f"cliff --episodes 500 --runs {n}") for n in (10_000, 200_000))
     yield "Memory, 10,000 and 200,000 runs", f"{few:.0f} MB, {many:.0f} MB"
-    yield "Memory, one run of 10,000,000 episodes", f"{run(LONGEST_RUN).megabytes:.0f} MB"
+    yield "Memory, one run of 10,000,000 episodes", f"{_megabytes(LONGEST_RUN):.0f} MB"
     yield "Simulation.run against tdtui run", spread(_simulation_share() for _ in range(3))
     for form in ("jsonl", "csv"):
         cost = whole_process(f"trace windy --algo sarsa --steps {TRACED} --format {form}")[1]

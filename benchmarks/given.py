@@ -1,7 +1,6 @@
 """Reading given steps and learning from them: the whole `tdtui learn`, in a process of its own."""
 
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from itertools import islice
@@ -9,21 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.engine import TDTUI, time_and_memory
+
 STEPS = 1_000_000
-TDTUI = [sys.executable, "-m", "tdtui"]
-# A small process in between, since a child's peak memory starts from its parent's.
-MEASURED = """
-import os, subprocess, sys
-_, status, used = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
-sys.exit(status != 0)
-"""
 
 
 def _learn(*words: object) -> str:
-    command = [sys.executable, "-c", MEASURED, *TDTUI, "learn", *map(str, words)]
-    seconds, peak = subprocess.run(command, capture_output=True, check=True).stdout.split()
-    return f"{float(seconds):.2g} s, {int(peak) / 1e6:.0f} MB"
+    seconds, megabytes = time_and_memory("learn", *words)
+    return f"{seconds:.2g} s, {megabytes:.0f} MB"
 
 
 def _trace(path: Path) -> Path:
